@@ -1,0 +1,5 @@
+"""`python -m explorer`."""
+
+from explorer.cli.main import main
+
+main()

@@ -1,0 +1,54 @@
+"""The entry point: a command if one is named, and otherwise the window."""
+
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from explorer.core.errors import ExplorerError, explain
+
+PROGRAM = "compositionality-explorer"
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+# Each is the `command` of the module of its name, imported only when it is run.
+COMMANDS = {
+    "pebble": "Find a black pebbling of each graph with the fewest pebbles.",
+    "group": "Check whether subgroups split a group into components.",
+    "roles": "Train a network, learn its roles, and operate on its encodings.",
+    "plugins": "List the plugins and whether each loaded.",
+}
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Carry out one command line, and return its exit status."""
+    if arguments and arguments[0] in COMMANDS:
+        name, *arguments = arguments
+        program = f"{PROGRAM} {name}"
+    else:
+        name, program = "window", PROGRAM
+    command: click.Command = importlib.import_module(f"explorer.cli.{name}").command
+    try:
+        status = command.main(
+            list(arguments), program, standalone_mode=False, help_option_names=["-h", "--help"]
+        )
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+    except click.ClickException as error:
+        click.echo(" ".join(error.format_message().split()), err=True)
+    except (ExplorerError, OSError, MemoryError) as error:
+        click.echo(explain(error), err=True)
+    except click.Abort:
+        return INTERRUPTED
+    else:
+        return int(status or 0)
+    return BAD_INPUT
+
+
+def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy console cannot print ₁ or ⊗
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))

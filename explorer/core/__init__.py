@@ -1,0 +1,1 @@
+"""What every subject builds on: errors, jobs, the registry, and files."""

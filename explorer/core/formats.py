@@ -1,0 +1,30 @@
+"""Telling which registered format a file is in."""
+
+from pathlib import Path
+
+from explorer.core.errors import InputError, about
+from explorer.core.plugins import registry
+from explorer.core.registry import FileFormat
+from explorer.core.text import decode
+
+_GLANCE = 1 << 20  # bytes searched for keywords
+
+
+def formats(workspace: str | None = None) -> list[FileFormat]:
+    return [entry for entry in registry().file_formats if workspace in (None, entry.workspace)]
+
+
+def format_of(path: Path, workspace: str | None = None) -> FileFormat:
+    """The format that `path` is in, among those of one workspace or of all."""
+    known = formats(workspace)
+    fitting = [entry for entry in known if path.name.lower().endswith(entry.suffixes)]
+    with about(path):
+        if not fitting:
+            path.stat()  # a missing file is the better thing to report
+            suffixes = ", ".join(sorted({suffix for entry in known for suffix in entry.suffixes}))
+            raise InputError(f"unknown file type; the known ones end in {suffixes}")
+        if len(fitting) == 1:
+            return fitting[0]
+        with path.open("rb") as stream:
+            head = decode(stream.read(_GLANCE))
+    return max(fitting, key=lambda entry: sum(word in head for word in entry.keywords))

@@ -1,0 +1,21 @@
+"""The sizes past which input is refused at once. docs/files.md lists them for users."""
+
+from typing import NamedTuple
+
+from explorer.core.errors import InputError
+
+
+class Limit(NamedTuple):
+    most: int
+    unit: str
+
+    def check(self, amount: int) -> None:
+        if amount > self.most:
+            raise InputError(f"{amount:,} {self.unit} is over the limit of {self.most:,}")
+
+
+TEXT_BYTES = Limit(200_000_000, "bytes of text")
+ARRAY_BYTES = Limit(4_000_000_000, "bytes of arrays")
+NODES = Limit(200_000, "nodes")
+EDGES = Limit(2_000_000, "edges")
+DEGREE = Limit(100_000, "points to permute")

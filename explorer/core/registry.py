@@ -1,0 +1,141 @@
+"""The one registry of what the subjects, the workspaces and plugins contribute.
+
+A contribution is given as a callable, or as a `"module:name"` string that is imported on first
+use. That keeps every `register(registry)` light.
+"""
+
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from explorer.core.errors import InputError
+
+T = TypeVar("T")
+Target = Callable[..., Any] | str
+
+
+@dataclass(frozen=True)
+class Lazy:
+    """A callable whose module is imported when it is first called."""
+
+    target: Target
+
+    def load(self) -> Callable[..., Any]:
+        return pkgutil.resolve_name(self.target) if isinstance(self.target, str) else self.target
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.load()(*arguments, **keywords)
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    name: str
+    workspace: str
+    suffixes: tuple[str, ...]
+    read: Lazy
+    write: Lazy | None
+    keywords: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class WorkspaceEntry:
+    name: str
+    title: str
+    icon: str
+    build: Lazy
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    workspace: str
+    title: str
+    summary: str
+    thumbnail: Lazy
+
+
+class Catalogue(Generic[T]):
+    """The contributions of one kind, by name, in the order they were added."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+        self.entries: dict[str, T] = {}
+
+    def add(self, name: str, entry: T) -> None:
+        if name in self.entries:
+            raise InputError(f"there already is a {self.kind} named {name!r}")
+        self.entries[name] = entry
+
+    def __getitem__(self, name: str) -> T:
+        if name not in self.entries:
+            known = ", ".join(self.entries)
+            raise InputError(f"there is no {self.kind} named {name!r}; choose from {known}")
+        return self.entries[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.entries
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.entries.values())
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.graph_families = Catalogue[Lazy]("graph family")
+        self.file_formats = Catalogue[FileFormat]("file format")
+        self.tasks = Catalogue[Lazy]("task")
+        self.workspaces = Catalogue[WorkspaceEntry]("workspace")
+        self.examples = Catalogue[Example]("example")
+
+    def add_graph_family(self, name: str, build: Target) -> None:
+        """`build()` returns a `Dag`."""
+        self.graph_families.add(name, Lazy(build))
+
+    def add_file_format(
+        self,
+        name: str,
+        *,
+        workspace: str,
+        suffixes: Sequence[str],
+        read: Target,
+        write: Target | None = None,
+        keywords: Sequence[str] = (),
+    ) -> None:
+        """`read(path)` returns what `workspace` opens, and `write(content, path)` saves it.
+
+        Where formats share a suffix, a file belongs to the one whose `keywords` it contains.
+        """
+        lowered = tuple(suffix.lower() for suffix in suffixes)
+        writer = Lazy(write) if write else None
+        entry = FileFormat(name, workspace, lowered, Lazy(read), writer, tuple(keywords))
+        self.file_formats.add(name, entry)
+
+    def add_task(self, name: str, build: Target) -> None:
+        """A sequence-to-sequence task for the Roles workspace."""
+        self.tasks.add(name, Lazy(build))
+
+    def add_workspace(self, name: str, *, title: str, icon: str, build: Target) -> None:
+        """`build(host)` returns an `explorer.ui.kit.Workspace`, when it is first shown."""
+        self.workspaces.add(name, WorkspaceEntry(name, title, icon, Lazy(build)))
+
+    def add_example(
+        self, name: str, *, workspace: str, title: str, summary: str, thumbnail: Target
+    ) -> None:
+        """A card on the start page, which calls the workspace's `open_example(name)`.
+
+        `thumbnail(name, painter, rect)` paints its picture.
+        """
+        self.examples.add(name, Example(name, workspace, title, summary, Lazy(thumbnail)))
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        catalogues: Mapping[str, Catalogue[Any]] = vars(self)
+        before = {kind: dict(catalogue.entries) for kind, catalogue in catalogues.items()}
+        try:
+            yield
+        except BaseException:
+            for kind, entries in before.items():
+                catalogues[kind].entries = entries
+            raise

@@ -1,0 +1,72 @@
+"""A job's settings: one validated class gives its form, its flags and its saved record."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from explorer.core.errors import InputError
+
+
+class Option(NamedTuple):
+    """One field, as a form or a flag needs to know it."""
+
+    name: str
+    title: str
+    help: str
+    kind: type
+    default: Any
+    choices: tuple[str, ...]
+    least: float | None
+    most: float | None
+
+
+class Record(BaseModel):
+    """Immutable data that is checked on its way in from a file."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, values: object) -> Self:
+        """Build from untrusted values; a refusal names the first field at fault."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"]))
+            cause = fault["msg"].removeprefix("Value error, ")
+            raise InputError(f"{place}: {cause}" if place else cause) from error
+
+
+class Settings(Record):
+    """Fields are `bool`, `int`, `float`, `str` or a `Literal` of strings, each with a default."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    def but(self, changes: Mapping[str, Any]) -> Self:
+        return self.checked({**self.model_dump(), **changes})
+
+    @classmethod
+    def options(cls) -> list[Option]:
+        options = []
+        for name, info in cls.model_fields.items():
+            choices = get_args(info.annotation) if get_origin(info.annotation) is Literal else ()
+            bounds = {
+                side: getattr(constraint, side)
+                for constraint in info.metadata
+                for side in ("ge", "gt", "le", "lt")
+                if hasattr(constraint, side)
+            }
+            options.append(
+                Option(
+                    name=name,
+                    title=info.title or name.replace("_", " ").capitalize(),
+                    help=info.description or "",
+                    kind=str if choices else info.annotation or str,
+                    default=info.default,
+                    choices=choices,
+                    least=bounds.get("ge", bounds.get("gt")),
+                    most=bounds.get("le", bounds.get("lt")),
+                )
+            )
+        return options

@@ -1,0 +1,1 @@
+"""The window. Importing this package, or a workspace's `register`, loads no Qt."""

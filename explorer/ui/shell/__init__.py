@@ -1,0 +1,1 @@
+"""What surrounds the workspaces: main window, start page, jobs dock and theme."""

@@ -1,0 +1,1 @@
+"""Widgets that the shell and the workspaces share."""

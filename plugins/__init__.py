@@ -1,0 +1,1 @@
+"""Bundled plugins: each module here has a `register(registry)`."""

@@ -1,0 +1,1 @@
+"""Icons and trained models that ship with the application."""
