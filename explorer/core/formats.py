@@ -1,8 +1,10 @@
 """Telling which registered format a file is in."""
 
 from pathlib import Path
+from typing import Any
 
 from explorer.core.errors import InputError, about
+from explorer.core.jobs import Job, Progress
 from explorer.core.plugins import registry
 from explorer.core.registry import FileFormat
 from explorer.core.text import decode
@@ -28,3 +30,10 @@ def format_of(path: Path, workspace: str | None = None) -> FileFormat:
         with path.open("rb") as stream:
             head = decode(stream.read(_GLANCE))
     return max(fitting, key=lambda entry: sum(word in head for word in entry.keywords))
+
+
+def read_file(path: Path, workspace: str | None = None) -> Job[Any]:
+    """A job that returns what the file's format reads from it."""
+    yield Progress("Reading")
+    with about(path):
+        return format_of(path, workspace).read(path)

@@ -78,8 +78,8 @@ def _discover() -> Iterator[tuple[str, Callable[[], ModuleType]]]:
         yield bundled.name, partial(importlib.import_module, f"explorer.plugins.{bundled.name}")
     for point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP):
         yield point.name, partial(importlib.import_module, point.module)
-    for folder in filter(None, (user_folder(), os.environ.get(FOLDER_VARIABLE))):
-        for module in pkgutil.iter_modules([str(folder)]):
+    for folder in filter(None, (str(user_folder()), os.environ.get(FOLDER_VARIABLE))):
+        for module in pkgutil.iter_modules([folder]):
             file = f"{module.name}/__init__.py" if module.ispkg else f"{module.name}.py"
             yield module.name, partial(_import_file, module.name, Path(folder, file))
 

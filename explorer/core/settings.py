@@ -1,7 +1,7 @@
 """A job's settings: one validated class gives its form, its flags and its saved record."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, Self, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Self, cast, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -62,7 +62,7 @@ class Settings(Record):
                     name=name,
                     title=info.title or name.replace("_", " ").capitalize(),
                     help=info.description or "",
-                    kind=str if choices else info.annotation or str,
+                    kind=str if choices else cast(type, info.annotation),
                     default=info.default,
                     choices=choices,
                     least=bounds.get("ge", bounds.get("gt")),

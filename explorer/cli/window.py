@@ -1,0 +1,51 @@
+"""With no command: the window."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from explorer import __version__
+from explorer.cli.main import COMMANDS
+from explorer.core.errors import ExplorerError
+from explorer.core.plugins import DISABLE_VARIABLE, registry
+
+_LISTING = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
+
+
+@click.command(epilog=f"\b\nCommands, each with its own --help:\n{_LISTING}")
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--workspace", metavar="NAME", help="The workspace to show first.")
+@click.option(
+    "--screenshot",
+    metavar="OUT.png",
+    type=click.Path(path_type=Path),
+    help="Save the window once its results are drawn, and exit.",
+)
+@click.option("--no-plugins", is_flag=True, help="Start without any plugin.")
+@click.version_option(__version__, message="%(version)s")
+def command(
+    file: Path | None, workspace: str | None, screenshot: Path | None, no_plugins: bool
+) -> None:
+    """Open the window, with a project, graph or group FILE if one is given."""
+    if no_plugins:
+        os.environ[DISABLE_VARIABLE] = "1"
+    if file and not file.exists():
+        raise ExplorerError(f"{file}: no such file, nor one of the commands {', '.join(COMMANDS)}")
+    if workspace:
+        workspace = registry().workspaces[workspace.lower()].name
+    if _has_no_display():
+        if not screenshot:
+            raise ExplorerError("There is no display for the window: DISPLAY is not set.")
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+    from explorer.ui.shell.application import run
+
+    run(file, workspace, screenshot)
+
+
+def _has_no_display() -> bool:
+    """Qt would abort the process, where a sentence will do."""
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform == "linux" and not any(map(os.environ.get, names))

@@ -1,0 +1,105 @@
+"""The main window's actions and menu bar."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
+from PySide6.QtWidgets import QMenu
+
+from explorer.core.registry import Registry
+from explorer.ui.shell import dialogs
+from explorer.ui.shell.theme import THEMES
+from explorer.ui.widgets.icons import set_icon
+from explorer.ui.widgets.workspace import Workspace, make_action
+
+if TYPE_CHECKING:
+    from explorer.ui.shell.window import MainWindow
+
+Key = QKeySequence.StandardKey
+
+
+class Menus:
+    def __init__(self, window: "MainWindow", registry: Registry) -> None:
+        self._window = window
+        self._undo_group = QUndoGroup(window)
+        self._workspace_menu: QAction | None = None
+        self.pages: dict[str | None, QAction] = {}
+        self.themes: dict[str, QAction] = {}
+        self.jobs = window.jobs_dock.toggleViewAction()
+        self.recent = QMenu("Open &Recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        bar = window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_edit(bar.addMenu("&Edit"))
+        self._fill_view(bar.addMenu("&View"), registry)
+        self._help = bar.addMenu("&Help")
+        self._help.addAction(make_action(window, "&About", partial(dialogs.about, window)))
+
+    def follow(self, name: str | None, workspace: Workspace | None) -> None:
+        """Point Undo and the workspace menu at the page in view."""
+        bar = self._window.menuBar()
+        self.pages[name].setChecked(True)
+        if self._workspace_menu is not None:
+            bar.removeAction(self._workspace_menu)
+            self._workspace_menu = None
+        if workspace is not None:
+            self._undo_group.addStack(workspace.undo_stack)
+            if not workspace.menu.isEmpty():
+                self._workspace_menu = bar.insertMenu(self._help.menuAction(), workspace.menu)
+        self._undo_group.setActiveStack(workspace.undo_stack if workspace else None)  # type: ignore[arg-type]
+
+    def _fill_file(self, menu: QMenu) -> None:
+        window = self._window
+        action = partial(make_action, window)
+        menu.addAction(action("&New Project", window.new_project, Key.New))
+        menu.addAction(action("&Open…", window.choose_file, Key.Open, icon="open"))
+        menu.addMenu(self.recent)
+        menu.addSeparator()
+        menu.addAction(action("&Save Project", window.save, Key.Save, icon="save"))
+        menu.addAction(action("Save Project &As…", window.save_as, "Ctrl+Shift+S", Key.SaveAs))
+        menu.addSeparator()
+        menu.addAction(action("&Quit", window.close, "Ctrl+Q"))
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        for action, key, icon in (
+            (self._undo_group.createUndoAction(self._window, "&Undo"), Key.Undo, "undo"),
+            (self._undo_group.createRedoAction(self._window, "&Redo"), Key.Redo, "redo"),
+        ):
+            action.setShortcuts(key)
+            set_icon(action, icon)
+            menu.addAction(action)
+
+    def _fill_view(self, menu: QMenu, registry: Registry) -> None:
+        window = self._window
+        pages = [(None, "Start", "home"), *((w.name, w.title, w.icon) for w in registry.workspaces)]
+        page_group = QActionGroup(window)
+        for number, (name, title, icon) in enumerate(pages):
+            keys = [f"Ctrl+{number}"] if number < 10 else []
+            show = partial(window.show_page, name)
+            self.pages[name] = page_group.addAction(
+                make_action(window, title, show, *keys, icon=icon)
+            )
+        menu.addActions(page_group.actions())
+        menu.addSeparator()
+        self.jobs.setShortcut("Ctrl+J")
+        set_icon(self.jobs, "jobs")
+        menu.addAction(self.jobs)
+        theme_group = QActionGroup(window)
+        for theme, title in THEMES.items():
+            choose = partial(window.set_theme, theme)
+            self.themes[theme] = theme_group.addAction(make_action(window, title, choose))
+        menu.addMenu("&Theme").addActions(theme_group.actions())
+        for action in (*self.pages.values(), *self.themes.values()):
+            action.setCheckable(True)
+        self.other_theme = make_action(
+            window, "Switch Light and Dark", window.switch_theme, "Ctrl+Shift+L", icon="theme"
+        )
+        self.other_theme.setIconText("Theme")
+        menu.addAction(self.other_theme)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self._window.preferences.recent:
+            self.recent.addAction(str(path).replace("&", "&&"), partial(self._window.open, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)

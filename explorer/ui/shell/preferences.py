@@ -1,0 +1,37 @@
+"""What is remembered between runs."""
+
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QSettings
+
+_MOST_RECENT = 8
+
+
+class Preferences:
+    def __init__(self, file: Path | None = None) -> None:
+        folder = platformdirs.user_config_path("compositionality-explorer", appauthor=False)
+        self._store = QSettings(str(file or folder / "settings.ini"), QSettings.Format.IniFormat)
+
+    @property
+    def theme(self) -> str:
+        return str(self._store.value("theme", "system"))
+
+    @theme.setter
+    def theme(self, name: str) -> None:
+        self._store.setValue("theme", name)
+
+    @property
+    def recent(self) -> list[Path]:
+        """Files opened or saved, the latest first."""
+        return [Path(line) for line in str(self._store.value("recent", "")).split("\n") if line]
+
+    def remember(self, path: Path) -> None:
+        latest = dict.fromkeys([path.resolve(), *self.recent])
+        self._store.setValue("recent", "\n".join(map(str, list(latest)[:_MOST_RECENT])))
+        self._store.sync()
+
+    @property
+    def folder(self) -> Path:
+        """Where a file dialog should start."""
+        return next((path.parent for path in self.recent), Path.cwd())

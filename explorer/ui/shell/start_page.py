@@ -1,0 +1,105 @@
+"""The first page: examples that each open on a live result, and recent files."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QSizePolicy, QWidget
+
+from explorer.core.registry import Example, Registry
+from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.controls import box, button, column, empty, label, row, tip
+from explorer.ui.widgets.panels import Card, Symbol, scrolling
+
+_COLUMNS = 3
+_SIDE_WIDTH = 250
+
+
+class _Thumbnail(QWidget):
+    def __init__(self, example: Example) -> None:
+        super().__init__()
+        self._example = example
+        self.setMinimumHeight(88)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colours().window)
+            painter.drawRoundedRect(self.rect(), 5, 5)
+            inside = QRectF(self.rect()).adjusted(8, 6, -8, -6)
+            self._example.thumbnail(self._example.name, painter, inside)
+
+
+class StartPage(QWidget):
+    example_chosen = Signal(str)
+    file_chosen = Signal(Path)
+
+    def __init__(self, registry: Registry, choose_file: Callable[[], object]) -> None:
+        super().__init__()
+        self.cards: dict[str, Card] = {}
+        self.recent_buttons: list[QPushButton] = []
+        self._recent = column(spacing=0)
+        emblem = Symbol(52)
+        emblem.set_icon("application", "accent")
+        side = box(
+            column(
+                emblem,
+                label("Compositionality Explorer", "figure"),
+                label(
+                    "Open an example, change it and see what happens. "
+                    "Then put your own graph, group or network in its place.",
+                    "muted",
+                ),
+                button("Open a File…", choose_file, icon="open", primary=True),
+                label("Or drop one anywhere on this window.", "muted"),
+                column(label("Recent", "heading"), self._recent),
+                None,
+                spacing=14,
+                margin=22,
+            )
+        )
+        side.setFixedWidth(_SIDE_WIDTH + 44)
+        gallery = column(spacing=7, margin=16)
+        for workspace in registry.workspaces:
+            examples = [each for each in registry.examples if each.workspace == workspace.name]
+            if examples:
+                gallery.addWidget(label(workspace.title, "title", wrap=False))
+                gallery.addLayout(self._shelf(examples), 1)
+                gallery.addSpacing(3)
+        self.setLayout(row(side, scrolling(gallery), spacing=0))
+
+    def _shelf(self, examples: Sequence[Example]) -> QLayout:
+        shelf = QGridLayout()
+        shelf.setSpacing(12)
+        for index in range(_COLUMNS):
+            shelf.setColumnStretch(index, 1)
+        for index, example in enumerate(examples):
+            card = self.cards[example.name] = Card()
+            summary = label(example.summary, "muted")
+            summary.setAlignment(Qt.AlignmentFlag.AlignTop)
+            summary.setMinimumHeight(2 * summary.fontMetrics().lineSpacing())
+            title = label(example.title, "strong")
+            card.setLayout(column(_Thumbnail(example), title, summary, spacing=4, margin=8))
+            card.setAccessibleName(example.title)
+            card.clicked.connect(partial(self.example_chosen.emit, example.name))
+            shelf.addWidget(card, *divmod(index, _COLUMNS))
+        return shelf
+
+    def set_recent(self, paths: Sequence[Path]) -> None:
+        empty(self._recent)
+        self.recent_buttons = []
+        for path in paths:
+            name = self.fontMetrics().elidedText(
+                path.name, Qt.TextElideMode.ElideMiddle, _SIDE_WIDTH - 16
+            )
+            link = button(name.replace("&", "&&"), partial(self.file_chosen.emit, path))
+            link.setFlat(True)
+            link.setToolTip(tip(str(path)))
+            self.recent_buttons.append(link)
+            self._recent.addWidget(link)
+        if not paths:
+            self._recent.addWidget(label("Files that you open or save appear here.", "muted"))

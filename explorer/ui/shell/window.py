@@ -1,0 +1,239 @@
+"""The main window: it shows one page at a time, and opens and saves files."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from explorer.core.errors import ExplorerError
+from explorer.core.formats import format_of, formats, read_file
+from explorer.core.plugins import plugins, registry
+from explorer.core.project import SUFFIX, Section, read_project
+from explorer.core.runner import Lane
+from explorer.ui.shell import dialogs
+from explorer.ui.shell.jobs_dock import JobsDock
+from explorer.ui.shell.menus import Menus
+from explorer.ui.shell.open_project import OpenProject
+from explorer.ui.shell.preferences import Preferences
+from explorer.ui.shell.rail import Rail
+from explorer.ui.shell.start_page import StartPage
+from explorer.ui.shell.theme import THEMES, apply_theme
+from explorer.ui.widgets.colours import DARK, colours
+from explorer.ui.widgets.controls import box, label, row
+from explorer.ui.widgets.icons import icon
+from explorer.ui.widgets.jobs import Jobs
+from explorer.ui.widgets.notice import Notice
+from explorer.ui.widgets.workspace import Host, Workspace
+
+TITLE = "Compositionality Explorer"
+
+
+class MainWindow(QMainWindow):
+    failed = Signal(BaseException)
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        apply_theme(preferences.theme)
+        self.preferences = preferences
+        self.page: str | None = None
+        """The name of the workspace in view, or None on the start page."""
+        self.jobs = Jobs(self)
+        self.jobs_dock = JobsDock(self.jobs)
+        self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.jobs_dock)
+        self.jobs_dock.hide()
+        self.start_page = StartPage(registry(), self.choose_file)
+        self.start_page.example_chosen.connect(self.open_example)
+        self.start_page.file_chosen.connect(self.open)
+        self.start_page.set_recent(preferences.recent)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_page)
+        self.menus = Menus(self, registry())
+        self.rail = Rail(list(self.menus.pages.values()), [self.menus.jobs, self.menus.other_theme])
+        self.setCentralWidget(box(row(self.rail, self._pages, spacing=0)))
+        self.notice = Notice()
+        self.notice.float_over(self._pages, top=48)
+        self.job_summary = label(look="muted", wrap=False)
+        self.jobs_dock.summary_changed.connect(self.job_summary.setText)
+        self.statusBar().addPermanentWidget(self.job_summary)
+        self.statusBar().setSizeGripEnabled(False)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setWindowIcon(icon("application"))
+        self.setAcceptDrops(True)
+        self.resize(1280, 720)
+        self._begin(None, {})
+        self._follow_theme()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
+        if broken := [f"{name}: {error}" for name, error in plugins() if error]:
+            self.notice.refuse("Plugins that did not load. " + "; ".join(broken))
+
+    def report(self, error: BaseException) -> None:
+        self.notice.report(error)
+        self.failed.emit(error)
+
+    # Pages
+
+    def show_page(self, name: str | None) -> Workspace | None:
+        workspace = self.project.workspace(name) if name else None
+        self.page = name
+        page = workspace or self.start_page
+        self._pages.setCurrentWidget(page)
+        page.setFocus()
+        self.menus.follow(name, workspace)
+        self.notice.raise_()
+        return workspace
+
+    def open_example(self, name: str) -> None:
+        self._open_in(registry().examples[name].workspace, lambda it: it.open_example(name))
+
+    def _open_in(self, name: str, load: Callable[[Workspace], None]) -> None:
+        workspace = self.project.workspace(name, fill=False)
+        untouched = self.project.is_untouched(name)
+        self.notice.hide()
+        self.show_page(name)
+        load(workspace)
+        if untouched:  # only looking at something is no change to be asked about
+            workspace.undo_stack.clear()
+
+    def set_theme(self, name: str) -> None:
+        self.preferences.theme = name
+        self._follow_theme()
+
+    def switch_theme(self) -> None:
+        self.set_theme("light" if colours() is DARK else "dark")
+
+    def _follow_theme(self) -> None:
+        name = self.preferences.theme if self.preferences.theme in THEMES else "system"
+        self.menus.themes[name].setChecked(True)
+        apply_theme(name)
+
+    # Files
+
+    def choose_file(self, workspace: str | None = None) -> None:
+        folder = self.preferences.folder
+        if path := dialogs.file_to_open(self, folder, formats(workspace), projects=not workspace):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        """Open a project in place of this one, or any other file in its workspace."""
+        try:
+            if path.suffix.lower() == SUFFIX:
+                self._open_project(path)
+            else:
+                self._read(path)
+        except ExplorerError as error:
+            self.report(error)
+
+    def _read(self, path: Path) -> None:
+        workspace = format_of(path).workspace
+
+        def show(content: object) -> None:
+            self._open_in(workspace, lambda it: it.open_content(content))
+            self._remember(path)
+
+        title = f"Opening {path.name}"
+        self.jobs.start(Lane.PROCESS, read_file, path, title=title, done=show, failed=self.report)
+
+    def _open_project(self, path: Path) -> None:
+        read_project(path)  # refuse a bad file before asking about the open one
+        if not self._may_discard():
+            return
+        sections = read_project(path)  # which may just have been saved over it
+        self._end()
+        self._begin(path, sections)
+        self._remember(path)
+        self.show_page(next((name for name in sections if name in registry().workspaces), None))
+        if absent := [name for name in sections if name not in registry().workspaces]:
+            self.notice.inform(
+                f"This project also holds data for {', '.join(absent)}, which is not installed. "
+                "Saving keeps that data."
+            )
+
+    def new_project(self) -> None:
+        if self._may_discard():
+            page = self.page
+            self._end()
+            self._begin(None, {})
+            self.show_page(page)
+
+    def save(self) -> bool:
+        return self._write(self.project.path) if self.project.path else self.save_as()
+
+    def save_as(self) -> bool:
+        suggestion = self.project.path or self.preferences.folder / f"Untitled{SUFFIX}"
+        path = dialogs.project_to_save(self, suggestion)
+        return path is not None and self._write(path)
+
+    def _write(self, path: Path) -> bool:
+        try:
+            self.project.save(path, self.page)
+        except ExplorerError as error:
+            self.notice.refuse(f"Not saved, and your work is still open. {error}")
+            return False
+        self.notice.hide()
+        self._remember(path)
+        self.statusBar().showMessage(f"Saved {path}", 4000)
+        return True
+
+    def _may_discard(self) -> bool:
+        if not self.project.modified:
+            return True
+        answer = dialogs.ask_to_save(self, self._project_name())
+        return self.save() if answer == dialogs.Button.Save else answer == dialogs.Button.Discard
+
+    def _remember(self, path: Path) -> None:
+        self.preferences.remember(path)
+        self.start_page.set_recent(self.preferences.recent)
+
+    # The open project
+
+    def _begin(self, path: Path | None, sections: Mapping[str, Section]) -> None:
+        self.project = OpenProject(registry(), Host(self.jobs, self.choose_file), path, sections)
+        self.project.built.connect(self._pages.addWidget)
+        self.project.changed.connect(self._retitle)
+        self.notice.hide()
+        self.show_page(None)
+        self._retitle()
+
+    def _end(self) -> None:
+        self.show_page(None)
+        for ticket in self.jobs.active:
+            self.jobs.cancel(ticket)
+        self.project.close()
+
+    def _project_name(self) -> str:
+        return self.project.path.stem if self.project.path else "Untitled"
+
+    def _retitle(self) -> None:
+        self.setWindowTitle(f"{self._project_name()}[*] – {TITLE}")
+        self.setWindowModified(self.project.modified)
+
+    # Events
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _local_files(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        for path in _local_files(event.mimeData()):
+            # Later, so that a question about unsaved work does not hold up the file manager.
+            QTimer.singleShot(0, self, partial(self.open, path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._may_discard():
+            self.shut_down()
+        else:
+            event.ignore()
+
+    def shut_down(self) -> None:
+        """Stop every job and drop the project, without asking."""
+        self.hide()
+        self._end()
+        self.jobs.close()
+
+
+def _local_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

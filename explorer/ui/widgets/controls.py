@@ -1,0 +1,150 @@
+"""Labels, buttons and boxes in the application's style. Labels never interpret markup."""
+
+import html
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QFont
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from explorer.ui.widgets.icons import set_icon
+
+Look = Literal["body", "muted", "strong", "heading", "title", "figure"]
+Item = QWidget | QLayout | None
+"""What a row or column holds. `None` is a gap that takes up the spare room."""
+
+_FONT_SCALES = {"heading": 0.92, "title": 1.3, "figure": 1.9}
+
+
+def resized(font: QFont, scale: float, *, bold: bool = False) -> QFont:
+    result = QFont(font)
+    result.setPointSizeF(font.pointSizeF() * scale)
+    result.setBold(bold)
+    return result
+
+
+def label(text: str = "", look: Look = "body", *, wrap: bool = True) -> QLabel:
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("look", look)
+    if look not in ("body", "muted"):
+        widget.setFont(resized(widget.font(), _FONT_SCALES.get(look, 1), bold=True))
+    if wrap:
+        widget.setMinimumWidth(1)  # one long word must not widen its panel
+    return widget
+
+
+def tip(text: str) -> str:
+    """Text as a tooltip that wraps, and in which markup stays text."""
+    return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
+
+
+def button(
+    text: str, clicked: Callable[[], object], *, icon: str = "", primary: bool = False
+) -> QPushButton:
+    widget = QPushButton(text)
+    widget.setProperty("primary", primary)
+    widget.clicked.connect(lambda: clicked())
+    if icon:
+        set_icon(widget, icon, "on_accent" if primary else "text")
+    return widget
+
+
+def icon_button(icon: str, name: str, clicked: Callable[[], object]) -> QToolButton:
+    widget = QToolButton()
+    set_icon(widget, icon, "muted")
+    widget.setToolTip(name)
+    widget.setAccessibleName(name)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def action_button(action: QAction) -> QToolButton:
+    widget = QToolButton()
+    widget.setDefaultAction(action)
+    widget.setIconSize(QSize(18, 18))
+    return widget
+
+
+def row(*items: Item, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _fill(QHBoxLayout(), items, spacing, margin)
+
+
+def column(*items: Item, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _fill(QVBoxLayout(), items, spacing, margin)
+
+
+def _fill(layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margin: int) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def box(layout: QLayout, look: Literal["", "card", "canvas", "bar"] = "") -> QFrame:
+    """A layout as a widget: bare, a bordered card, a picture's ground, or a tool bar."""
+    frame = QFrame()
+    frame.setProperty("look", look)
+    frame.setLayout(layout)
+    return frame
+
+
+def empty(layout: QLayout) -> None:
+    """Delete the widgets of a layout."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Change a property that the style sheet selects on."""
+    widget.setProperty(name, value)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
+    widget.update()
+
+
+class Segmented(QFrame):
+    """One choice among a few, all in view. `chosen` fires for the user's choices only."""
+
+    chosen = Signal(str)
+
+    def __init__(self, titles: Mapping[str, str]) -> None:
+        super().__init__()
+        self.buttons = {value: QPushButton(title) for value, title in titles.items()}
+        self._group = QButtonGroup(self)
+        for segment in self.buttons.values():
+            segment.setCheckable(True)
+            self._group.addButton(segment)
+        self._group.buttonClicked.connect(lambda: self.chosen.emit(self.value()))
+        self.setLayout(row(*self.buttons.values(), spacing=2, margin=2))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.set_value(next(iter(titles)))
+
+    def value(self) -> str:
+        return next(value for value, segment in self.buttons.items() if segment.isChecked())
+
+    def set_value(self, value: str) -> None:
+        self.buttons[value].setChecked(True)

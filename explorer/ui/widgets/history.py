@@ -1,0 +1,47 @@
+"""Undo for an immutable document.
+
+A gesture computes the next document from the current one and commits it. Documents share what did
+not change, so a step costs little, undo is exact, and a job can safely be handed the document.
+"""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+T = TypeVar("T")
+
+
+class History(Generic[T]):
+    """Holds the document in `value`, and calls `changed` after each commit, undo and redo."""
+
+    def __init__(self, stack: QUndoStack, value: T, changed: Callable[[], object]) -> None:
+        self.value = value
+        self._stack = stack
+        self._changed = changed
+
+    def commit(self, text: str, value: T) -> None:
+        """One undo step, named `text` in the Edit menu."""
+        if value is not self.value:
+            self._stack.push(_Step(text, self, value))
+
+    def reset(self, value: T) -> None:
+        """Start from `value`, with nothing to undo."""
+        self._stack.clear()
+        self._become(value)
+
+    def _become(self, value: T) -> None:
+        self.value = value
+        self._changed()
+
+
+class _Step(QUndoCommand, Generic[T]):
+    def __init__(self, text: str, history: History[T], after: T) -> None:
+        super().__init__(text)
+        self._history, self._before, self._after = history, history.value, after
+
+    def redo(self) -> None:
+        self._history._become(self._after)
+
+    def undo(self) -> None:
+        self._history._become(self._before)

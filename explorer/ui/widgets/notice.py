@@ -1,0 +1,80 @@
+"""A message shown where something happened, in place of a dialog."""
+
+import traceback
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFrame, QWidget
+
+from explorer.core.errors import ExplorerError, explain
+from explorer.ui.widgets.controls import button, icon_button, label, restyle, row
+from explorer.ui.widgets.panels import Symbol
+
+_WIDEST = 620
+_LONGEST = 600  # characters
+
+
+class Notice(QFrame):
+    """Hidden until it has something to say. Put it in a layout, or let it `float_over`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._symbol = Symbol()
+        self._message = label()
+        self._message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._trace = ""
+        self._copy = button(
+            "Copy details", lambda: QGuiApplication.clipboard().setText(self._trace)
+        )
+        self._ground: QWidget | None = None
+        self._top = 0
+        dismiss = icon_button("close", "Dismiss", self.hide)
+        layout = row(self._symbol, self._message, self._copy, dismiss, spacing=8, margin=7)
+        layout.setStretchFactor(self._message, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    def text(self) -> str:
+        """What it says now, which is nothing when it is hidden."""
+        return "" if self.isHidden() else self._message.text()
+
+    def inform(self, message: str) -> None:
+        self._say(message, "info", "accent")
+
+    def refuse(self, message: str) -> None:
+        self._say(message, "warning", "bad")
+
+    def report(self, error: BaseException) -> None:
+        """Explain an error. One that was not expected comes with its traceback to copy."""
+        expected = isinstance(error, ExplorerError)
+        trace = "" if expected else "".join(traceback.format_exception(error))
+        self._say(explain(error), "warning", "bad", trace)
+
+    def float_over(self, ground: QWidget, top: int = 10) -> None:
+        """Appear over the top of `ground`, so that nothing moves under the pointer."""
+        self.setParent(ground)
+        self._ground, self._top = ground, top
+        ground.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _say(self, message: str, symbol: str, tone: str, trace: str = "") -> None:
+        self._message.setText(message if len(message) <= _LONGEST else message[:_LONGEST] + "…")
+        self._symbol.set_icon(symbol, tone)
+        self._trace = trace
+        self._copy.setVisible(bool(trace))
+        restyle(self, "tone", tone)
+        self.show()
+        self._place()
+
+    def _place(self) -> None:
+        if self._ground is not None and not self.isHidden():
+            text = self._message.fontMetrics().horizontalAdvance(self._message.text())
+            needed = text + self.minimumSizeHint().width() + 8
+            width = min(needed, _WIDEST, self._ground.width() - 20)
+            left = (self._ground.width() - width) // 2
+            self.setGeometry(left, self._top, width, self.heightForWidth(width))
+            self.raise_()

@@ -1,0 +1,104 @@
+"""The parts a workspace's side panels are made of."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
+
+from explorer.ui.widgets.controls import Item, box, column, icon_button, label, restyle, row, tip
+from explorer.ui.widgets.icons import icon
+
+
+class Panel(QWidget):
+    """A titled group of controls, with a help text behind its question mark."""
+
+    def __init__(self, title: str, help_text: str, *items: Item) -> None:
+        super().__init__()
+        self.title = label(title, "heading", wrap=False)
+        self.help = label(help_text, "muted")
+        self.help_button = icon_button("help", f"About {title}", self._toggle_help)
+        self.help_button.setToolTip(tip(help_text))
+        self.body = column(row(self.title, None, self.help_button), self.help, *items)
+        self.setLayout(self.body)
+        self.help.hide()
+
+    def _toggle_help(self) -> None:
+        self.help.setVisible(self.help.isHidden())
+
+
+class Symbol(QWidget):
+    """An icon beside a text. `colour` names a field of `Colours`."""
+
+    def __init__(self, size: int = 18) -> None:
+        super().__init__()
+        self._icon = ("info", "muted")
+        self.setFixedSize(QSize(size, size))
+
+    def set_icon(self, name: str, colour: str) -> None:
+        self._icon = (name, colour)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            icon(*self._icon).paint(painter, self.rect())
+
+
+class Card(QFrame):
+    """A bordered box that answers to a click, Space or Enter."""
+
+    clicked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def set_selected(self, selected: bool) -> None:
+        restyle(self, "selected", selected)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        inside = self.rect().contains(event.position().toPoint())
+        if inside and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.clicked.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class Verdict(Card):
+    """A finding as a headline and a plain sentence. Add its witness to `body`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.holds: bool | None = None
+        self.headline = label(look="strong")
+        self.sentence = label()
+        self._symbol = Symbol()
+        self.body = column(row(self._symbol, self.headline), self.sentence, spacing=4, margin=9)
+        self.setLayout(self.body)
+
+    def set_verdict(self, holds: bool | None, headline: str, sentence: str) -> None:
+        """`holds` is None for what is undecided, or neither good nor bad."""
+        self.holds = holds
+        marks = {True: ("holds", "good"), False: ("fails", "bad"), None: ("info", "muted")}
+        self._symbol.set_icon(*marks[holds])
+        self.headline.setText(headline)
+        self.sentence.setText(sentence)
+        self.sentence.setVisible(bool(sentence))
+        self.setAccessibleName(f"{headline}. {sentence}")
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """A layout that scrolls up and down when there is too little room."""
+    area = QScrollArea()
+    area.setWidget(box(layout))
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area

@@ -1,0 +1,172 @@
+"""The base of every workspace."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QUndoStack
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+
+from explorer.core.jobs import Job, Progress
+from explorer.core.project import Section
+from explorer.core.runner import Lane
+from explorer.ui.widgets.controls import box, column
+from explorer.ui.widgets.icons import set_icon
+from explorer.ui.widgets.jobs import Jobs, Ticket
+from explorer.ui.widgets.notice import Notice
+from explorer.ui.widgets.panels import scrolling
+
+T = TypeVar("T")
+Shortcut = str | QKeySequence.StandardKey
+
+_INPUTS_WIDTH, _FINDINGS_WIDTH, _TIMELINE_HEIGHT = 230, 290, 150
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the shell lends a workspace."""
+
+    jobs: Jobs
+    choose_file: Callable[[str], None]
+    """Ask for a file in one of the named workspace's formats, and open it."""
+
+
+def make_action(
+    owner: QWidget, text: str, slot: Callable[[], object], *shortcuts: Shortcut, icon: str = ""
+) -> QAction:
+    """An action whose shortcuts work while `owner` is in view."""
+    action = QAction(text, owner)
+    keys: list[QKeySequence] = []
+    for shortcut in shortcuts:
+        bound = (
+            [QKeySequence(shortcut)]
+            if isinstance(shortcut, str)
+            else QKeySequence.keyBindings(shortcut)
+        )
+        keys += [key for key in bound if key not in keys]  # a repeat would be ambiguous
+    action.setShortcuts(keys)
+    if keys:
+        shown = keys[0].toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{action.toolTip()} ({shown})")
+    if icon:
+        set_icon(action, icon)
+    action.triggered.connect(lambda: slot())
+    owner.addAction(action)
+    return action
+
+
+class Workspace(QWidget):
+    """Override the five hooks at the end. A workspace lives as long as its project.
+
+    After building it, the shell calls `restore` if the project has its section. Otherwise it calls
+    `open_default`, unless the workspace was built to open an example or a file.
+    """
+
+    edited = Signal()
+    """Emit after a change that should be saved but is not on the undo stack."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self.host = host
+        self.undo_stack = QUndoStack(self)
+        self.notice = Notice()
+        self.menu = QMenu(self)
+        self._tickets: dict[object, Ticket] = {}
+
+    def arrange(
+        self,
+        picture: QWidget,
+        *,
+        inputs: Sequence[QWidget],
+        findings: Sequence[QWidget],
+        toolbar: QWidget | None = None,
+        timeline: QWidget | None = None,
+    ) -> None:
+        """Inputs on the left, findings on the right, and time below the picture."""
+        ground = box(column(picture), "canvas")
+        self.notice.float_over(ground)
+        top = column(*filter(None, (toolbar, ground)), spacing=0)
+        top.setStretchFactor(ground, 1)
+        middle = QSplitter(Qt.Orientation.Vertical)
+        middle.addWidget(box(top))
+        middle.setStretchFactor(0, 1)
+        if timeline is not None:
+            middle.addWidget(timeline)
+            middle.setSizes([1, _TIMELINE_HEIGHT])
+        across = QSplitter()
+        across.addWidget(scrolling(column(*inputs, None, spacing=14, margin=12)))
+        across.addWidget(middle)
+        across.addWidget(scrolling(column(*findings, None, spacing=14, margin=12)))
+        across.setStretchFactor(1, 1)
+        across.setSizes([_INPUTS_WIDTH, 1, _FINDINGS_WIDTH])
+        for splitter in (middle, across):
+            splitter.setHandleWidth(1)
+            splitter.setChildrenCollapsible(False)
+        self.setLayout(column(across))
+
+    def add_action(
+        self, text: str, slot: Callable[[], object], *shortcuts: Shortcut, icon: str = ""
+    ) -> QAction:
+        """An entry in this workspace's menu."""
+        action = make_action(self, text, slot, *shortcuts, icon=icon)
+        self.menu.addAction(action)
+        return action
+
+    def start(
+        self,
+        lane: Lane,
+        function: Callable[..., Job[T]],
+        *arguments: object,
+        done: Callable[[T], object],
+        key: str = "",
+        title: str = "",
+        failed: Callable[[BaseException], object] | None = None,
+        progressed: Callable[[Progress], object] = lambda progress: None,
+        ended: Callable[[], object] = lambda: None,
+    ) -> Ticket:
+        """Run `function(*arguments)` in the background; the callbacks run on the GUI thread.
+
+        It cancels the older job of the same `key`. With a `title` it is listed in the jobs dock.
+        An error goes to `failed`, or else to the notice. `ended` comes last, also after a cancel.
+        """
+        self.cancel(key)
+        self._tickets = {name: kept for name, kept in self._tickets.items() if kept.active}
+        ticket = self._tickets[key or object()] = self.host.jobs.start(
+            lane,
+            function,
+            *arguments,
+            title=title,
+            done=done,
+            failed=failed or self.notice.report,
+            progressed=progressed,
+            ended=ended,
+        )
+        return ticket
+
+    def running(self, key: str) -> bool:
+        return key in self._tickets and self._tickets[key].active
+
+    def cancel(self, key: str) -> None:
+        if key in self._tickets:
+            self.host.jobs.cancel(self._tickets[key])
+
+    def cancel_all(self) -> None:
+        for ticket in list(self._tickets.values()):
+            self.host.jobs.cancel(ticket)
+
+    def open_default(self) -> None:
+        """Show what a new project starts with."""
+
+    def open_example(self, name: str) -> None:
+        """Show an example that was registered for this workspace, as one undo step."""
+
+    def open_content(self, content: Any) -> None:
+        """Show what one of this workspace's file formats has read, as one undo step."""
+
+    def restore(self, section: Section) -> None:
+        """Take up what `save` returned. If this raises, the section is kept as it was."""
+
+    def save(self) -> Section | None:
+        """This workspace's part of the project file."""
+        return None

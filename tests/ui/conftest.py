@@ -1,0 +1,66 @@
+"""The real window for GUI tests, which fail if they leave a thread or a process behind."""
+
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from explorer.core.runner import Lane
+from explorer.ui.shell.application import application
+from explorer.ui.shell.preferences import Preferences
+from explorer.ui.shell.window import MainWindow
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    return application()
+
+
+@pytest.fixture
+def window(qtbot, tmp_path):
+    threads = set(threading.enumerate())
+    window = MainWindow(Preferences(tmp_path / "settings.ini"))
+    with qtbot.waitActive(window):
+        window.show()
+    yield window
+    window.shut_down()
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)
+    # Each worker process has a thread that listens to it, so this finds processes too.
+    assert set(threading.enumerate()) <= threads
+
+
+@pytest.fixture
+def settle(qtbot, window):
+    """Wait until every job but training has delivered its result."""
+
+    def wait():
+        qtbot.wait(1)
+        qtbot.waitUntil(
+            lambda: all(job.lane is Lane.TRAINING for job in window.jobs.active), timeout=60_000
+        )
+
+    return wait
+
+
+@pytest.fixture
+def drop(qtbot):
+    """Drag a file, or any QMimeData, onto a widget."""
+
+    def send(widget, content, at=None):
+        data = content
+        if not isinstance(content, QMimeData):
+            data = QMimeData()
+            data.setUrls([QUrl.fromLocalFile(str(content))])
+        at = at or QPoint(widget.width() // 2, widget.height() // 2)
+        how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0)
+        for event in (QDragEnterEvent(at, *how), QDragMoveEvent(at, *how)):
+            QApplication.sendEvent(widget, event)
+        QApplication.sendEvent(widget, QDropEvent(QPointF(at), *how))
+        qtbot.wait(1)
+
+    return send
