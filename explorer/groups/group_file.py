@@ -1,0 +1,135 @@
+"""The group file: JSON with `degree`, `subgroups`, and optionally `generators` and `phi`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from explorer.core import limits
+from explorer.core.errors import InputError, about
+from explorer.core.jobs import finish
+from explorer.core.text import counted, read_json
+from explorer.groups.actions import Coordinates
+from explorer.groups.budget import Budget
+from explorer.groups.conditions import Decomposition, check
+from explorer.groups.notation import parse_cycles, parse_images, whole_number
+from explorer.groups.permutations import Permutation, Permutations, stack
+
+_KEYS = ("degree", "subgroups", "generators", "phi")
+_SCREENING_SECONDS = 1
+
+
+@dataclass(frozen=True, eq=False)
+class GroupFile:
+    name: str
+    decomposition: Decomposition
+    phi: list[list[float | str]] | None = None
+
+    def coordinates(self) -> Coordinates | None:
+        """φ with the values of each coordinate numbered from 0."""
+        if self.phi is None:
+            return None
+        numbers: dict[float | str, int] = {}
+        rows = [[numbers.setdefault(value, len(numbers)) for value in row] for row in self.phi]
+        return np.array(rows, dtype=np.int64)
+
+    def data(self) -> dict[str, Any]:
+        """What `parse` reads back."""
+        given = self.decomposition
+        return {
+            "degree": given.degree,
+            "subgroups": [generators.tolist() for generators in given.subgroups],
+            "generators": None if given.generators is None else given.generators.tolist(),
+            "phi": self.phi,
+        }
+
+
+def read(path: Path) -> GroupFile:
+    with about(path):
+        return parse(read_json(path), path.name)
+
+
+def read_screened(path: Path) -> GroupFile:
+    """Also refuse a subgroup outside G, if that shows quickly, before it replaces anything."""
+    file = read(path)
+    if file.decomposition.generators is not None:
+        with about(path):
+            finish(check(file.decomposition, Budget(_SCREENING_SECONDS)))
+    return file
+
+
+def parse(data: object, name: str) -> GroupFile:
+    if not isinstance(data, dict):
+        raise InputError("a group file is a JSON object with `degree` and `subgroups`")
+    fields = {key.strip().lower(): value for key, value in data.items()}
+    fields |= {key: data[key] for key in _KEYS if key in data}
+    for key in ("degree", "subgroups"):
+        if key not in fields:
+            raise InputError(f"`{key}` is missing; a group file needs `degree` and `subgroups`")
+    degree = whole_number(fields["degree"])
+    if degree is None or degree < 1:
+        raise InputError("`degree` must be the number of points, a whole number from 1 up")
+    limits.DEGREE.check(degree)
+    subgroups, generators = fields["subgroups"], fields.get("generators")
+    if not isinstance(subgroups, list) or not subgroups:
+        raise InputError("`subgroups` must list at least one subgroup, each a list of generators")
+    # Cycles are short to write, and each one takes the room of a whole list of images.
+    count = sum(1 + len(each) for each in (*subgroups, generators) if isinstance(each, list))
+    limits.ARRAY_BYTES.check(4 * degree * count)
+    decomposition = Decomposition(
+        tuple(
+            _generators(each, degree, f"subgroup {number}")
+            for number, each in enumerate(subgroups, 1)
+        ),
+        None if generators is None else _generators(generators, degree, "`generators`"),
+    )
+    phi = fields.get("phi")
+    return GroupFile(name, decomposition, None if phi is None else _phi(phi, decomposition))
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+
+
+def _generators(listed: object, degree: int, owner: str) -> Permutations:
+    if not isinstance(listed, list):
+        raise InputError(f'{owner}: expected a list of generators, such as ["(1,2)", "(3,4)"]')
+    rows = []
+    for number, written in enumerate(listed, 1):
+        with _at(f"{owner}, generator {number}"):
+            rows.append(_permutation(written, degree))
+    return stack(rows, degree)
+
+
+def _permutation(written: object, degree: int) -> Permutation:
+    if isinstance(written, str):
+        return parse_cycles(written, degree)
+    if isinstance(written, list):
+        return parse_images(written, degree)
+    raise InputError(
+        'expected cycles such as "(1,2)" or a list of images; '
+        "a single generator also goes inside a list of generators"
+    )
+
+
+def _phi(rows: object, decomposition: Decomposition) -> list[list[float | str]]:
+    degree, width = decomposition.degree, len(decomposition.subgroups)
+    if not isinstance(rows, list) or len(rows) != degree:
+        raise InputError(f"`phi` must list coordinates for each of the {counted(degree, 'point')}")
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, list) or len(row) != width:
+            wanted = counted(width, "coordinate")
+            raise InputError(f"`phi`, entry {number}: expected {wanted}, one for each subgroup")
+        for position, value in enumerate(row, 1):
+            if type(value) not in (int, float, str) or value != value:
+                raise InputError(
+                    f"`phi`, entry {number}, position {position}: expected a number or a name"
+                )
+    return rows

@@ -1,0 +1,150 @@
+"""The verdicts in plain sentences, for the window and the command line alike."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from explorer.groups.actions import Fault, Meeting
+from explorer.groups.analysis import Analysis
+from explorer.groups.conditions import Conditions, all_of
+from explorer.groups.notation import amount, component, cycles, product_name
+from explorer.groups.permutations import Permutation
+
+_UNDECIDED = "The search ran out of time or memory before it could tell."
+_HEADLINES = {  # when it holds, when it fails, and when it is undecided
+    "A1": ("The product covers G", "The product misses elements", "Cover undecided"),
+    "A2": ("Every subgroup is normal", "A subgroup is not normal", "Normality undecided"),
+    "A3": ("No subgroups overlap", "Subgroups overlap", "Overlap undecided"),
+    "B1": ("Orbits meet only once", "Orbits meet again", "Orbits undecided"),
+    "B2": ("Coordinates follow moves", "No matching coordinates", "Coordinates undecided"),
+}
+
+
+class Statement(NamedTuple):
+    condition: str
+    holds: bool | None
+    headline: str
+    sentence: str
+
+
+class Naming(NamedTuple):
+    """How elements and the things they move are called."""
+
+    element: Callable[[Permutation], str] = lambda p: cycles(p, 40)
+    point: Callable[[int], str] = lambda point: f"point {point + 1}"
+    noun: str = "point"
+
+
+def overall(analysis: Analysis) -> Statement:
+    conditions = analysis.conditions
+    holds, count = conditions.compositional, len(conditions.subgroups)
+    verdicts = {"A1": conditions.a1, "A2": all_of(conditions.a2), "A3": all_of(conditions.a3)}
+    if holds is None:
+        return Statement(
+            "", None, "Undecided", "No condition was found to fail, and some are open."
+        )
+    if not holds:
+        failing = [name for name, verdict in verdicts.items() if verdict is False]
+        verb = "fails" if len(failing) == 1 else "fail"
+        return Statement("", False, "Not compositional", f"{_listed(failing)} {verb}.")
+    factors = " × ".join(map(component, range(count))) if count < 6 else "its subgroups' product"
+    sentence = f"G is {factors}."
+    if analysis.b1.holds is False or (analysis.b2 and analysis.b2.holds is False):
+        sentence = f"G is {factors}, but {'B1' if analysis.b1.holds is False else 'B2'} fails."
+    return Statement("", True, "Compositional group", sentence)
+
+
+def statements(analysis: Analysis, naming: Naming) -> list[Statement]:
+    conditions = analysis.conditions
+    found = {
+        "A1": (conditions.a1, _cover(conditions, naming)),
+        "A2": (all_of(conditions.a2), _normality(conditions, naming)),
+        "A3": (all_of(conditions.a3), _overlap(conditions, naming)),
+        "B1": (analysis.b1.holds, _meeting(analysis, naming)),
+    }
+    if analysis.b2:
+        found["B2"] = (analysis.b2.holds, _fault(analysis, naming))
+    return [
+        Statement(
+            name,
+            holds,
+            _HEADLINES[name][(True, False, None).index(holds)],
+            _UNDECIDED if holds is None else sentence,
+        )
+        for name, (holds, sentence) in found.items()
+    ]
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def _cover(conditions: Conditions, naming: Naming) -> str:
+    product, order = product_name(len(conditions.subgroups)), amount(conditions.order)
+    if conditions.a1:
+        every = "the one element" if conditions.order == 1 else f"all {order} elements"
+        return f"{product} reaches {every} of G."
+    size = "only some" if conditions.product_size is None else amount(conditions.product_size)
+    share = f"{product} gives {size} of the {order} elements of G."
+    if conditions.missing is None:
+        return share
+    return f"{naming.element(conditions.missing)} is never reached: {share}"
+
+
+def _normality(conditions: Conditions, naming: Naming) -> str:
+    failing = [index for index, normal in enumerate(conditions.a2) if normal is False]
+    if not failing or not (witness := conditions.conjugations[failing[0]]):
+        return "Undoing a move, applying one from a subgroup and redoing it stays in that subgroup."
+    n, g, result = map(naming.element, witness)
+    name, more = component(failing[0]), [component(index) for index in failing[1:]]
+    sentence = f"Undoing {g}, applying {n} from {name} and redoing {g} gives {result}, "
+    sentence += f"which is not in {name}."
+    if more:
+        rest = _listed(more) if len(more) < 5 else f"{len(more):,} more"
+        sentence += f" Nor {'is' if len(more) == 1 else 'are'} {rest} normal."
+    return sentence
+
+
+def _overlap(conditions: Conditions, naming: Naming) -> str:
+    for step, element in enumerate(conditions.shared, 1):
+        if element is not None:
+            size = amount(conditions.intersection_sizes[step - 1])
+            return (
+                f"{naming.element(element)} is in both {product_name(step)} and "
+                f"{component(step)}. They share {size} elements."
+            )
+    if len(conditions.subgroups) == 2:
+        return "N₁ and N₂ share only the identity."
+    return "Each subgroup shares only the identity with the product of those before it."
+
+
+def _meeting(analysis: Analysis, naming: Naming) -> str:
+    witness = analysis.b1.witness
+    if not isinstance(witness, Meeting):
+        return f"The orbits through any {naming.noun} share only that {naming.noun}."
+    return (
+        f"Both {product_name(witness.step)} and {component(witness.step)} can take "
+        f"{naming.point(witness.point)} to {naming.point(witness.other)}."
+    )
+
+
+def _fault(analysis: Analysis, naming: Naming) -> str:
+    fault = analysis.b2.witness if analysis.b2 else None
+    if not isinstance(fault, Fault):
+        return "Each subgroup changes its own coordinate and no other."
+    point, other, owner = naming.point(fault.point), naming.point(fault.other), fault.subgroup
+    if fault.kind == "clash":
+        return f"Two products reach {point} with different coordinates."
+    if fault.kind == "unreached":
+        return f"No product reaches {point}, so it has no coordinates."
+    if fault.kind == "collapse":
+        return f"{component(owner)} takes {point} to {other}, and they cannot be told apart."
+    move = naming.element(analysis.decomposition.subgroups[owner][fault.generator])
+    if fault.kind == "leak":
+        return (
+            f"{move} from {component(owner)} takes {point} to {other}, "
+            f"changing the coordinate of {component(fault.coordinate)}."
+        )
+    return (
+        f"The coordinate of {component(owner)} is equal at {point} and {other}, "
+        f"and differs after {move}."
+    )

@@ -1,0 +1,106 @@
+"""A verdict's evidence as a row of tiles: a counter-example if it fails, an instance if not."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from explorer.groups.analysis import Analysis
+from explorer.groups.conditions import Conjugation
+from explorer.groups.notation import component, product_name
+from explorer.groups.permutations import Permutation, conjugates, identity, inverse
+from explorer.groups.statements import Statement
+from explorer.groups.tiles import LetterTiles, Tile, Tiles
+
+
+class Witness(NamedTuple):
+    path: tuple[Tile, ...] = ()
+    moves: tuple[str, ...] = ()
+    """What leads from each tile of the path to the next."""
+    remark: str = ""
+    """About the last tile."""
+    marks: frozenset[Hashable] = frozenset()
+    """The elements, or the twins of the objects, to bring out in the picture."""
+    point: int | None = None
+    """The object whose orbits show it."""
+    written: str = ""
+    """The elements in full."""
+
+
+def witness(statement: Statement, analysis: Analysis, tiles: Tiles) -> Witness:
+    if statement.holds is None:
+        return Witness()
+    if statement.condition in ("B1", "B2"):
+        outcome = analysis.b1 if statement.condition == "B1" else analysis.b2
+        if not (outcome and outcome.witness):
+            return Witness()
+        pair = tiles.point(outcome.witness.point), tiles.point(outcome.witness.other)
+        return Witness(marks=frozenset(tile.twin for tile in pair), point=pair[0].point)
+    draw = {"A1": _cover, "A2": _normality, "A3": _overlap}[statement.condition]
+    return draw(analysis, tiles, statement.holds)
+
+
+def _walk(
+    analysis: Analysis, tiles: Tiles, steps: list[tuple[str, Permutation]], remark: str
+) -> Witness:
+    """From the identity, one step after the other. The steps and the end are marked."""
+    reached = [identity(analysis.decomposition.degree)]
+    for _, step in steps:
+        reached.append(step[reached[-1]])
+    path = tuple(map(tiles.element, reached))
+    moves = tuple(symbol for symbol, _ in steps)
+    named = [(symbol, tiles.element(step)) for symbol, step in steps if "⁻¹" not in symbol]
+    written = ""
+    if isinstance(tiles, LetterTiles):
+        names = (tiles.element(step).name for _, step in steps)
+        moves = tuple(m if "⁻¹" in m else name for m, name in zip(moves, names, strict=True))
+    else:
+        lines = [f"{symbol} = {tile.name}" for symbol, tile in named]
+        if len(steps) > 1:
+            lines.append(f"{''.join(moves[::-1])} = {path[-1].name}")
+        written = "\n".join(lines)
+    marks = frozenset(tile.element for _, tile in named) | {path[-1].element}
+    return Witness(path, moves, remark, marks, written=written)
+
+
+def _cover(analysis: Analysis, tiles: Tiles, holds: bool) -> Witness:
+    conditions = analysis.conditions
+    name = product_name(len(conditions.subgroups))
+    if holds:
+        steps = [
+            (component(index).lower(), subgroup.generators[0])
+            for index, subgroup in enumerate(conditions.subgroups)
+            if subgroup and subgroup.order > 1
+        ]
+        return _walk(analysis, tiles, steps[:3][::-1], f"in {name}")
+    if conditions.missing is None:
+        return Witness()
+    return _walk(analysis, tiles, [("g", conditions.missing)], f"not in {name}")
+
+
+def _normality(analysis: Analysis, tiles: Tiles, holds: bool) -> Witness:
+    conditions = analysis.conditions
+    found = [(index, each) for index, each in enumerate(conditions.conjugations) if each]
+    if holds:  # the instance that changes most: a conjugate that differs, if there is one
+        found = [
+            (index, Conjugation(n, g, conjugates(n[None], g)[0]))
+            for index, subgroup in enumerate(conditions.subgroups[:4])
+            for n in (subgroup.generators[:4] if subgroup else ())
+            for g in analysis.decomposition.group_generators[:8]
+        ]
+        found.sort(key=lambda pair: [(pair[1].element == other).all() for other in pair[1][:0:-1]])
+    if not found:
+        return _walk(analysis, tiles, [], "")
+    index, (n, g, _) = found[0]
+    undo = "g"
+    if isinstance(tiles, LetterTiles):
+        undo = tiles.element(g).name
+        undo = undo if len(undo) == 1 else f"({undo})"
+    steps = [(f"{undo}⁻¹", inverse(g)), ("n", n), ("g", g)]
+    return _walk(analysis, tiles, steps, f"{'in' if holds else 'not in'} {component(index)}")
+
+
+def _overlap(analysis: Analysis, tiles: Tiles, holds: bool) -> Witness:
+    for step, element in enumerate(analysis.conditions.shared, 1):
+        if element is not None:
+            remark = f"in {product_name(step)} and in {component(step)}"
+            return _walk(analysis, tiles, [("n", element)], remark)
+    return _walk(analysis, tiles, [], "is all they share")

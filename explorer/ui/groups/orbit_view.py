@@ -1,0 +1,64 @@
+"""One object's orbit under each subgroup."""
+
+from PySide6.QtCore import QRectF
+
+from explorer.core.text import counted
+from explorer.groups.exhibit import Orbit
+from explorer.groups.notation import component
+from explorer.ui.groups.board import LEFT, Attention, Board, Caption, Placed
+
+_TITLE_WIDTH, _GAP = 62, 8
+_SMALLEST, _LARGEST = 38, 60  # a tile's side
+
+
+class OrbitRows(Board):
+    def __init__(self, attention: Attention) -> None:
+        super().__init__(attention, "Orbits")
+        self.orbits: list[Orbit] = []
+
+    def set_orbits(self, orbits: list[Orbit]) -> None:
+        before = self.placed[self.current] if self.placed else None
+        self.orbits = orbits
+        self.refresh()
+        # The keyboard stays on the same object, in the same row.
+        for index, each in enumerate(self.placed):
+            if each.tile.twin in self.attention.selected:
+                self.current = index
+                if not before or each.subgroup == before.subgroup:
+                    break
+
+    def arrange(self) -> None:
+        room = self.width() - _TITLE_WIDTH
+        longest = max((len(orbit.tiles) for orbit in self.orbits), default=1)
+        side = max(_SMALLEST, min(_LARGEST, room // longest))
+        across, top = max(1, room // side), 0
+        noun = "letter" if self.attention.letter else "point"
+        for index, orbit in enumerate(self.orbits):
+            name, size = component(index), counted(orbit.size, noun)
+            title = QRectF(0, top + side / 2 - 19, _TITLE_WIDTH, 20)
+            below = title.adjusted(0, 19, 0, 16)
+            self.captions += [
+                Caption(title, name, LEFT, index, strong=True),
+                Caption(below, size if orbit.size < 100 else f"{orbit.size:,}", LEFT),
+            ]
+            for place, tile in enumerate(orbit.tiles):
+                i, j = divmod(place, across)
+                area = QRectF(_TITLE_WIDTH + j * side, top + 2 + i * side, side, side)
+                shared = tile.twin in orbit.shared
+                self.placed.append(
+                    Placed(
+                        area,
+                        tile,
+                        "repeat" if shared else "plain",
+                        index,
+                        "∩" if shared else "",
+                        "Another subgroup reaches it too" if shared else f"In the orbit of {name}",
+                    )
+                )
+            top = int(self.placed[-1].area.bottom())
+            if hidden := orbit.size - len(orbit.tiles):
+                line = QRectF(_TITLE_WIDTH + 2, top, room, 20)
+                self.captions.append(Caption(line, f"and {hidden:,} more", LEFT))
+                top += 20
+            top += _GAP
+        self.setMinimumHeight(max(0, top - _GAP))

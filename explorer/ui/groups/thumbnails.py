@@ -1,0 +1,45 @@
+"""The start page's pictures: each example's product grid in small."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QBrush, QPainter
+
+from explorer.core.jobs import finish
+from explorer.groups.examples import EXAMPLES
+from explorer.groups.scene import Pose, stage
+from explorer.groups.schreier_sims import generate
+from explorer.ui.groups.faces import paint_letter
+from explorer.ui.widgets.colours import colours, faded
+
+
+def paint(name: str, painter: QPainter, area: QRectF) -> None:
+    scene, theme = EXAMPLES[name].scene, colours()
+    table = _poses(name)
+    if len(table) > len(table[0]):
+        table = [list(line) for line in zip(*table, strict=True)]
+    side = min(area.width() / len(table[0]), area.height() / len(table), 52)
+    left = area.center().x() - side * len(table[0]) / 2
+    top = area.center().y() - side * len(table) / 2
+    seen = set()
+    for i, line in enumerate(table):
+        for j, pose in enumerate(line):
+            box = QRectF(left + j * side + 1, top + i * side + 1, side - 2, side - 2)
+            painter.setPen(theme.border)
+            painter.setBrush(theme.surface)
+            painter.drawRoundedRect(box, 4, 4)
+            if pose in seen:
+                painter.setBrush(QBrush(faded(theme.warning, 0.7), Qt.BrushStyle.BDiagPattern))
+                painter.drawRoundedRect(box, 4, 4)
+            seen.add(pose)
+            inset = side * 0.18
+            paint_letter(painter, box.adjusted(inset, inset, -inset, -inset), scene.letter, pose)
+
+
+@cache
+def _poses(name: str) -> list[list[Pose]]:
+    staged = stage(EXAMPLES[name].scene)
+    first, second = (finish(generate(rows)).elements() for rows in staged.decomposition.subgroups)
+    starts = np.sort(second[:, 0])
+    return [[staged.poses[n[x]] for x in starts] for n in first[np.argsort(first[:, 0])]]
