@@ -1,5 +1,7 @@
+"""Tensor product representations: finding role bindings in encodings, and editing them."""
+
 from explorer.core.registry import Registry
 
 
 def register(registry: Registry) -> None:
-    pass
+    registry.add_task("scan", "explorer.roles.scan:task")

@@ -1,5 +1,18 @@
+"""The Roles workspace."""
+
 from explorer.core.registry import Registry
+from explorer.roles.examples import EXAMPLES
 
 
 def register(registry: Registry) -> None:
-    pass
+    registry.add_workspace(
+        "roles", title="Roles", icon="roles", build="explorer.ui.roles.workspace:RolesWorkspace"
+    )
+    for name, example in EXAMPLES.items():
+        registry.add_example(
+            name,
+            workspace="roles",
+            title=example.title,
+            summary=example.summary,
+            thumbnail="explorer.ui.roles.thumbnails:paint",
+        )

@@ -1,0 +1,39 @@
+"""Sequences of tokens as arrays of numbers."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import Job, Progress
+from explorer.roles.task import Tokens
+
+T = TypeVar("T")
+Ids = NDArray[np.int64]
+Vectors = NDArray[np.float32]
+
+_CHUNK = 512
+
+
+def numbered(sequences: Sequence[Tokens], words: Tokens) -> tuple[Ids, Ids]:
+    """Ids (N, longest), where word k is k + 1 and 0 pads, and lengths (N)."""
+    number = {word: index for index, word in enumerate(words, 1)}
+    lengths = np.array([len(sequence) for sequence in sequences], np.int64)
+    ids = np.zeros((len(sequences), lengths.max()), np.int64)
+    try:
+        flat = [number[word] for sequence in sequences for word in sequence]
+    except KeyError as error:
+        raise InputError(f"the model was not trained on the word {error}") from error
+    ids[np.arange(ids.shape[1]) < lengths[:, None]] = flat
+    return ids, lengths
+
+
+def in_chunks(work: Callable[[slice], T], count: int) -> Job[list[T]]:
+    """`work` on `count` rows, a few hundred at a time, so that a job can pause between them."""
+    results = []
+    for start in range(0, count, _CHUNK):
+        results.append(work(slice(start, start + _CHUNK)))
+        yield Progress()
+    return results

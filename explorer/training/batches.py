@@ -1,0 +1,38 @@
+"""Ways to deal one epoch's rows into batches. Each always deals the same number of batches."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.int64]
+Dealer = Callable[[int, np.random.Generator], list[Rows]]
+"""Takes the batch size and the run's generator."""
+
+
+def by_similar_length(lengths: Rows, blur: float) -> Dealer:
+    """Little padding, yet mixed lengths: rows are sorted by a length that is `blur` times off."""
+
+    def deal(size: int, random: np.random.Generator) -> list[Rows]:
+        order = np.argsort(lengths * np.exp(random.normal(0, blur, len(lengths))))
+        return _shuffled(_cut(order, size), random)
+
+    return deal
+
+
+def by_equal_length(lengths: Rows) -> Dealer:
+    """No padding at all."""
+
+    def deal(size: int, random: np.random.Generator) -> list[Rows]:
+        groups = (random.permutation(np.flatnonzero(lengths == n)) for n in np.unique(lengths))
+        return _shuffled([batch for group in groups for batch in _cut(group, size)], random)
+
+    return deal
+
+
+def _cut(rows: Rows, size: int) -> list[Rows]:
+    return np.array_split(rows, -(-len(rows) // size))
+
+
+def _shuffled(batches: list[Rows], random: np.random.Generator) -> list[Rows]:
+    return [batches[index] for index in random.permutation(len(batches))]
