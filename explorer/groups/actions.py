@@ -54,6 +54,8 @@ class Fault(NamedTuple):
     subgroup: int = 0
     generator: int = 0
     coordinate: int = 0
+    ways: tuple[tuple[int, ...], ...] = ()
+    """The coordinates that two clashing products give."""
 
 
 class Outcome(NamedTuple):
@@ -118,7 +120,10 @@ def equivariant_from(action: Action, base: int) -> Job[Outcome]:
         reached = np.unique(np.hstack([points, first, rest]), axis=0)
         # Further factors carry a clash along, so there is no need to go on.
         for point in np.flatnonzero(np.bincount(reached[:, 0]) > 1)[:1].tolist():
-            return Outcome(False, Fault("clash", point, point))
+            unmoved = [base] * (1 + len(action.subgroups) - reached.shape[1])
+            rows = reached[reached[:, 0] == point][:2, 1:].tolist()
+            ways = tuple((*unmoved, *row) for row in rows)
+            return Outcome(False, Fault("clash", point, point, ways=ways))
     for point in np.setdiff1d(np.arange(action.size), reached[:, 0])[:1].tolist():
         return Outcome(False, Fault("unreached", point, point))
     return (yield from equivariant(action, reached[:, 1:]))

@@ -115,14 +115,17 @@ def exhibit(document: Scene | GroupFile, settings: GroupSettings) -> Job[Exhibit
         analysis = yield from analyse(document, settings)
         letter, tiles = "", PermutationTiles()
     grid = _grid(analysis, tiles)
+    findings = {}
+    for statement in statements(analysis, tiles.naming):
+        shown = witness(statement, analysis, tiles)
+        if not grid and not any(tile.pose or tile.wires for tile in shown.path):
+            shown = shown._replace(path=(), moves=())  # bare numbers mean nothing without the grid
+        findings[statement.condition] = Finding(statement, shown)
     return Exhibit(
         letter=letter,
         title=_title(analysis.conditions, grid),
         overall=overall(analysis),
-        findings={
-            statement.condition: Finding(statement, witness(statement, analysis, tiles))
-            for statement in statements(analysis, tiles.naming)
-        },
+        findings=findings,
         grid=grid,
         bars=_bars(analysis.conditions),
         tiles=tiles,
@@ -182,4 +185,6 @@ def _bars(conditions: Conditions) -> list[Bar]:
         *((component(index), order, index) for index, order in enumerate(orders)),
     ]
     longest = max(math.log(size or 1) for _, size, _ in sizes) or 1
-    return [Bar(name, amount(size), math.log(size or 1) / longest, i) for name, size, i in sizes]
+    return [
+        Bar(name, amount(size, 21), math.log(size or 1) / longest, i) for name, size, i in sizes
+    ]

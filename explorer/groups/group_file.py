@@ -1,5 +1,6 @@
 """The group file: JSON with `degree`, `subgroups`, and optionally `generators` and `phi`."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,11 +30,11 @@ class GroupFile:
     phi: list[list[float | str]] | None = None
 
     def coordinates(self) -> Coordinates | None:
-        """φ with the values of each coordinate numbered from 0."""
+        """φ with a number in place of each value."""
         if self.phi is None:
             return None
-        numbers: dict[float | str, int] = {}
-        rows = [[numbers.setdefault(value, len(numbers)) for value in row] for row in self.phi]
+        numbers: dict[str, int] = {}
+        rows = [[numbers.setdefault(_name(v), len(numbers)) for v in row] for row in self.phi]
         return np.array(rows, dtype=np.int64)
 
     def data(self) -> dict[str, Any]:
@@ -45,6 +46,12 @@ class GroupFile:
             "generators": None if given.generators is None else given.generators.tolist(),
             "phi": self.phi,
         }
+
+
+def _name(value: float | str) -> str:
+    """Values that read the same are the same: 1, 1.0 and "1", or é however it is encoded."""
+    whole = whole_number(value)
+    return unicodedata.normalize("NFKC", str(value if whole is None else whole)).strip()
 
 
 def read(path: Path) -> GroupFile:

@@ -113,11 +113,11 @@ def product_name(count: int) -> str:
     return "".join(map(component, range(count)))
 
 
-def amount(number: int | None) -> str:
-    """An order for reading: in full up to twelve digits, and then rounded."""
+def amount(number: int | None, digits: int = 12) -> str:
+    """An order for reading: in full up to so many digits, and then rounded."""
     if number is None:
         return "undecided"
-    if number < 10**12:
+    if number < 10**digits:
         return f"{number:,}"
     mantissa, exponent = f"{Decimal(number):.2e}".split("e+")
     return f"{mantissa} × 10{exponent.translate(SUPERSCRIPTS)}"

@@ -9,9 +9,10 @@ from explorer.groups.conditions import Conditions, all_of
 from explorer.groups.notation import amount, component, cycles, product_name
 from explorer.groups.permutations import Permutation
 
+_LONGEST_INLINE = 48  # characters of cycles that a sentence can carry
 _UNDECIDED = "The search ran out of time or memory before it could tell."
 _HEADLINES = {  # when it holds, when it fails, and when it is undecided
-    "A1": ("The product covers G", "The product misses elements", "Cover undecided"),
+    "A1": ("The product covers G", "Elements are missing", "Cover undecided"),
     "A2": ("Every subgroup is normal", "A subgroup is not normal", "Normality undecided"),
     "A3": ("No subgroups overlap", "Subgroups overlap", "Overlap undecided"),
     "B1": ("Orbits meet only once", "Orbits meet again", "Orbits undecided"),
@@ -96,11 +97,15 @@ def _normality(conditions: Conditions, naming: Naming) -> str:
         return "Undoing a move, applying one from a subgroup and redoing it stays in that subgroup."
     n, g, result = map(naming.element, witness)
     name, more = component(failing[0]), [component(index) for index in failing[1:]]
-    sentence = f"Undoing {g}, applying {n} from {name} and redoing {g} gives {result}, "
-    sentence += f"which is not in {name}."
+    if len(n + g + result) <= _LONGEST_INLINE:
+        sentence = f"Undoing {g}, applying {n} from {name} and redoing {g} gives {result}, "
+        sentence += f"which is not in {name}."
+    else:
+        sentence = f"Undoing g, applying n from {name} and redoing g leads out of {name}, "
+        sentence += f"with g = {g} and n = {n}."
     if more:
         rest = _listed(more) if len(more) < 5 else f"{len(more):,} more"
-        sentence += f" Nor {'is' if len(more) == 1 else 'are'} {rest} normal."
+        sentence += f" {rest} {'is' if len(more) == 1 else 'are'} not normal either."
     return sentence
 
 
@@ -133,7 +138,8 @@ def _fault(analysis: Analysis, naming: Naming) -> str:
         return "Each subgroup changes its own coordinate and no other."
     point, other, owner = naming.point(fault.point), naming.point(fault.other), fault.subgroup
     if fault.kind == "clash":
-        return f"Two products reach {point} with different coordinates."
+        first, second = (", ".join(map(naming.point, way)) for way in fault.ways)
+        return f"Two products reach {point}, with the coordinates ({first}) and ({second})."
     if fault.kind == "unreached":
         return f"No product reaches {point}, so it has no coordinates."
     if fault.kind == "collapse":

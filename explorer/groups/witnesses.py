@@ -1,6 +1,6 @@
 """A verdict's evidence as a row of tiles: a counter-example if it fails, an instance if not."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 from explorer.groups.analysis import Analysis
@@ -17,8 +17,8 @@ class Witness(NamedTuple):
     """What leads from each tile of the path to the next."""
     remark: str = ""
     """About the last tile."""
-    marks: frozenset[Hashable] = frozenset()
-    """The elements, or the twins of the objects, to bring out in the picture."""
+    marks: Mapping[Hashable, str] = {}
+    """The elements, or the twins of the objects, to bring out in the picture, and their parts."""
     point: int | None = None
     """The object whose orbits show it."""
     written: str = ""
@@ -33,7 +33,8 @@ def witness(statement: Statement, analysis: Analysis, tiles: Tiles) -> Witness:
         if not (outcome and outcome.witness):
             return Witness()
         pair = tiles.point(outcome.witness.point), tiles.point(outcome.witness.other)
-        return Witness(marks=frozenset(tile.twin for tile in pair), point=pair[0].point)
+        marks = {pair[1].twin: "to", pair[0].twin: "from" if pair[0] != pair[1] else "here"}
+        return Witness(marks=marks, point=pair[0].point)
     draw = {"A1": _cover, "A2": _normality, "A3": _overlap}[statement.condition]
     return draw(analysis, tiles, statement.holds)
 
@@ -57,7 +58,9 @@ def _walk(
         if len(steps) > 1:
             lines.append(f"{''.join(moves[::-1])} = {path[-1].name}")
         written = "\n".join(lines)
-    marks = frozenset(tile.element for _, tile in named) | {path[-1].element}
+    parts = {"g": "undo, redo", "n": "apply"}
+    marks: dict[Hashable, str] = {tile.element: parts.get(part, part) for part, tile in named}
+    marks[path[-1].element] = remark
     return Witness(path, moves, remark, marks, written=written)
 
 
@@ -99,8 +102,7 @@ def _normality(analysis: Analysis, tiles: Tiles, holds: bool) -> Witness:
 
 
 def _overlap(analysis: Analysis, tiles: Tiles, holds: bool) -> Witness:
-    for step, element in enumerate(analysis.conditions.shared, 1):
+    for element in analysis.conditions.shared:
         if element is not None:
-            remark = f"in {product_name(step)} and in {component(step)}"
-            return _walk(analysis, tiles, [("n", element)], remark)
-    return _walk(analysis, tiles, [], "is all they share")
+            return _walk(analysis, tiles, [("n", element)], "in both")
+    return _walk(analysis, tiles, [], "all they share")

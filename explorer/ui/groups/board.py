@@ -1,6 +1,6 @@
 """A widget of tiles that can be pointed at, clicked and walked with the arrow keys."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
@@ -62,15 +62,16 @@ class Attention(QObject):
         self.letter = ""
         self.pointed: Hashable = None
         self.selected: frozenset[Hashable] = frozenset()
-        self.marks: frozenset[Hashable] = frozenset()
+        self.marks: Mapping[Hashable, str] = {}
 
     def point_at(self, twin: Hashable) -> None:
         if twin != self.pointed:
             self.pointed = twin
             self.changed.emit()
 
-    def is_marked(self, tile: Tile) -> bool:
-        return tile.twin in self.marks or (tile.element or ()) in self.marks
+    def mark_of(self, tile: Tile) -> str | None:
+        """The part that a tile plays in the witness on show."""
+        return self.marks.get(tile.element, self.marks.get(tile.twin))
 
 
 class Board(QWidget):
@@ -162,7 +163,11 @@ class Board(QWidget):
                 painter.setPen(plain if subgroup is None else theme.nth(subgroup))
                 painter.setFont(resized(self.font(), 1.1 if strong else 0.95, bold=strong))
                 painter.drawText(area, alignment | Qt.TextFlag.TextWordWrap, text)
-            for index, each in enumerate(self.placed):
+            # Marked tiles come last, since their labels reach over their neighbours.
+            mark_of = self.attention.mark_of
+            for index, each in sorted(
+                enumerate(self.placed), key=lambda p: bool(mark_of(p[1].tile))
+            ):
                 if each.area.intersects(QRectF(event.rect())):
                     self._paint(painter, each, self.hasFocus() and index == self.current)
 
@@ -171,7 +176,8 @@ class Board(QWidget):
         gap = min(3.0, placed.area.width() / 18)
         box = placed.area.adjusted(gap, gap, -gap, -gap)
         radius = min(7.0, box.width() / 7)
-        marked = self.dims_unmarked and attention.is_marked(tile)
+        mark = attention.mark_of(tile) if self.dims_unmarked else None
+        marked = mark is not None
         pointed = tile.twin == attention.pointed
         dimmed = self.dims_unmarked and attention.marks and not (marked or pointed)
         painter.setOpacity(0.3 if dimmed else 1)
@@ -187,7 +193,7 @@ class Board(QWidget):
         painter.drawRoundedRect(box, radius, radius)
         painter.setPen(Qt.PenStyle.NoPen)
         if placed.look == "repeat":
-            painter.setBrush(QBrush(faded(theme.warning, 0.5), Qt.BrushStyle.BDiagPattern))
+            painter.setBrush(QBrush(faded(theme.warning, 0.36), Qt.BrushStyle.BDiagPattern))
             painter.drawRoundedRect(box, radius, radius)
         selected = self.shows_selection and tile.twin in attention.selected
         if marked or (not dimmed and (focused or selected)):
@@ -195,7 +201,9 @@ class Board(QWidget):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(box, radius, radius)
         self._paint_face(painter, box, tile)
-        if placed.badge and box.width() >= _NAMED_FROM - 6:
+        if mark and box.width() >= _NAMED_FROM:
+            self._paint_badge(painter, box, mark, theme.accent)
+        elif placed.badge and box.width() >= _NAMED_FROM - 6:
             self._paint_badge(painter, box, placed.badge, theme.warning)
         painter.setOpacity(1)
 
@@ -230,7 +238,8 @@ class Board(QWidget):
         painter.setFont(resized(self.font(), 0.78, bold=True))
         metrics = painter.fontMetrics()
         width = max(metrics.height(), metrics.horizontalAdvance(text) + 6)
-        badge = QRectF(box.right() - width + 3, box.top() - 3, width, metrics.height())
+        left = max(box.right() - width + 3, box.center().x() - width / 2)
+        badge = QRectF(left, box.top() - 5, width, metrics.height())
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
         painter.drawRoundedRect(badge, badge.height() / 2, badge.height() / 2)

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from explorer.groups.notation import component
@@ -22,6 +22,21 @@ _MOVES = {
     "c": "Next of three colours",
 }
 _COLUMNS = (0, 1, 2, None)
+
+
+class _UndoFilter(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        keys = QKeySequence.StandardKey
+        return (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and (event.matches(keys.Undo) or event.matches(keys.Redo))
+        )
+
+
+def leave_undo_to_window(field: QWidget) -> None:
+    """A text field would keep Undo and Redo for itself."""
+    field.installEventFilter(_UndoFilter(field))
 
 
 class _Sample(QWidget):
@@ -69,6 +84,7 @@ class SceneEditor(Panel):
         self.letter.setAccessibleName("Letter")
         self.letter.setToolTip("Type a letter from A to Z")
         self.letter.textEdited.connect(self._typed)
+        leave_undo_to_window(self.letter)
         table.setSpacing(5)
         table.setContentsMargins(0, 0, 0, 8)
         for place, index in enumerate(_COLUMNS, 2):

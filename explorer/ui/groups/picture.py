@@ -56,11 +56,10 @@ class Picture(QWidget):
 
     def set_finding(self, finding: Finding | None) -> None:
         witness = finding.witness if finding else None
-        marks = witness.marks if witness else frozenset()
-        self._attention.marks = marks
-        marked = [each for each in self.grid.placed if self._attention.is_marked(each.tile)]
+        self._attention.marks = witness.marks if witness else {}
+        marked = [each for each in self.grid.placed if self._attention.mark_of(each.tile)]
         if not marked:  # the points of a group file are not in the grid, which should stay legible
-            self._attention.marks = frozenset()
+            self._attention.marks = {}
         self._attention.changed.emit()
         self.written.setText(breakable(witness.written) if witness else "")
         self.written.setVisible(bool(self.written.text()))
@@ -92,9 +91,7 @@ def _legend(exhibit: Exhibit) -> str:
     if not (grid := exhibit.grid):
         return "There are too many products to draw. The bars show sizes, on a logarithmic scale."
     if exhibit.letter:
-        parts = [
-            f"Each cell is {exhibit.letter} after one move from each subgroup, the last subgroup first."
-        ]
+        parts = [f"Each cell is {exhibit.letter} after a move from each subgroup, last one first."]
     elif grid.columns[0].wires:
         parts = ["Each cell is a product, with every point wired down to its image."]
     else:

@@ -111,7 +111,7 @@ class ProductGrid(Board):
 
 
 class OrderBars(QWidget):
-    _ROW, _NAMES, _AMOUNTS = 36, 84, 140
+    _ROW, _NAMES, _AMOUNTS = 36, 84, 200
 
     def __init__(self) -> None:
         super().__init__()

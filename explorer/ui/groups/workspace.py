@@ -15,7 +15,7 @@ from explorer.groups.letters import LETTERS
 from explorer.groups.scene import Scene
 from explorer.groups.tiles import Tile
 from explorer.ui.groups.board import Attention
-from explorer.ui.groups.inputs import SceneEditor
+from explorer.ui.groups.inputs import SceneEditor, leave_undo_to_window
 from explorer.ui.groups.orbit_view import OrbitRows
 from explorer.ui.groups.picture import Picture
 from explorer.ui.groups.verdicts import ConditionCard
@@ -70,6 +70,7 @@ class GroupsWorkspace(Workspace):
         self.point.setPrefix("Orbits of point ")
         self.point.setAccessibleName("Point whose orbits are shown")
         self.point.valueChanged.connect(lambda number: self._show_orbits(number - 1))
+        leave_undo_to_window(self.point)
         self.editor = SceneEditor()
         self.editor.letter_typed.connect(self._set_letter)
         self.editor.toggled.connect(self._toggle_generator)
