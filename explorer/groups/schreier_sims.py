@@ -215,7 +215,22 @@ def _reach(generators: Permutations, bound: int) -> Job[Group | None]:
             pool[here] = pool[here][pool[(here + 1 + offset) % len(pool)]]  # product replacement
             p = p[pool[here]]
         idle = 0 if _learn(levels, p) else idle + 1
+        if idle == _PATIENCE // 3 and (yield from _close_orbits(levels)):
+            idle = 0
     return Group(generators, tuple(levels)) if _order(levels) == bound else None
+
+
+def _close_orbits(levels: list[Level]) -> Job[bool]:
+    """Apply deeper levels' generators too. Chance is slow to find the last points of an orbit."""
+    before = _order(levels)
+    for depth in reversed(range(len(levels))):
+        yield TICK
+        deeper = np.concatenate([level.generators for level in levels[depth:]])
+        level = levels[depth]
+        while (leaving := (level.via[deeper[:, level.orbit]] < 0).any(axis=1)).any():
+            level = level.grown(np.concatenate([level.generators, deeper[leaving][:1]]))
+        levels[depth] = level
+    return _order(levels) > before
 
 
 def _order(levels: Sequence[Level]) -> int:

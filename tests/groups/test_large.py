@@ -34,6 +34,8 @@ def test_symmetric_and_alternating_groups():
     cycle = np.roll(np.arange(41), -1)
     assert conditions([cycle, parse_cycles("(1,2)", 41)]).order == math.factorial(41)
     assert conditions([cycle, parse_cycles("(1,2,3)", 41)]).order == math.factorial(41) // 2
+    cycle = np.roll(np.arange(130), -1)
+    assert conditions([cycle, parse_cycles("(1,2)", 130)]).order == math.factorial(130)
 
 
 def test_a_hopeless_order_is_undecided_and_the_rest_is_still_answered():

@@ -8,7 +8,7 @@ from explorer.groups.notation import component
 from explorer.ui.groups.board import LEFT, Attention, Board, Caption, Placed
 
 _TITLE_WIDTH, _GAP = 62, 8
-_SMALLEST, _LARGEST = 38, 60  # a tile's side
+_SMALLEST, _CROWDED, _LARGEST = 38, 44, 60  # a tile's side
 
 
 class OrbitRows(Board):
@@ -30,7 +30,8 @@ class OrbitRows(Board):
     def arrange(self) -> None:
         room = self.width() - _TITLE_WIDTH
         longest = max((len(orbit.tiles) for orbit in self.orbits), default=1)
-        side = max(_SMALLEST, min(_LARGEST, room // longest))
+        largest, gap = (_LARGEST, _GAP) if len(self.orbits) < 3 else (_CROWDED, 0)
+        side = max(_SMALLEST, min(largest, room // longest))
         across, top = max(1, room // side), 0
         noun = "letter" if self.attention.letter else "point"
         for index, orbit in enumerate(self.orbits):
@@ -60,5 +61,5 @@ class OrbitRows(Board):
                 line = QRectF(_TITLE_WIDTH + 2, top, room, 20)
                 self.captions.append(Caption(line, f"and {hidden:,} more", LEFT))
                 top += 20
-            top += _GAP
-        self.setMinimumHeight(max(0, top - _GAP))
+            top += gap
+        self.setMinimumHeight(max(0, top - gap))

@@ -25,6 +25,7 @@ from explorer.ui.widgets.panels import scrolling
 
 Document = Scene | GroupFile
 _DEFAULT = next(iter(EXAMPLES))
+_OWN_SCENE = "Can you find subgroups, and a letter, for which all five conditions hold?"
 
 
 class GroupsWorkspace(Workspace):
@@ -116,7 +117,7 @@ class GroupsWorkspace(Workspace):
             self.orbits,
         )
         area = scrolling(column(self.orbit_panel, None, margin=10))
-        area.setMinimumHeight(186)
+        area.setMinimumHeight(192)
         return area
 
     # The document
@@ -173,7 +174,7 @@ class GroupsWorkspace(Workspace):
         if isinstance(document, Scene):
             self.editor.set_scene(document)
             self.scenes.setPlaceholderText("Your own scene")
-            self.about.setText(EXAMPLES[example].question if example else "")
+            self.about.setText(EXAMPLES[example].question if example else _OWN_SCENE)
             # The ticks below stay under the pointer when the text changes.
             self.about.setMinimumHeight(4 * self.about.fontMetrics().lineSpacing())
         else:
