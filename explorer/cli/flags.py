@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from explorer.core.settings import Settings
 
@@ -18,7 +19,11 @@ def settings_flags(kind: type[Settings]) -> Callable[[Command], Command]:
     def decorate(function: Command) -> Command:
         @wraps(function)
         def command(**values: Any) -> Any:
-            settings = kind.checked({option.name: values.pop(option.name) for option in options})
+            source = click.get_current_context().get_parameter_source
+            flags = {option.name: values.pop(option.name) for option in options}
+            settings = kind.checked(
+                {name: flags[name] for name in flags if source(name) is not ParameterSource.DEFAULT}
+            )
             return function(settings=settings, **values)
 
         for option in reversed(options):

@@ -17,6 +17,7 @@ INTERRUPTED = 130
 # Each is the `command` of the module of its name, imported only when it is run.
 COMMANDS = {
     "pebble": "Find a black pebbling of each graph with the fewest pebbles.",
+    "influence": "Give the influence of each source of a graph on its outputs.",
     "group": "Check whether subgroups split a group into components.",
     "roles": "Train a network, learn its roles, and operate on its encodings.",
     "plugins": "List the plugins and whether each loaded.",

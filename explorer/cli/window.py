@@ -11,7 +11,7 @@ from explorer.cli.main import COMMANDS
 from explorer.core.errors import ExplorerError
 from explorer.core.plugins import DISABLE_VARIABLE, registry
 
-_LISTING = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
+_LISTING = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
 
 
 @click.command(epilog=f"\b\nCommands, each with its own --help:\n{_LISTING}")

@@ -4,11 +4,14 @@ It knows nothing of threads, processes or Qt. Whoever drives it pauses it by not
 and cancels it by closing it, so a job should yield every few tens of milliseconds.
 """
 
-from collections.abc import Callable, Generator, Mapping
+import time
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
+
+_BETWEEN_REPORTS = 0.03  # seconds
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,7 @@ def finish(job: Job[T], watch: Callable[[Progress], object] = lambda progress: N
         while True:
             watch(next(job))
     except StopIteration as end:
-        result: T = end.value
-        return result
+        return cast(T, end.value)
     finally:
         job.close()
 
@@ -45,3 +47,36 @@ def as_job(function: Callable[..., T], *arguments: object) -> Job[T]:
     """A plain call as a job of one step."""
     yield Progress()
     return function(*arguments)
+
+
+def anytime(answers: Iterator[T | None], seconds: float, message: str = "") -> Job[T]:
+    """A job that returns the last answer found within `seconds`. Pauses do not count.
+
+    `answers` must start with an answer, and then gives a better one, or None, as often as it likes.
+    """
+    best = news = next(answers)
+    spent = 0.0
+    while news is not None or spent < seconds:
+        yield Progress(message, min(spent / seconds, 1) if seconds else 1, partial=news)
+        news = None
+        started = time.perf_counter()
+        until = started + min(_BETWEEN_REPORTS, seconds - spent)
+        for answer in answers if spent < seconds else ():
+            if answer is not None:
+                best = news = answer
+            if time.perf_counter() > until:
+                break
+        else:
+            break
+        spent += time.perf_counter() - started
+    return cast(T, best)
+
+
+def quietly(job: Job[T]) -> Job[T]:
+    """One part of a larger job, whose own fractions and partial results would mislead."""
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            return cast(T, end.value)
+        yield Progress()

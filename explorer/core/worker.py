@@ -74,7 +74,7 @@ class Workers:
         self._lock = threading.Lock()
 
     def run(self, function: Callable[..., Job[T]], *arguments: object) -> Job[T]:
-        """The same job, run in a worker. Closing it early kills the worker."""
+        """The same job, run in a worker. Closing it stops the job, by force if it is silent."""
         worker = self._take()
         kind = "silent"
         try:
@@ -92,8 +92,12 @@ class Workers:
                     ) from content
                 yield content or Progress()
                 if kind == "progress":
-                    worker.send("go on")
+                    kind = "silent"
+                    worker.send(True)
         finally:
+            if kind == "progress":
+                worker.send(False)
+                kind, _ = worker.receive()
             with self._lock:
                 keep = kind in ("result", "error") and len(self._idle) < _MOST_IDLE
                 if keep:
@@ -144,7 +148,8 @@ def _serve() -> None:
 
     def report(progress: Progress) -> None:
         _write(reports, ("progress", progress))
-        answer()
+        if not answer():
+            raise ExplorerError("cancelled")
 
     while True:
         try:

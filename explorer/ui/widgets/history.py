@@ -28,9 +28,10 @@ class History(Generic[T]):
     def reset(self, value: T) -> None:
         """Start from `value`, with nothing to undo."""
         self._stack.clear()
-        self._become(value)
+        self.amend(value)
 
-    def _become(self, value: T) -> None:
+    def amend(self, value: T) -> None:
+        """Change the document without an undo step, for what is not the user's edit."""
         self.value = value
         self._changed()
 
@@ -41,7 +42,7 @@ class _Step(QUndoCommand, Generic[T]):
         self._history, self._before, self._after = history, history.value, after
 
     def redo(self) -> None:
-        self._history._become(self._after)
+        self._history.amend(self._after)
 
     def undo(self) -> None:
-        self._history._become(self._before)
+        self._history.amend(self._before)

@@ -1,0 +1,43 @@
+"""Reading a graph for a command."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from explorer.cli.flags import Command
+from explorer.core.formats import read_file
+from explorer.core.jobs import finish
+from explorer.core.text import counted
+from explorer.graphs import edits
+from explorer.graphs.dag import Dag, Drawing
+
+Reader = Callable[[Path], Drawing]
+
+
+def graph_reader(function: Command) -> Command:
+    """Give a command the switches for unclear edge lists. It receives a reader as `read`."""
+
+    @click.option("--reverse", is_flag=True, help="Turn every edge round.")
+    @click.option("--header", is_flag=True, help="Take a doubtful first row as a header.")
+    @wraps(function)
+    def command(reverse: bool, header: bool, **others: Any) -> Any:
+        def read(path: Path) -> Drawing:
+            drawing: Drawing = finish(read_file(path, "graphs"))
+            if drawing.assumption and not (reverse or header):
+                switches = "--reverse and --header" if drawing.doubtful else "--reverse"
+                click.echo(f"{path}: {drawing.assumption} See {switches}.", err=True)
+            if header:
+                drawing = edits.delete(drawing, drawing.doubtful)
+            return edits.reverse(drawing) if reverse else drawing
+
+        return function(read=read, **others)
+
+    return command
+
+
+def size_of(dag: Dag) -> tuple[dict[str, Any], str]:
+    text = f"{counted(len(dag), 'node')}, {counted(dag.edge_count, 'edge')}"
+    return {"nodes": len(dag), "edges": dag.edge_count}, text

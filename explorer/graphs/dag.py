@@ -1,0 +1,190 @@
+"""The DAG. Edges run from an argument to the node that uses it.
+
+Arguments are ordered and may repeat, as in f(x, x). A `Dag` never changes; see `edits`.
+"""
+
+import heapq
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from explorer.core import limits
+from explorer.core.errors import InputError
+
+Point = tuple[float, float]
+
+_MOST_NAMED = 12
+
+
+class Node(NamedTuple):
+    arguments: tuple[str, ...] = ()
+    label: str = ""
+    function: str = ""
+    output: bool = False
+    size: float = 1
+    """The memory that its value takes."""
+    cost: float = 1
+    """The work of computing it once."""
+    parameters: float = 0
+    """The bytes of weights that it reads. They stay in memory, and are no part of a budget."""
+
+
+class Edge(NamedTuple):
+    """`source` is argument number `argument` of `target`, counted from 0."""
+
+    source: str
+    target: str
+    argument: int
+
+
+class CycleError(InputError):
+    """`cycle` lists the ids along the cycle, each once."""
+
+    cycle: Sequence[str] = ()
+
+    @classmethod
+    def through(cls, cycle: Sequence[str], names: Sequence[str], lead: str) -> "CycleError":
+        shown = [*names, names[0]]
+        if len(names) > _MOST_NAMED:
+            shown[_MOST_NAMED - 2 : -2] = [f"… ({len(names):,} nodes in all)"]
+        error = cls(f"{lead}: {' → '.join(shown)}")
+        error.cycle = cycle
+        return error
+
+
+class Dag:
+    """Nodes by id. Raises `CycleError` if they do not form a DAG."""
+
+    def __init__(self, nodes: Mapping[str, Node], order: Sequence[str] | None = None) -> None:
+        """`order` is for edits, which already know a topological order."""
+        self.nodes = nodes
+        limits.NODES.check(len(nodes))
+        limits.EDGES.check(self.edge_count)
+        self.order = self._sorted() if order is None else order
+        """A topological order: that of `nodes` if it is one, and otherwise close to it."""
+
+    @classmethod
+    def from_edges(
+        cls, edges: Iterable[tuple[str, str]], nodes: Mapping[str, Node] | None = None
+    ) -> "Dag":
+        """A node's arguments come in the order of its edges."""
+        nodes = nodes or {}
+        arguments: dict[str, list[str]] = {name: [] for name in nodes}
+        for source, target in edges:
+            arguments.setdefault(source, [])
+            arguments.setdefault(target, []).append(source)
+        limits.NODES.check(len(arguments))
+        blank = Node()
+        return cls(
+            {name: Node(tuple(its), *nodes.get(name, blank)[1:]) for name, its in arguments.items()}
+        )
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dag) and list(self.nodes.items()) == list(other.nodes.items())
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Dag, (self.nodes, self.order)  # without what is cached
+
+    def name(self, node: str) -> str:
+        """What to call a node in a picture or a sentence."""
+        return self.nodes[node].label or node
+
+    def edges(self) -> Iterator[Edge]:
+        for target, node in self.nodes.items():
+            for position, source in enumerate(node.arguments):
+                yield Edge(source, target, position)
+
+    @cached_property
+    def edge_count(self) -> int:
+        return sum([len(node.arguments) for node in self.nodes.values()])
+
+    @property
+    def repeats_arguments(self) -> bool:
+        return any(len(set(node.arguments)) < len(node.arguments) for node in self.nodes.values())
+
+    @cached_property
+    def users(self) -> Mapping[str, Sequence[str]]:
+        """The nodes that take each node as an argument, once per edge."""
+        users: dict[str, list[str]] = {name: [] for name in self.nodes}
+        for target, node in self.nodes.items():
+            for source in node.arguments:
+                if source not in users:
+                    raise InputError(f"{target} has an argument {source}, which is not a node")
+                users[source].append(target)
+        return users
+
+    @cached_property
+    def sources(self) -> Sequence[str]:
+        return [name for name, node in self.nodes.items() if not node.arguments]
+
+    @cached_property
+    def outputs(self) -> Sequence[str]:
+        """The marked nodes, or with none marked every sink."""
+        if marked := [name for name, node in self.nodes.items() if node.output]:
+            return marked
+        used = {source for node in self.nodes.values() for source in node.arguments}
+        return [name for name in self.nodes if name not in used]
+
+    def ancestors(self, of: Iterable[str]) -> set[str]:
+        """These nodes and all that they depend on."""
+        found = set(of)
+        for name in reversed(self.order):
+            if name in found:
+                found.update(self.nodes[name].arguments)
+        return found
+
+    def descendants(self, of: Iterable[str]) -> set[str]:
+        """These nodes and all that depend on them."""
+        found = set(of)
+        for name in self.order:
+            if not found.isdisjoint(self.nodes[name].arguments):
+                found.add(name)
+        return found
+
+    def _sorted(self) -> list[str]:
+        names = list(self.nodes)
+        rank = {name: index for index, name in enumerate(names)}
+        waiting = {name: len(node.arguments) for name, node in self.nodes.items()}
+        ready = [rank[name] for name in self.sources]
+        users = self.users
+        order = []
+        while ready:
+            order.append(names[heapq.heappop(ready)])
+            for user in users[order[-1]]:
+                waiting[user] -= 1
+                if not waiting[user]:
+                    heapq.heappush(ready, rank[user])
+        if len(order) < len(names):
+            cycle = self._cycle_among({name for name in names if waiting[name]})
+            raise CycleError.through(cycle, [*map(self.name, cycle)], "the graph has a cycle")
+        return order
+
+    def _cycle_among(self, stuck: set[str]) -> list[str]:
+        """Every stuck node has a stuck argument, so walking backwards must come round."""
+        walk: dict[str, int] = {}
+        name = next(name for name in self.nodes if name in stuck)
+        while name not in walk:
+            walk[name] = len(walk)
+            name = next(source for source in self.nodes[name].arguments if source in stuck)
+        return [name, *reversed(list(walk)[walk[name] + 1 :])]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A DAG as a document: with a name, and the centre of each node that has been placed."""
+
+    dag: Dag
+    positions: Mapping[str, Point] = field(default_factory=dict)
+    name: str = "Untitled"
+    assumption: str = ""
+    """What a reader had to assume about an edge list, if anything."""
+    doubtful: tuple[str, ...] = ()
+    """Nodes that are not nodes if the first row was a header after all."""
+
+    @property
+    def placed(self) -> bool:
+        return len(self.positions) == len(self.dag)

@@ -1,0 +1,169 @@
+"""Changes to a drawing. Each returns a new one that shares what it left alone."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from explorer.graphs.dag import CycleError, Dag, Drawing, Edge, Node, Point
+
+
+def fresh_id(taken: Collection[str], stem: str) -> str:
+    stem = re.sub(r"\d+$", "", stem) or "v"
+    return next(name for n in range(1, len(taken) + 2) if (name := f"{stem}{n}") not in taken)
+
+
+def _with_nodes(drawing: Drawing, changed: Mapping[str, Node], *, sort: bool = False) -> Drawing:
+    """`sort` is needed after adding an edge."""
+    nodes = {**drawing.dag.nodes, **changed}
+    return replace(drawing, dag=Dag(nodes, None if sort else drawing.dag.order))
+
+
+def move(drawing: Drawing, positions: Mapping[str, Point]) -> Drawing:
+    return replace(drawing, positions={**drawing.positions, **positions})
+
+
+def update(drawing: Drawing, ids: Iterable[str], **fields: Any) -> Drawing:
+    """Set any field of `Node` but its arguments."""
+    nodes = drawing.dag.nodes
+    changed = {name: new for name in ids if (new := nodes[name]._replace(**fields)) != nodes[name]}
+    return _with_nodes(drawing, changed) if changed else drawing
+
+
+def insert(drawing: Drawing, piece: Drawing, centre: Point) -> tuple[Drawing, list[str]]:
+    """Add a placed drawing, renaming ids that are taken. Also returns its nodes' new ids."""
+    taken = {*drawing.dag.nodes, *piece.dag.nodes}
+    counters: dict[str, int] = {}
+    new: dict[str, str] = {}
+    for name in piece.dag.nodes:
+        new[name] = name
+        if name in drawing.dag.nodes:
+            stem = re.sub(r"\d+$", "", name) or "v"
+            while new[name] in taken:
+                counters[stem] = counters.get(stem, 0) + 1
+                new[name] = f"{stem}{counters[stem]}"
+            taken.add(new[name])
+    nodes = {
+        new[name]: node._replace(arguments=tuple(new[each] for each in node.arguments))
+        for name, node in piece.dag.nodes.items()
+    }
+    xs, ys = zip(*piece.positions.values(), strict=True)
+    dx, dy = centre[0] - (min(xs) + max(xs)) / 2, centre[1] - (min(ys) + max(ys)) / 2
+    positions = {new[name]: (x + dx, y + dy) for name, (x, y) in piece.positions.items()}
+    order = [*drawing.dag.order, *(new[name] for name in piece.dag.order)]
+    joined = replace(drawing, dag=Dag({**drawing.dag.nodes, **nodes}, order))
+    return move(joined, positions), list(nodes)
+
+
+def add_node(drawing: Drawing, stem: str, node: Node, at: Point) -> tuple[Drawing, str]:
+    name = fresh_id(drawing.dag.nodes, stem)
+    return insert(drawing, Drawing(Dag({name: node}), {name: at}), at)[0], name
+
+
+def extract(drawing: Drawing, ids: Collection[str]) -> Drawing:
+    """These nodes with the edges among them."""
+    return delete(drawing, drawing.dag.nodes.keys() - ids)
+
+
+def delete(drawing: Drawing, ids: Collection[str], edges: Collection[Edge] = ()) -> Drawing:
+    gone, cut = set(ids), {(edge.target, edge.argument) for edge in edges}
+    touched = {target for target, _ in cut}
+    nodes = {name: node for name, node in drawing.dag.nodes.items() if name not in gone}
+    for name, node in nodes.items():
+        if name in touched or not gone.isdisjoint(node.arguments):
+            kept = [
+                source
+                for position, source in enumerate(node.arguments)
+                if source not in gone and (name, position) not in cut
+            ]
+            nodes[name] = node._replace(arguments=tuple(kept))
+    return replace(
+        drawing,
+        dag=Dag(nodes, [name for name in drawing.dag.order if name not in gone]),
+        positions={name: at for name, at in drawing.positions.items() if name not in gone},
+    )
+
+
+def cycle_closed_by(dag: Dag, source: str, target: str) -> list[str]:
+    """The shortest cycle that an edge would close, from `target` round to `source`, or nothing."""
+    toward = {source: source}
+    queue = [source]
+    for name in queue:
+        if name == target:
+            cycle = [target]
+            while cycle[-1] != source:
+                cycle.append(toward[cycle[-1]])
+            return cycle
+        for argument in dag.nodes[name].arguments:
+            if argument not in toward:
+                toward[argument] = name
+                queue.append(argument)
+    return []
+
+
+def connect(drawing: Drawing, source: str, target: str, position: int | None = None) -> Drawing:
+    """Make `source` an argument of `target`, by default the last. Raises `CycleError`."""
+    dag = drawing.dag
+    if cycle := cycle_closed_by(dag, source, target):
+        raise CycleError.through(cycle, [*map(dag.name, cycle)], "That edge would close a cycle")
+    arguments = list(dag.nodes[target].arguments)
+    arguments.insert(len(arguments) if position is None else position, source)
+    changed = {target: dag.nodes[target]._replace(arguments=tuple(arguments))}
+    return _with_nodes(drawing, changed, sort=dag.order.index(source) > dag.order.index(target))
+
+
+def rewire(drawing: Drawing, edge: Edge, source: str, target: str) -> Drawing:
+    """Move either end of an edge. It keeps its place among the arguments if its target stays."""
+    if (source, target) == edge[:2]:
+        return drawing
+    position = edge.argument if target == edge.target else None
+    return connect(delete(drawing, (), [edge]), source, target, position)
+
+
+def splice(drawing: Drawing, edge: Edge, node: str) -> Drawing:
+    """Put a node in the middle of an edge."""
+    return connect(rewire(drawing, edge, node, edge.target), edge.source, node)
+
+
+def reorder(drawing: Drawing, target: str, old: int, new: int) -> Drawing:
+    """Move one of a node's arguments to another position."""
+    node = drawing.dag.nodes[target]
+    arguments = list(node.arguments)
+    arguments.insert(new, arguments.pop(old))
+    if tuple(arguments) == node.arguments:
+        return drawing
+    return _with_nodes(drawing, {target: node._replace(arguments=tuple(arguments))})
+
+
+def reverse(drawing: Drawing) -> Drawing:
+    """Turn every edge round, and the picture upside down."""
+    dag = Dag.from_edges(
+        ((edge.target, edge.source) for edge in drawing.dag.edges()), drawing.dag.nodes
+    )
+    positions = {name: (x, -y) for name, (x, y) in drawing.positions.items()}
+    return replace(drawing, dag=dag, positions=positions)
+
+
+def align(drawing: Drawing, ids: Collection[str], axis: int) -> Drawing:
+    """Line nodes up on their mean x (axis 0) or y (axis 1)."""
+    mean = sum(drawing.positions[name][axis] for name in ids) / len(ids)
+    return _set_coordinate(drawing, dict.fromkeys(ids, mean), axis)
+
+
+def distribute(drawing: Drawing, ids: Collection[str], axis: int) -> Drawing:
+    """Space nodes evenly between the outermost two."""
+    ranked = sorted(ids, key=lambda name: drawing.positions[name][axis])
+    low, high = (drawing.positions[name][axis] for name in (ranked[0], ranked[-1]))
+    step = (high - low) / max(len(ranked) - 1, 1)
+    return _set_coordinate(drawing, {name: low + i * step for i, name in enumerate(ranked)}, axis)
+
+
+def _set_coordinate(drawing: Drawing, values: Mapping[str, float], axis: int) -> Drawing:
+    old = drawing.positions
+    return move(
+        drawing,
+        {
+            name: (old[name][0], new) if axis else (new, old[name][1])
+            for name, new in values.items()
+        },
+    )

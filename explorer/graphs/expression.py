@@ -1,0 +1,199 @@
+"""A DAG as text: `h(g(e1, e2), e3)`, with `name = …` lines for shared nodes.
+
+A bare name is a source unless a line defines it. Each line without `=` is an output. Names that
+are not plain words go in double quotes. Neither direction recurses.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from explorer.core import limits
+from explorer.core.errors import InputError
+from explorer.graphs.dag import Dag, Drawing, Node
+from explorer.graphs.edits import fresh_id
+
+_WORD = r'[^\s(),=;"#]+'
+_TOKEN = re.compile(rf'(?P<name>{_WORD}|"(?:[^"\\\n]|\\.)*")|#.*|(?P<mark>[^ \t\r\xa0])')
+_DEEPEST_WRITTEN = 30
+UNKNOWN = "?"
+
+
+class _Token(NamedTuple):
+    kind: str
+    """`name`, `end`, or the mark itself."""
+    text: str
+    offset: int
+
+
+def _tokens(text: str) -> Iterator[_Token]:
+    for found in _TOKEN.finditer(text):
+        if found["name"]:
+            yield _Token("name", found["name"], found.start())
+        elif found["mark"]:
+            kind = "end" if found["mark"] in "\n;" else found["mark"]
+            yield _Token(kind, found["mark"], found.start())
+    yield _Token("stop", "", len(text))
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = list(_tokens(text))
+        self.at = 0
+        self.nodes: dict[str, Node] = {}
+        self.defined: set[str] = set()
+        self.outputs: list[str] = []
+        self.taken = {self.name(token) for token in self.tokens if token.kind == "name"}
+        self.calls: dict[str, int] = {}
+
+    def fault(self, token: _Token, cause: str) -> InputError:
+        line = self.text.count("\n", 0, token.offset) + 1
+        column = token.offset - self.text.rfind("\n", 0, token.offset)
+        return InputError(f"line {line}, column {column}: {cause}")
+
+    def unexpected(self, token: _Token, wanted: str) -> InputError:
+        found = "the end" if token.kind in ("end", "stop") else repr(token.text[:20])
+        return self.fault(token, f"expected {wanted}, not {found}")
+
+    def name(self, token: _Token) -> str:
+        try:
+            return str(json.loads(token.text)) if token.text[0] == '"' else token.text
+        except ValueError as error:
+            raise self.fault(token, "a bad escape in this quoted name") from error
+
+    def take(self, *, across_lines: bool) -> _Token:
+        while across_lines and self.tokens[self.at].kind == "end":
+            self.at += 1
+        self.at += 1
+        return self.tokens[self.at - 1]
+
+    def parse(self) -> Dag:
+        while (first := self.take(across_lines=True)).kind != "stop":
+            if first.kind == "name" and self.tokens[self.at].kind == "=":
+                if self.name(first) in self.defined:
+                    raise self.fault(first, f"{self.name(first)} is defined twice")
+                self.defined.add(self.name(first))
+                self.at += 1
+                self.expression(self.name(first))
+            else:
+                self.at -= 1
+                self.outputs.append(self.expression(None))
+            if (after := self.tokens[self.at]).kind not in ("end", "stop"):
+                raise self.unexpected(after, "the end of the line")
+        dag = Dag(self.nodes)
+        if self.outputs and set(self.outputs) != set(dag.outputs):
+            marked = {name: self.nodes[name]._replace(output=True) for name in self.outputs}
+            return Dag({**self.nodes, **marked}, dag.order)
+        return dag
+
+    def expression(self, defining: str | None) -> str:
+        """Read one, and return its node's id."""
+        open_calls: list[tuple[str, list[str]]] = []
+        while True:
+            token = self.take(across_lines=bool(open_calls))
+            if token.kind == "name" and self.tokens[self.at].kind == "(":
+                self.at += 1
+                open_calls.append((self.name(token), []))
+                limits.NESTING.check(len(open_calls))
+                continue
+            if token.kind == "name" and open_calls:
+                self.nodes.setdefault(self.name(token), Node())
+                open_calls[-1][1].append(self.name(token))
+                token = self.take(across_lines=True)
+            elif token.kind == "name":
+                if defining is not None:
+                    raise self.fault(token, f"{defining} must be defined as a call, like f(x, y)")
+                self.nodes.setdefault(self.name(token), Node())
+                return self.name(token)
+            elif not (token.kind == ")" and open_calls and not open_calls[-1][1]):
+                raise self.unexpected(token, "a name")
+            while token.kind == ")":
+                function, arguments = open_calls.pop()
+                name = self.call(function, arguments, None if open_calls else defining)
+                if not open_calls:
+                    return name
+                open_calls[-1][1].append(name)
+                token = self.take(across_lines=True)
+            if token.kind != ",":
+                raise self.unexpected(token, "a comma or a closing bracket")
+
+    def call(self, function: str, arguments: list[str], name: str | None) -> str:
+        function = "" if function == UNKNOWN else function
+        stem = function or "v"
+        while name is None:
+            self.calls[stem] = self.calls.get(stem, 0) + 1
+            name = None if (trial := f"{stem}{self.calls[stem]}") in self.taken else trial
+        self.taken.add(name)
+        self.nodes.pop(name, None)  # it may have been met before its definition
+        self.nodes[name] = Node(tuple(arguments), function=function)
+        return name
+
+
+def parse(text: str) -> Dag:
+    return _Parser(text).parse()
+
+
+def _quoted(name: str) -> str:
+    return name if re.fullmatch(_WORD, name) else json.dumps(name, ensure_ascii=False)
+
+
+def write(dag: Dag) -> str:
+    outputs = set(dag.outputs)
+    lines = []
+    inline: dict[str, tuple[str, int]] = {}  # a node's text where it is used, and its depth
+    for name in dag.order:
+        node, uses = dag.nodes[name], len(dag.users[name]) + (name in outputs)
+        inline[name] = _quoted(name), 0
+        if node.arguments or node.function or not uses:
+            parts = [inline[argument] for argument in node.arguments]
+            depth = 1 + max([depth for _, depth in parts], default=0)
+            call = f"{_quoted(node.function or UNKNOWN)}({', '.join(text for text, _ in parts)})"
+            if uses == 1 and parts and depth < _DEEPEST_WRITTEN and len(call) < 200:
+                inline[name] = call, depth
+            else:
+                lines.append(f"{_quoted(name)} = {call}")
+    return "\n".join([*lines, *(inline[name][0] for name in dag.outputs)])
+
+
+def rewrite(drawing: Drawing, text: str) -> Drawing:
+    """The drawing that `text` describes, keeping what the text cannot say about its old nodes.
+
+    A call without a name of its own is matched to the old node at the same place in the expression.
+    """
+    old, parser = drawing.dag, _Parser(text)
+    new = parser.parse()
+    named = {
+        name for name, node in new.nodes.items() if name in parser.defined or not node.arguments
+    }
+    same = {name: name for name in named}
+    claimed = set(named)
+
+    def pair(news: list[str], olds: list[str]) -> None:
+        for name, before in zip(news, olds, strict=False):
+            if name not in same and before not in claimed and old.nodes[before].arguments:
+                same[name] = before
+                claimed.add(before)
+
+    pair(parser.outputs, list(old.outputs))
+    for name in reversed(new.order):
+        if same.get(name) in old.nodes:
+            pair(list(new.nodes[name].arguments), list(old.nodes[same[name]].arguments))
+    taken = {*claimed, *old.nodes}
+    for name in new.order:
+        if name not in same:
+            same[name] = name if name not in taken else fresh_id(taken, name)
+            taken.add(same[name])
+    made = {
+        same[name]: old.nodes.get(same[name], node)._replace(
+            arguments=tuple(same[each] for each in node.arguments),
+            function=node.function,
+            output=node.output,
+        )
+        for name, node in new.nodes.items()
+    }
+    dag = Dag({**{name: made[name] for name in old.nodes if name in made}, **made})
+    kept = {name: at for name, at in drawing.positions.items() if name in made}
+    return replace(drawing, dag=dag, positions=kept)

@@ -1,0 +1,94 @@
+"""What all formats have in common: the attributes of nodes and edges."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from explorer.core import limits
+from explorer.core.errors import InputError
+from explorer.graphs.dag import Dag, Drawing, Node, Point
+
+Attributes = Mapping[str, Any]
+
+KINDS = {
+    "label": str,
+    "function": str,
+    "output": bool,
+    "size": float,
+    "cost": float,
+    "parameters": float,
+    "x": float,
+    "y": float,
+}
+UNDIRECTED = "the graph is undirected, and a DAG's edges need a direction"
+
+
+def assemble(
+    nodes: Iterable[tuple[str, Attributes]], edges: Iterable[tuple[str, str, Attributes]], name: str
+) -> Drawing:
+    made: dict[str, Node] = {}
+    positions: dict[str, Point] = {}
+    for node, given in nodes:
+        if node in made:
+            raise InputError(f"two nodes have the id {node!r}")
+        made[node] = _node(node, given)
+        if "x" in given and "y" in given:
+            positions[node] = _number(node, given, "x"), _number(node, given, "y")
+    limits.NODES.check(len(made))
+    ranked = []
+    for source, target, given in edges:
+        if source not in made or target not in made:
+            stranger = target if source in made else source
+            raise InputError(f"edge {source} → {target}: there is no node {stranger!r}")
+        rank = _number(target, given, "argument") if "argument" in given else math.inf
+        ranked.append((rank, source, target))
+    ranked.sort(key=lambda edge: edge[0])
+    return Drawing(Dag.from_edges(((u, v) for _, u, v in ranked), made), positions, name)
+
+
+def _node(node: str, given: Attributes) -> Node:
+    def amount(default: float, *keys: str) -> float:
+        key = next((key for key in keys if given.get(key) is not None), None)
+        value = _number(node, given, key) if key else default
+        if value < 0:
+            raise InputError(f"node {node}: {key} is {value}, and cannot be negative")
+        return value
+
+    label = next((str(given[key]) for key in ("label", "name") if given.get(key) is not None), "")
+    return Node(
+        label="" if label == node else label,
+        function=str(given.get("function") or ""),
+        output=str(given.get("output")).lower() in ("true", "1", "yes"),
+        size=amount(1, "size", "cost_ram"),
+        cost=amount(1, "cost", "cost_cpu"),
+        parameters=amount(0, "parameters")
+        if not isinstance(given.get("parameters"), list | dict)
+        else 0,
+    )
+
+
+def _number(node: str, given: Attributes, key: str) -> float:
+    try:
+        value = float(given[key])
+    except (TypeError, ValueError, OverflowError):
+        value = math.nan
+    if not abs(value) < 1e100:
+        raise InputError(f"node {node}: {key} is {str(given[key])[:40]!r}, not a usable number")
+    return whole(value)
+
+
+def whole(number: float) -> float:
+    """An int where that is the same number, so that 3 is not written as 3.0."""
+    return int(number) if abs(number) < 2**53 and number == int(number) else number
+
+
+def node_attributes(drawing: Drawing) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each node's id, and those of its attributes that differ from the default."""
+    for name, node in drawing.dag.nodes.items():
+        values = {
+            key: value
+            for key, value in node._asdict().items()
+            if key != "arguments" and value != Node._field_defaults[key]
+        }
+        values.update(zip("xy", drawing.positions.get(name, ()), strict=False))
+        yield name, {key: whole(v) if KINDS[key] is float else v for key, v in values.items()}

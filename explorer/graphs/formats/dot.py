@@ -1,0 +1,108 @@
+"""Graphviz's DOT. pygraphviz only parses here: its layout crashes on some labels."""
+
+import html
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from explorer.core import limits
+from explorer.core.atomic import write_text
+from explorer.core.errors import InputError
+from explorer.core.text import read_text
+from explorer.graphs.dag import Drawing
+from explorer.graphs.formats.attributes import KINDS, UNDIRECTED, assemble, node_attributes
+
+
+def read(path: Path) -> Drawing:
+    text = read_text(path)
+    graph = _parse(text)
+    if not graph.is_directed():
+        raise InputError(f"{UNDIRECTED}: write digraph and ->")
+    limits.NODES.check(graph.number_of_nodes())
+    limits.EDGES.check(graph.number_of_edges())
+    known = [key for key in graph.node_attr if key in KINDS]
+    nodes = []
+    for node in graph.nodes_iter():
+        name = _unescape(node)
+        given = {key: value for key in known if (value := node.attr[key])}
+        if "function" in given:
+            given["function"] = _unescape(given["function"])
+        if "label" in given:
+            given["label"] = _label(given["label"], name, text)
+        nodes.append((name, given))
+    ordered = "argument" in graph.edge_attr.keys()  # noqa: SIM118  `in` alone is always true here
+    edges = [
+        (
+            _unescape(edge[0]),
+            _unescape(edge[1]),
+            {"argument": edge.attr["argument"]} if ordered and edge.attr["argument"] else {},
+        )
+        for edge in graph.edges_iter()
+    ]
+    named = graph.name and graph.name != "G" and not graph.name.startswith("%")
+    return assemble(nodes, edges, _unescape(graph.name) if named else path.stem)
+
+
+def _parse(text: str) -> Any:
+    import pygraphviz
+
+    # The text is decoded already, so a charset that it declares no longer applies.
+    text = re.sub(r'\bcharset\s*=\s*("[^"]*"|[\w-]+)', 'charset="UTF-8"', text)
+    with _captured_errors() as complaints:
+        try:
+            return pygraphviz.AGraph(string=text)
+        except pygraphviz.DotError as error:
+            complaints.seek(0)
+            found = re.search(
+                r"Error: (?:<[^>]*>: )?(.*)", complaints.read().decode(errors="replace")
+            )
+            raise InputError(
+                f"not valid DOT: {found[1] if found else 'it holds no graph'}"
+            ) from error
+
+
+@contextmanager
+def _captured_errors() -> Iterator[IO[bytes]]:
+    """Graphviz says where the syntax is wrong only on the C library's standard error."""
+    with tempfile.TemporaryFile() as capture:
+        original = os.dup(2)
+        os.dup2(capture.fileno(), 2)
+        try:
+            yield capture
+        finally:
+            os.dup2(original, 2)
+            os.close(original)
+
+
+def _unescape(text: str) -> str:
+    return str(text).replace("\\\\", "\\")
+
+
+def _label(raw: str, name: str, source: str) -> str:
+    # The parser hands over <…> and "…" alike, so the source has to tell them apart.
+    if "<" in raw and f"<{raw}>" in source:
+        return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", raw)).split())
+    escapes = {"N": name, "n": "\n", "l": "\n", "r": "\n"}
+    return html.unescape(
+        re.sub(r"\\(.)", lambda found: escapes.get(found[1], found[1]), raw)
+    ).strip()
+
+
+def _quote(value: object) -> str:
+    return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def write(drawing: Drawing, path: Path) -> None:
+    lines = [f"digraph {_quote(drawing.name)} {{"]
+    for name, values in node_attributes(drawing):
+        if "label" in values:
+            values["label"] = values["label"].replace("&", "&amp;")
+        listed = ", ".join(f"{key}={_quote(value)}" for key, value in values.items())
+        lines.append(f"  {_quote(name)}{f' [{listed}]' if listed else ''};")
+    for source, target, argument in drawing.dag.edges():
+        lines.append(f"  {_quote(source)} -> {_quote(target)} [argument={argument}];")
+    write_text(path, "\n".join([*lines, "}\n"]))

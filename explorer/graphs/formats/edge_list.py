@@ -1,0 +1,96 @@
+"""One edge a row, split by commas, semicolons, tabs or spaces. A lone name is a node."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from explorer.core import limits
+from explorer.core.errors import InputError
+from explorer.core.tables import Row, read_rows, write_rows
+from explorer.core.text import read_text
+from explorer.graphs.dag import Dag, Drawing, Node
+
+_HEADERS = (
+    ("source", "target"),
+    ("from", "to"),
+    ("cause", "effect"),
+    ("parent", "child"),
+    ("node1", "node2"),
+    ("src", "dst"),
+    ("source", "destination"),
+)
+_GLANCE = 20  # rows in which a header may stand, below a title
+_ARROWS = ("->", "→")
+
+
+def read(path: Path) -> Drawing:
+    text = read_text(path)
+    limits.EDGES.check(
+        text.count("\n") - text.count("\n#") - text.count("\n\n") - limits.NODES.most
+    )
+    rows = read_rows(text)
+    if header := _header(rows):
+        index, columns = header
+        return Drawing(_dag(rows[index + 1 :], columns), name=path.stem)
+    rows = [Row(line, [cell for cell in cells if cell not in _ARROWS]) for line, cells in rows]
+    if not any(len(row.cells) > 1 for row in rows):
+        raise InputError("no row has two names in it, so this is not an edge list")
+    margin = min(next(i for i, cell in enumerate([*cells, "."]) if cell) for _, cells in rows)
+    notes = ["There is no usual header, so each edge runs from the first column to the second."]
+    rows, doubtful = _without_preamble([Row(line, cells[margin:]) for line, cells in rows], notes)
+    return Drawing(_dag(rows, (0, 1)), {}, path.stem, " ".join(notes), doubtful)
+
+
+def _header(rows: Sequence[Row]) -> tuple[int, tuple[int, int]] | None:
+    """The row with the usual names, and the columns of the sources and the targets."""
+    for index, row in enumerate(rows[:_GLANCE]):
+        names = [re.sub(r"[\s_-]", "", cell.lower()) for cell in row.cells]
+        names = [re.sub(r"(?<=.)(node|id|name)+$", "", name) for name in names]
+        for source, target in _HEADERS:
+            if source in names and target in names:
+                later = {cell for _, cells in rows[index + 1 :] for cell in cells}
+                ends = names.index(source), names.index(target)
+                if index == 0 or not any(row.cells[end] in later for end in ends):
+                    return index, ends
+    return None
+
+
+def _without_preamble(rows: list[Row], notes: list[str]) -> tuple[list[Row], tuple[str, ...]]:
+    """Drop a title or an unusual header. Also returns a first edge that might be a header."""
+    mentions = Counter(cell for _, cells in rows for cell in cells[:2])
+    usual = Counter(len(cells) for _, cells in rows if len(cells) > 1).most_common(1)[0][0]
+    while len(rows) > 1 and all(mentions[cell] == 1 for cell in rows[0].cells[:2]):
+        (line, first), below = rows[0], rows[1:]
+        numbers_below = all(cell.isdigit() for _, cells in below for cell in cells[:2])
+        wordy = not any(cell.isdigit() for cell in first[:2])
+        if not wordy:
+            break
+        if len(first) == usual and not numbers_below:
+            notes.append(f"Line {line} ({first[0]}, {first[1]}) was read as an edge.")
+            return rows, tuple(first[:2])
+        notes.append(f"Line {line} ({' '.join(first)[:40]}) was skipped as a title or header.")
+        rows = below
+    return rows, ()
+
+
+def _dag(rows: Sequence[Row], columns: tuple[int, int]) -> Dag:
+    edges: list[tuple[str, str]] = []
+    names: dict[str, None] = {}
+    for line, cells in rows:
+        source, target = (cells[column] if column < len(cells) else "" for column in columns)
+        if not source and not target:
+            raise InputError(f"line {line} names neither a source nor a target")
+        names.update(dict.fromkeys(filter(None, (source, target))))
+        if source and target:
+            edges.append((source, target))
+    if not names:
+        raise InputError("there are no edges below the header")
+    return Dag.from_edges(edges, dict.fromkeys(names, Node()))
+
+
+def write(drawing: Drawing, path: Path) -> None:
+    dag = drawing.dag
+    alone = [(name, "") for name in dag.sources if not dag.users[name]]
+    delimiter = {".csv": ",", ".tsv": "\t"}.get(path.suffix.lower(), " ")
+    write_rows(path, [_HEADERS[0], *(edge[:2] for edge in dag.edges()), *alone], delimiter)

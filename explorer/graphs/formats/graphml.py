@@ -1,0 +1,83 @@
+"""GraphML, with yEd's labels. Nested graphs are flattened, and their containers left out.
+
+networkx's reader is not used: it reorders a node's edges, and keeps containers as nodes.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from explorer.core.atomic import write_text
+from explorer.core.errors import InputError
+from explorer.core.text import read_text
+from explorer.graphs.dag import Drawing
+from explorer.graphs.formats.attributes import KINDS, UNDIRECTED, assemble, node_attributes
+
+_TYPES = {str: "string", bool: "boolean", float: "double"}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def read(path: Path) -> Drawing:
+    text = read_text(path).strip()
+    if "<!ENTITY" in text:
+        raise InputError("the XML declares entities, which GraphML has no need of")
+    try:
+        root = ElementTree.fromstring(text)
+    except ElementTree.ParseError as error:
+        raise InputError(f"not valid XML: {error}") from error
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    graph = root.find("graph")
+    if root.tag != "graphml" or graph is None:
+        raise InputError("not GraphML: it has no <graph> inside <graphml>")
+    if graph.find(".//hyperedge") is not None:
+        raise InputError("it has hyperedges, which a DAG cannot hold")
+    keys = {key.get("id"): key for key in root.findall("key")}
+
+    def attributes(element: Element) -> dict[str, Any]:
+        given = {
+            key.get("attr.name", ""): key.findtext("default")
+            for key in keys.values()
+            if key.get("for", "all") in (element.tag, "all")
+        }
+        for data in element.findall("data"):
+            name = keys.get(data.get("key"), data).get("attr.name", data.get("key", ""))
+            given[name] = data.text
+            if caption := data.findtext(".//NodeLabel", "").strip():
+                given["label"] = caption
+        return {name: value for name, value in given.items() if value}
+
+    edges = []
+    for edge in graph.iter("edge"):
+        default = "false" if graph.get("edgedefault") == "undirected" else "true"
+        if edge.get("directed", default) in ("false", "0"):
+            raise InputError(f'{UNDIRECTED}: set edgedefault="directed"')
+        edges.append((edge.get("source", ""), edge.get("target", ""), attributes(edge)))
+    linked = {end for edge in edges for end in edge[:2]}
+    nodes = [
+        (node.get("id", ""), attributes(node))
+        for node in graph.iter("node")
+        if node.find("graph") is None or node.get("id") in linked
+    ]
+    return assemble(nodes, edges, attributes(graph).get("name", path.stem))
+
+
+def write(drawing: Drawing, path: Path) -> None:
+    root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
+    declared = [(name, "node", _TYPES[kind]) for name, kind in KINDS.items()]
+    for name, owner, kind in [("name", "graph", "string"), *declared, ("argument", "edge", "int")]:
+        SubElement(root, "key", {"id": name, "for": owner, "attr.name": name, "attr.type": kind})
+    graph = SubElement(root, "graph", edgedefault="directed")
+    SubElement(graph, "data", key="name").text = drawing.name
+    for name, values in node_attributes(drawing):
+        node = SubElement(graph, "node", id=name)
+        for key, value in values.items():
+            SubElement(node, "data", key=key).text = "true" if value is True else str(value)
+    for source, target, argument in drawing.dag.edges():
+        edge = SubElement(graph, "edge", source=source, target=target)
+        SubElement(edge, "data", key="argument").text = str(argument)
+    ElementTree.indent(root)
+    text = _NOT_XML.sub("\ufffd", ElementTree.tostring(root, "unicode"))
+    write_text(path, f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n')

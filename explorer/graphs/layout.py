@@ -1,0 +1,187 @@
+"""A layered layout with the sources on top, for any DAG. Lengths are pixels at 100% zoom."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from explorer.core.jobs import Job, Progress
+from explorer.graphs.dag import Dag, Drawing, Point
+
+NODE_HEIGHT = 34.0
+LAYER_GAP = 76.0
+_NODE_GAP = 22.0
+_WIDEST = 170.0
+
+# fast-sugiyama recurses on the graph's depth, and makes a vertex wherever an edge crosses a layer.
+_LIBRARY_NODES = 3_000
+_LIBRARY_CROSSINGS = 20_000
+_THOROUGH_NODES = 600
+
+Layers = list[list[str]]
+
+
+def node_width(text: str) -> float:
+    """From the text's length alone, so that a layout does not depend on the fonts installed."""
+    return NODE_HEIGHT if len(text) <= 3 else min(7.2 * len(text) + 18, _WIDEST)
+
+
+def laid_out(drawing: Drawing) -> Drawing:
+    return replace(drawing, positions=layout(drawing.dag))
+
+
+def needs_layout(drawing: Drawing) -> bool:
+    """Whether positions are missing, or are another program's on a scale where nodes pile up."""
+    if not drawing.placed:
+        return True
+    cells = {(x // 12, y // 12) for x, y in drawing.positions.values()}
+    return 2 * len(cells) <= len(drawing.dag) and len(drawing.dag) > 0
+
+
+def layout_job(drawing: Drawing) -> Job[Drawing]:
+    yield Progress("Laying out")
+    return laid_out(drawing)
+
+
+def layout(dag: Dag) -> dict[str, Point]:
+    widths = {name: node_width(node.label or name) for name, node in dag.nodes.items()}
+    return _pack([_place(dag, part, widths) for part in _components(dag)], widths)
+
+
+def _components(dag: Dag) -> list[list[str]]:
+    """Each in topological order."""
+    label: dict[str, int] = {}
+    parts: list[list[str]] = []
+    for start in dag.order:
+        if start not in label:
+            label[start] = len(parts)
+            parts.append([])
+            queue = [start]
+            for name in queue:
+                for other in (*dag.nodes[name].arguments, *dag.users[name]):
+                    if other not in label:
+                        label[other] = label[start]
+                        queue.append(other)
+        parts[label[start]].append(start)
+    return parts
+
+
+def _place(dag: Dag, part: Sequence[str], widths: dict[str, float]) -> dict[str, Point]:
+    depth = _depths(dag, part)
+    crossings = sum(depth[v] - depth[u] - 1 for v in part for u in dag.nodes[v].arguments)
+    is_tree = all(len(dag.users[name]) <= 1 for name in part)
+    if is_tree or len(part) > _LIBRARY_NODES or crossings > _LIBRARY_CROSSINGS:
+        x = _by_neighbours(dag, part, depth, widths)
+    else:
+        x, depth = _by_library(dag, part, widths)
+        for layer in _layers(depth):
+            _spread(layer, x, widths)
+    return {name: (x[name], depth[name] * LAYER_GAP) for name in part}
+
+
+def _depths(dag: Dag, part: Sequence[str]) -> dict[str, int]:
+    """As deep as the longest path to it, then as close above its users as it can be."""
+    depth: dict[str, int] = {}
+    for name in part:
+        depth[name] = max([depth[each] + 1 for each in dag.nodes[name].arguments], default=0)
+    for name in reversed(part):
+        if users := dag.users[name]:
+            depth[name] = min([depth[user] for user in users]) - 1
+    return depth
+
+
+def _layers(depth: dict[str, int]) -> Layers:
+    layers: Layers = [[] for _ in range(max(depth.values()) + 1)]
+    for name, level in depth.items():
+        layers[level].append(name)
+    return layers
+
+
+def _by_library(
+    dag: Dag, part: Sequence[str], widths: dict[str, float]
+) -> tuple[dict[str, float], dict[str, int]]:
+    from fast_sugiyama import from_edges
+
+    number = {name: index for index, name in enumerate(part)}
+    edges = list(
+        dict.fromkeys((number[u], number[v]) for v in part for u in dag.nodes[v].arguments)
+    )
+    thorough = len(part) <= _THOROUGH_NODES
+    unit = 100
+    ((placed, *_),) = from_edges(
+        edges,
+        vertex_spacing=unit,
+        dummy_vertices=False,
+        ranking_type="minimize" if thorough else "up",
+        transpose=thorough,
+    )
+    pitch = sorted(widths[name] for name in part)[len(part) // 3] + _NODE_GAP
+    top = max(y for _, (_, y) in placed)
+    return (
+        {part[node]: x * pitch / unit for node, (x, _) in placed},
+        {part[node]: round((top - y) / unit) for node, (_, y) in placed},
+    )
+
+
+def _by_neighbours(
+    dag: Dag, part: Sequence[str], depth: dict[str, int], widths: dict[str, float]
+) -> dict[str, float]:
+    """Put each node below its users' mean, then its arguments'. Linear, and exact for trees."""
+    layers = _layers(depth)
+    x: dict[str, float] = {}
+    for layer in reversed(layers):
+        for name in layer:
+            x.setdefault(name, 0.0)
+        _spread(layer, x, widths)
+        for name in layer:
+            for position, source in enumerate(dag.nodes[name].arguments):
+                share = (x[name] + position * 1e-6) / len(dag.users[source])
+                x[source] = x.get(source, 0.0) + share
+    for layer in layers[1:]:
+        left_to_right = sorted(layer, key=x.__getitem__)
+        for name in layer:
+            if arguments := dag.nodes[name].arguments:
+                x[name] = sum([x[each] for each in arguments]) / len(arguments)
+        _spread(left_to_right, x, widths, keep_order=True)
+    return x
+
+
+def _spread(
+    layer: list[str], x: dict[str, float], widths: dict[str, float], *, keep_order: bool = False
+) -> None:
+    """Move a layer's nodes as little as possible so that none overlap (isotonic regression)."""
+    if len(layer) < 2:
+        return
+    ranked = layer if keep_order else sorted(layer, key=x.__getitem__)
+    offsets, edge = [], 0.0
+    blocks: list[tuple[float, int]] = []  # runs of touching nodes: total wanted shift, and count
+    for name in ranked:
+        offsets.append(edge + widths[name] / 2)
+        edge += widths[name] + _NODE_GAP
+        total, count = x[name] - offsets[-1], 1
+        while blocks and blocks[-1][0] / blocks[-1][1] > total / count:
+            more, joined = blocks.pop()
+            total, count = total + more, count + joined
+        blocks.append((total, count))
+    shifts = [total / count for total, count in blocks for _ in range(count)]
+    for name, offset, shift in zip(ranked, offsets, shifts, strict=True):
+        x[name] = offset + shift
+
+
+def _pack(parts: list[dict[str, Point]], widths: dict[str, float]) -> dict[str, Point]:
+    """Set components in rows, tallest first, aiming for a landscape shape."""
+    boxes = []
+    for part in parts:
+        left = min([x - widths[name] / 2 for name, (x, _) in part.items()])
+        right = max([x + widths[name] / 2 for name, (x, _) in part.items()])
+        height = max([y for _, y in part.values()]) + LAYER_GAP
+        boxes.append((height, right - left + 2 * _NODE_GAP, left, part))
+    row_width = 1.5 * math.sqrt(sum(height * width for height, width, *_ in boxes))
+    positions = {}
+    across = top = bottom = 0.0
+    for height, width, left, part in sorted(boxes, key=lambda box: -box[0]):
+        if across >= row_width:
+            across, top = 0.0, bottom
+        for name, (x, y) in part.items():
+            positions[name] = round(x - left + across, 1), y + top
+        across, bottom = across + width, max(bottom, top + height)
+    return positions

@@ -1,0 +1,194 @@
+"""Weighted pebbling: the least total cost within a memory budget, as in gradient checkpointing."""
+
+import math
+import random
+import re
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import Job, Progress, anytime, quietly
+from explorer.graphs.dag import Dag
+from explorer.graphs.pebbling import bounds
+from explorer.graphs.pebbling.evict import Evicting
+from explorer.graphs.pebbling.game import PebbleSettings
+from explorer.graphs.pebbling.numbered import Numbered, Placements
+from explorer.graphs.pebbling.schedule import Schedule
+from explorer.graphs.pebbling.shorten import shorten
+from explorer.graphs.pebbling.solve import Solver
+
+_WORK = 2_000_000  # elementary steps spent improving on the first attempt: about a second
+_MOST_ATTEMPTS = 150
+_SHARES = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A schedule's memory and cost, beside those of the graph's own order with nothing evicted."""
+
+    schedule: Schedule
+    peak_memory: float
+    cost: float
+    base_peak_memory: float
+    base_cost: float
+
+    @property
+    def extra_cost(self) -> float:
+        return self.cost / self.base_cost - 1 if self.base_cost else 0
+
+    @property
+    def memory_share(self) -> float:
+        return self.peak_memory / self.base_peak_memory if self.base_peak_memory else 1
+
+
+@dataclass(frozen=True)
+class Budget:
+    amount: float
+    relative: bool
+
+    @classmethod
+    def parse(cls, text: str) -> "Budget":
+        """`80%` of the base peak, a size such as `12GB` or `1.5 GiB`, or a bare number."""
+        found = re.fullmatch(
+            r"(\d+\.?\d*|\.\d+)(e\+?\d\d?)?\s*(%|([kmgt])(i?)b?|b|)", text.strip().lower()
+        )
+        if not found:
+            raise InputError(f"{text!r} is not a memory budget; write it like 80% or 12GB")
+        digits, exponent, unit, prefix, binary = found.groups("")
+        scale = (1024 if binary else 1000) ** ("kmgt".index(prefix) + 1) if prefix else 1
+        return cls(float(digits + exponent) * scale, unit == "%")
+
+
+def amount(size: float) -> str:
+    """A size for people. Small ones are left without a unit, since they are seldom bytes."""
+    if size < 10_000:
+        return f"{size:g}"
+    power = min(int(math.log10(size) // 3), 4)
+    return f"{size / 1000**power:.4g} {' kMGT'[power]}B"
+
+
+def least_cost(dag: Dag, settings: PebbleSettings, budget: Budget) -> Job[Plan]:
+    planner = _Planner(dag, settings)
+    limit = planner.base.peak_memory * budget.amount / 100 if budget.relative else budget.amount
+    floor, reason = planner.floor()
+    if limit < floor:
+        share = math.ceil(100 * floor / planner.base.peak_memory)
+        raise InputError(
+            f"no schedule fits in {amount(limit)}: {reason} take {amount(floor)} together, "
+            f"so the least possible budget is {share}% of the base peak"
+        )
+    plan = yield from anytime(planner.within(limit, _WORK), settings.timeout, "Planning")
+    if plan.peak_memory > limit:
+        hint = "one-shot forbids recomputing" if settings.one_shot else "try a larger budget"
+        raise InputError(f"no schedule within {amount(limit)} was found; {hint}")
+    return plan
+
+
+def memory_curve(dag: Dag, settings: PebbleSettings) -> Job[list[Plan]]:
+    """Plans from the base peak downwards, leaving out any that another beats on both counts."""
+    planner = _Planner(dag, settings)
+    base, floor = planner.base, planner.floor()[0]
+    span = base.peak_memory - floor
+    limits = [share * base.peak_memory for share in _SHARES if share * base.peak_memory > floor]
+    if len(limits) < len(_SHARES) // 2:  # little can be saved, so look at that little closely
+        limits = [floor + share * span for share in _SHARES[::2]]
+    curve = [base]
+    for index, limit in enumerate([*limits[1:], floor]):
+        seconds = settings.timeout / len(limits)
+        plan = yield from quietly(anytime(planner.within(limit, _WORK // 4), seconds))
+        if plan.peak_memory < curve[-1].peak_memory:
+            curve = [base, *(each for each in curve[1:] if each.cost < plan.cost), plan]
+        yield Progress(amount(limit), (index + 1) / len(limits), partial=curve)
+    return curve
+
+
+class _Planner:
+    def __init__(self, dag: Dag, settings: PebbleSettings) -> None:
+        self.dag, self.settings = dag, settings
+        self.graph = graph = Numbered.of(dag, settings)
+        self.sizes = [dag.nodes[name].size for name in graph.ids]
+        self.costs = [dag.nodes[name].cost for name in graph.ids]
+        self.order = list(range(len(graph)))
+        schedule = self._schedule(self.order).checked(dag, settings)
+        peak, cost = self._measure(schedule)
+        self.base = Plan(schedule, peak, cost, peak, cost)
+
+    def floor(self) -> tuple[float, str]:
+        """A budget below which no schedule exists, and what is the cause."""
+        sizes, graph = self.sizes, self.graph
+
+        def step(node: int) -> float:
+            arguments = [sizes[pred] for pred in graph.preds[node]]
+            reused = min(sizes[node], max(arguments, default=0)) if graph.sliding else 0
+            return sizes[node] + sum(arguments) - reused
+
+        worst = max(self.order, key=step)
+        return max(
+            (step(worst), f"{self.dag.name(graph.ids[worst])} and its arguments"),
+            (sum(sizes[node] for node in graph.kept), "the outputs"),
+        )
+
+    def within(self, limit: float, work: int) -> Iterator[Plan | None]:
+        yield self.base
+        if self.base.peak_memory <= limit:
+            return
+        orders = [self.order, bounds.depth_first(self.graph)[0], bounds.greedy(self.graph)]
+        for order in orders[1:]:
+            if (plan := self._plan(self._schedule(order))).peak_memory <= limit:
+                yield plan
+                return
+        if self.settings.one_shot or not (yield from self._climb(orders, limit, work)):
+            yield from self._frugal(limit)
+
+    def _climb(
+        self, orders: list[Placements], limit: float, work: int
+    ) -> Generator[Plan | None, None, bool]:
+        """Evict greedily in each order, then vary how readily the best one evicts each value.
+
+        Returns whether it found any schedule.
+        """
+        dice = random.Random(0)
+        least = math.inf
+        order, reluctance, evicted = orders[0], [1.0] * len(self.order), self.order
+        for attempt in range(_MOST_ATTEMPTS):
+            trial, trial_order = reluctance.copy(), order
+            if attempt < len(orders) or least == math.inf:
+                trial_order = orders[attempt % len(orders)]
+            if attempt >= len(orders):
+                for node in dice.choices(evicted, k=1 + len(evicted) // 12):
+                    trial[node] *= dice.lognormvariate(0.7, 1.0)
+            run = Evicting(self.graph, trial_order, limit, self.sizes, self.costs, trial)
+            if placements := (yield from run.run()):
+                schedule = yield from self._shorten(placements, limit)
+                peak, cost = self._measure(schedule)
+                if peak <= limit and cost <= least:
+                    if cost < least:
+                        yield self._plan(schedule)
+                    least, order, reluctance = cost, trial_order, trial
+                    evicted = run.evicted or evicted
+            work -= run.work + 10 * len(run.placements)
+            if least == self.base.cost or (work < 0 and attempt + 1 >= len(orders)):
+                break
+        return least < math.inf
+
+    def _frugal(self, limit: float) -> Iterator[Plan | None]:
+        """Where eviction fails, a schedule that holds few values at once may still fit."""
+        for solution in Solver(self.dag, self.settings).fewest_pebbles():
+            if solution and self._measure(self._schedule(solution.schedule.order))[0] <= limit:
+                yield self._plan((yield from self._shorten(solution.schedule.order, limit)))
+                return
+            yield None
+
+    def _shorten(self, placements: Placements, limit: float) -> Generator[None, None, Schedule]:
+        return shorten(self.graph, self._schedule(placements), limit, self.sizes, self.costs)
+
+    def _schedule(self, placements: Placements) -> Schedule:
+        return Schedule.of_placements(self.graph, placements, self.sizes)
+
+    def _measure(self, schedule: Schedule) -> tuple[float, float]:
+        peak = float(schedule.in_use(self.sizes).max())
+        return peak, math.fsum(map(self.costs.__getitem__, schedule.order))
+
+    def _plan(self, schedule: Schedule) -> Plan:
+        checked = schedule.checked(self.dag, self.settings)
+        return Plan(checked, *self._measure(schedule), self.base.peak_memory, self.base.cost)

@@ -1,0 +1,199 @@
+"""The fewest pebbles, and the fewest placements for a given number of pebbles.
+
+Each job reports a first answer at once and improves it until it is proven or time runs out.
+"""
+
+import itertools
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import Job, Progress, anytime, quietly
+from explorer.core.text import counted
+from explorer.graphs.dag import Dag
+from explorer.graphs.pebbling import bounds, search
+from explorer.graphs.pebbling.evict import Evicting
+from explorer.graphs.pebbling.game import PebbleSettings
+from explorer.graphs.pebbling.numbered import Numbered, Placements
+from explorer.graphs.pebbling.schedule import Schedule
+from explorer.graphs.pebbling.shorten import shorten
+
+_POLISH_STATES = 3_000  # spent on fewer placements, where only the pebbles were asked for
+_LONGEST = 3_000_000  # placements; a longer schedule is of no use to anyone
+_MOST_BUDGETS = 40
+
+
+@dataclass(frozen=True)
+class Solution:
+    schedule: Schedule
+    lower_bound: int
+    """No schedule has fewer pebbles than this."""
+    shortest: bool = False
+    """Whether it is proven that no schedule within the same pebbles has fewer placements."""
+
+    @property
+    def optimal(self) -> bool:
+        return self.schedule.pebbles == self.lower_bound
+
+
+def fewest_pebbles(dag: Dag, settings: PebbleSettings) -> Job[Solution]:
+    solver = Solver(dag, settings)
+    return (yield from anytime(solver.fewest_pebbles(), settings.timeout, "Searching"))
+
+
+def fewest_placements(dag: Dag, settings: PebbleSettings, pebbles: int) -> Job[Solution]:
+    solver = Solver(dag, settings)
+    solution = yield from anytime(solver.within(pebbles), settings.timeout, "Searching")
+    if solution.lower_bound > pebbles:
+        needs = counted(solution.lower_bound, "pebble")
+        raise InputError(f"no schedule has only {pebbles:,}: the graph needs at least {needs}")
+    if solution.schedule.pebbles > pebbles:
+        raise InputError(
+            f"no schedule within {counted(pebbles, 'pebble')} was found in {settings.timeout:g} s; "
+            f"the best has {solution.schedule.pebbles:,}"
+        )
+    return solution
+
+
+def trade_off(dag: Dag, settings: PebbleSettings) -> Job[list[Solution]]:
+    """The fewest placements for each number of pebbles at which they fall, fewest pebbles first."""
+    solver = Solver(dag, settings)
+    roomy = solver.best.schedule
+    solver.best = yield from quietly(anytime(solver.fewest_pebbles(), settings.timeout / 2))
+    least, most = solver.best.schedule.pebbles, roomy.pebbles
+    budgets = sorted(
+        range(least, most + 1)
+        if most - least < _MOST_BUDGETS
+        else {
+            round(least * (most / least) ** (i / _MOST_BUDGETS)) for i in range(_MOST_BUDGETS + 1)
+        }
+    )
+    curve: list[Solution] = []
+    for index, pebbles in enumerate(budgets):
+        if pebbles == most:
+            solver.best = replace(solver.best, schedule=roomy)
+        share = settings.timeout / 2 / len(budgets)
+        found = solver.best = yield from quietly(anytime(solver.within(pebbles), share))
+        if not curve or found.schedule.placements < curve[-1].schedule.placements:
+            curve = [each for each in curve if each.schedule.pebbles < found.schedule.pebbles]
+            curve.append(found)
+        yield Progress(counted(pebbles, "pebble"), (index + 1) / len(budgets), partial=curve)
+        if found.schedule.placements == len(solver.graph):
+            break
+    return curve
+
+
+class Solver:
+    """Its generators yield `best` whenever that has improved, and None in between."""
+
+    def __init__(self, dag: Dag, settings: PebbleSettings) -> None:
+        self.dag, self.settings = dag, settings
+        self.graph = graph = Numbered.of(dag, settings)
+        depth_first, trees = bounds.depth_first(graph)
+        lower = bounds.lower_bound(graph, trees)
+        schedule = Schedule.of_placements(graph, depth_first)
+        if schedule.pebbles > lower:
+            for order in (bounds.greedy(graph), list(range(len(graph)))):
+                other = Schedule.of_placements(graph, order)
+                schedule = other if other.pebbles < schedule.pebbles else schedule
+        self.order = schedule.order
+        self.best = Solution(schedule.checked(dag, settings), lower, shortest=True)
+
+    @cached_property
+    def masks(self) -> search.Masks:
+        return search.Masks(self.graph.tail(search.MOST_NODES))
+
+    def fewest_pebbles(self) -> Iterator[Solution | None]:
+        yield self.best
+        yield from self._close_in()
+        yield from itertools.islice(self._shortest(self.best.schedule.pebbles), _POLISH_STATES)
+
+    def within(self, pebbles: int) -> Iterator[Solution | None]:
+        if self.best.schedule.placements > len(self.graph):
+            self.best = replace(self.best, shortest=False)
+        yield self.best
+        if pebbles < self.best.lower_bound:
+            return
+        yield from self._evict(pebbles)
+        if self.best.schedule.pebbles > pebbles:
+            yield from self._close_in(pebbles)
+        if self.best.schedule.pebbles <= pebbles:
+            yield from self._adopt(self.best.schedule.order, pebbles)
+            yield from self._shortest(pebbles)
+
+    def _close_in(self, enough: int = 0) -> Iterator[Solution | None]:
+        """Search at two budgets in turn: the least not yet ruled out, and one nearer the best."""
+        searches: dict[int, search.Search] = {}
+        abandoned: set[int] = set()
+        while True:
+            lower, upper = self.best.lower_bound, self.best.schedule.pebbles
+            if upper <= enough or lower > enough > 0:
+                return
+            untried = [each for each in range(lower, upper) if each not in abandoned]
+            if self.masks.graph is not self.graph:  # a part of the graph can only rule out
+                untried = untried[:1] if lower not in abandoned else []
+            if not untried:
+                return
+            searches = {
+                pebbles: searches.get(pebbles) or search.any_schedule(self.masks, pebbles)
+                for pebbles in (untried[0], untried[len(untried) // 2])
+            }
+            pebbles, found = yield from _first_to_end(searches)
+            if found is None:
+                self.best = replace(self.best, lower_bound=pebbles + 1)
+                yield self.best
+            elif found and len(found) <= _LONGEST and self.masks.graph is self.graph:
+                yield from self._adopt(found, pebbles)
+            else:
+                abandoned.add(pebbles)
+
+    def _evict(self, pebbles: int) -> Iterator[Solution | None]:
+        if not self.graph.one_shot and not (
+            self.best.shortest and self.best.schedule.pebbles <= pebbles
+        ):
+            ones = [1.0] * len(self.graph)
+            if found := (
+                yield from Evicting(self.graph, self.order, pebbles, ones, ones, ones).run()
+            ):
+                yield from self._adopt(found, pebbles)
+
+    def _shortest(self, pebbles: int) -> Iterator[Solution | None]:
+        if self.best.shortest or self.masks.graph is not self.graph:
+            return
+        known = self.best.schedule.placements
+        _, found = yield from _first_to_end(
+            {pebbles: search.shortest_schedule(self.masks, pebbles, known)}
+        )
+        if found:
+            yield from self._adopt(found, pebbles)
+        if found != []:
+            self.best = replace(self.best, shortest=True)
+            yield self.best
+
+    def _adopt(self, placements: Placements, pebbles: int) -> Iterator[Solution | None]:
+        """Take these placements, shortened, unless the best is within `pebbles` and shorter."""
+        schedule = Schedule.of_placements(self.graph, placements)
+        schedule = yield from shorten(self.graph, schedule, pebbles)
+        best = self.best.schedule
+        if best.pebbles > pebbles or schedule.placements < best.placements:
+            once_each = schedule.placements == len(self.graph)
+            self.best = Solution(
+                schedule.checked(self.dag, self.settings), self.best.lower_bound, once_each
+            )
+            yield self.best
+
+
+def _first_to_end(
+    searches: dict[int, search.Search],
+) -> Generator[None, None, tuple[int, Placements | None]]:
+    """The budget whose search ends first, and its answer: empty if it ran out of memory."""
+    while True:
+        for pebbles, each in searches.items():
+            try:
+                next(each)
+            except StopIteration as end:
+                return pebbles, end.value
+            except search.TooManyStatesError:
+                return pebbles, []
+        yield
