@@ -1,0 +1,337 @@
+"""A canvas that shows a scene: zoom, pan, hover, selection and a minimap.
+
+The scene is painted into a pixmap, and what changes often is painted over that. Where painting
+the scene takes longer than a frame, pan and zoom move the pixmap and repaint when they pause.
+"""
+
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QHelpEvent,
+    QInputDevice,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from explorer.graphs.dag import Point
+from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.controls import tip
+from explorer.ui.widgets.minimap import Minimap, blank_pixmap
+from explorer.ui.widgets.scene import Scene
+from explorer.ui.widgets.scene_painting import Inks, ScenePainter, View
+
+_FRAME = 0.009  # seconds that painting the scene may take during a gesture
+_LARGEST_ZOOM, _LARGEST_FIT = 4.0, 1.25
+_MARGIN = 26
+ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+
+
+class Gesture:
+    """One drag, from press to release. Escape drops it, so it changes nothing before `finish`."""
+
+    def __init__(self, canvas: "Canvas", at: QPointF) -> None:
+        self.canvas = canvas
+        self.origin = self.at = at
+        self.moved = False
+
+    def move(self, event: QMouseEvent) -> None:
+        pass
+
+    def finish(self) -> None:
+        pass
+
+    def paint(self, painter: QPainter) -> None:
+        pass
+
+
+class Pan(Gesture):
+    def __init__(self, canvas: "Canvas", at: QPointF) -> None:
+        super().__init__(canvas, at)
+        self._grabbed = canvas.view.to_scene(at)
+
+    def move(self, event: QMouseEvent) -> None:
+        self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
+        self.canvas.set_view(self.canvas.view.showing(self._grabbed, self.at))
+
+
+class Canvas(QWidget):
+    selection_changed = Signal()
+    hover_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene = Scene.build([], [], [], [])
+        self.view = View()
+        self.inks = Inks()
+        self.selection: list[str] = []
+        """The keyboard is at its last node."""
+        self.hovered: str | None = None
+        self.placeholder = ""
+        """What to say while the scene is empty."""
+        self.gesture: Gesture | None = None
+        self.minimap = Minimap(self)
+        self.minimap.centred.connect(self.centre_on)
+        self._selected = self._carried = self.scene.mask(())
+        self._carry_offset: Point = (0, 0)
+        self._fitted = True
+        self._layer: tuple[QPixmap, View] | None = None
+        self._layer_seconds = 0.0
+        self._pause = QTimer(self, singleShot=True, interval=90)
+        self._pause.timeout.connect(self.repaint_scene)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(200, 110)
+
+    # What is shown
+
+    def set_scene(self, scene: Scene, *, fit: bool = False) -> None:
+        self.drop_gesture()
+        self.scene, self.inks, self.hovered = scene, Inks(), None
+        self._selected = self._carried = scene.mask(())
+        self._fitted = fit
+        self.minimap.set_scene(scene)
+        self.select(self.selection)
+        self._refresh_view()
+        self.repaint_scene()
+
+    def set_inks(self, inks: Inks) -> None:
+        self.inks = inks
+        self.repaint_scene()
+
+    def select(self, ids: Iterable[str]) -> None:
+        chosen = [name for name in dict.fromkeys(ids) if name in self.scene.index]
+        self._selected = self.scene.mask(chosen)
+        self.update()
+        if chosen != self.selection:
+            self.selection = chosen
+            self.selection_changed.emit()
+
+    def hover(self, node: str | None) -> None:
+        if node != self.hovered:
+            self.hovered = node
+            self.hover_changed.emit()
+            self.update()
+
+    def carry(self, offset: Point | None) -> None:
+        """Show the selection displaced by `offset`, or with None back in its place."""
+        if (offset is None) == self._carried.any():
+            self._carried = self.scene.mask(() if offset is None else self.selection)
+            self.repaint_scene()
+        self._carry_offset = offset or (0, 0)
+        self.update()
+
+    def repaint_scene(self) -> None:
+        self._layer = None
+        self.update()
+
+    # The view
+
+    @property
+    def frame(self) -> QRectF:
+        return QRectF(self.rect())
+
+    def set_view(self, view: View) -> None:
+        self.view, self._fitted = view, False
+        self._refresh_view()
+
+    def fit(self) -> None:
+        """Show everything, also after the canvas is resized."""
+        self._fitted = True
+        self._refresh_view()
+
+    def _whole(self) -> View:
+        inside = self.frame.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        return View.fitting(self.minimap.bounds, inside, _LARGEST_FIT if self.scene.ids else 1)
+
+    def _refresh_view(self) -> None:
+        if self._fitted:
+            self.view = self._whole()
+        self.minimap.set_window(self.view.box(self.frame))
+        self.update()
+
+    def zoom_by(self, factor: float, at: QPointF | None = None) -> None:
+        at = self.frame.center() if at is None else at
+        zoom = min(max(self.view.zoom * factor, min(self._whole().zoom / 2, 0.2)), _LARGEST_ZOOM)
+        self.set_view(View(zoom).showing(self.view.to_scene(at), at))
+
+    def centre_on(self, x: float, y: float) -> None:
+        self.set_view(self.view.showing((x, y), self.frame.center()))
+
+    def reveal(self, node: str, least_zoom: float = 0) -> None:
+        """Bring a node into view, if it is not."""
+        if self.view.zoom < least_zoom:
+            self.zoom_by(1 / self.view.zoom, self.position_of(node))
+        if not self.frame.adjusted(20, 20, -20, -20).contains(self.position_of(node)):
+            self.centre_on(*self.scene.xy[self.scene.index[node]].tolist())
+
+    def position_of(self, node: str) -> QPointF:
+        return self.view.to_screen(self.scene.xy[self.scene.index[node]])
+
+    def node_at(self, at: QPointF) -> str | None:
+        node = self.scene.node_at(self.view.to_scene(at), 3 / self.view.zoom)
+        return None if node is None else self.scene.ids[node]
+
+    # For subclasses
+
+    def begin_gesture(self, event: QMouseEvent) -> Gesture | None:
+        """The left button was pressed."""
+        node = self.node_at(event.position())
+        self.select([node] if node is not None else [])
+        return Pan(self, event.position())
+
+    def paint_over(self, paint: ScenePainter) -> None:
+        """Paint above the scene and below the selection, in the scene's coordinates."""
+
+    def describe(self, node: str) -> str:
+        return self.scene.texts[self.scene.index[node]]
+
+    # Painting
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, scene = colours(), self.scene
+        pixmap, drawn = self._scene_layer()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.canvas)
+            corners = (self.view.to_screen(drawn.to_scene(at)) for at in _corners(self.frame))
+            painter.drawPixmap(QRectF(*corners), pixmap, QRectF(pixmap.rect()))
+            if not scene.ids:
+                painter.setPen(theme.muted)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(40, 0, -40, 0), flags, self.placeholder)
+            if self._carried.any():
+                scene = replace(scene, xy=scene.xy + self._carried[:, None] * self._carry_offset)
+            with ScenePainter(painter, scene, self.view) as paint:
+                if self._carried.any():
+                    touching = np.flatnonzero(self._carried[scene.ends.T].any(axis=0))
+                    paint.everything(np.flatnonzero(self._carried), touching, self.inks)
+                self.paint_over(paint)
+                if self.hovered is not None:
+                    paint.highlight(self.scene.numbers([self.hovered]), QPen(theme.line, 1.5))
+                seen = self.scene.nodes_in(self.view.box(self.frame))
+                paint.highlight(seen[self._selected[seen]], QPen(theme.accent, 2))
+            if self.gesture and self.gesture.moved:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self.gesture.paint(painter)
+
+    def _scene_layer(self) -> tuple[QPixmap, View]:
+        if self._layer and self._layer[1] != self.view and self._layer_seconds > _FRAME:
+            self._pause.start()
+        elif not self._layer or self._layer[1] != self.view:
+            started = time.perf_counter()
+            pixmap, scene = blank_pixmap(self), self.scene
+            box = self.view.box(self.frame)
+            nodes, edges = scene.nodes_in(box), scene.edges_in(box)
+            if self._carried.any():
+                nodes = nodes[~self._carried[nodes]]
+                edges = edges[~self._carried[scene.ends[edges].T].any(axis=0)]
+            with QPainter(pixmap) as painter, ScenePainter(painter, scene, self.view) as paint:
+                painter.setFont(self.font())
+                paint.everything(nodes, edges, self.inks)
+            self._layer = pixmap, self.view
+            self._layer_seconds = time.perf_counter() - started
+        return self._layer
+
+    # Events
+
+    def drop_gesture(self) -> None:
+        self.gesture = None
+        self.carry(None)
+        self.unsetCursor()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.gesture is None:
+            left = event.button() == Qt.MouseButton.LeftButton
+            self.gesture = self.begin_gesture(event) if left else Pan(self, event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if gesture := self.gesture:
+            gesture.at = event.position()
+            gesture.moved |= (gesture.at - gesture.origin).manhattanLength() > 4
+            if gesture.moved:
+                gesture.move(event)
+                self.update()
+        else:
+            self.hover(self.node_at(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if gesture := self.gesture:
+            gesture.at = event.position()
+            self.drop_gesture()
+            gesture.finish()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hover(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        trackpad = event.device().type() == QInputDevice.DeviceType.TouchPad
+        if trackpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            shift = event.pixelDelta() or event.angleDelta() / 2
+            self.set_view(View(self.view.zoom, self.view.x + shift.x(), self.view.y + shift.y()))
+        else:
+            self.zoom_by(1.2 ** (event.angleDelta().y() / 120), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            if self.gesture:
+                self.drop_gesture()
+            else:
+                self.select([])
+        elif event.key() in ARROWS and self.scene.ids:
+            node = self._neighbour(ARROWS[Qt.Key(event.key())])
+            extend = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self.select([*(each for each in self.selection if extend and each != node), node])
+            self.reveal(node)
+        else:
+            super().keyPressEvent(event)
+
+    def _neighbour(self, direction: tuple[int, int]) -> str:
+        """The nearest node in a direction from the keyboard's, favouring those straight ahead."""
+        if not self.selection:
+            return self.scene.ids[0]
+        offsets = self.scene.xy - self.scene.xy[self.scene.index[self.selection[-1]]]
+        ahead, aside = offsets @ direction, np.abs(offsets @ direction[::-1])
+        effort = np.where(ahead > 1, ahead + 3 * aside, math.inf)
+        return self.scene.ids[effort.argmin()] if effort.min() < math.inf else self.selection[-1]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.minimap.move(self.rect().bottomRight() - self.minimap.rect().bottomRight())
+        self._refresh_view()
+        self.repaint_scene()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent):
+            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+                self.zoom_by(1 + event.value(), event.position())
+                return True
+        elif isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            node = self.node_at(QPointF(event.pos()))
+            QToolTip.showText(
+                event.globalPos(), "" if node is None else tip(self.describe(node)), self
+            )
+            return True
+        elif event.type() in (QEvent.Type.StyleChange, QEvent.Type.DevicePixelRatioChange):
+            self.repaint_scene()
+        return super().event(event)
+
+
+def _corners(rect: QRectF) -> tuple[QPointF, QPointF]:
+    return rect.topLeft(), rect.bottomRight()

@@ -1,0 +1,200 @@
+"""The geometry of a drawn graph, as arrays: what the canvas paints and hit-tests."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.graphs.dag import Drawing, Edge, Point
+from explorer.graphs.layout import LAYER_GAP, NODE_HEIGHT, node_width
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Box = tuple[float, float, float, float]
+"""Left, top, right, bottom."""
+
+_CURVE_PIECES = 14
+_MOST_COLLISION_TESTS = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Any nodes and directed edges; they need not form a DAG. Build one with `of` or `build`."""
+
+    ids: Sequence[str]
+    texts: Sequence[str]
+    xy: Floats
+    half: Floats
+    """Half of each node's width and height."""
+    ends: Indices
+    """Each edge's source and target."""
+    bows: Floats
+    """How far each edge's middle swings out to one side."""
+    square: NDArray[np.bool_]
+    """Nodes with corners. In a DAG these are the sources."""
+    ringed: NDArray[np.bool_]
+    """Nodes with a double outline. In a DAG these are the outputs."""
+
+    @classmethod
+    def build(
+        cls,
+        ids: Sequence[str],
+        texts: Sequence[str],
+        positions: Sequence[Point],
+        ends: Sequence[Sequence[int]] | Indices,
+    ) -> "Scene":
+        half = np.full((len(ids), 2), NODE_HEIGHT / 2)
+        half[:, 0] = [node_width(text) / 2 for text in texts]
+        pairs, no = np.array(ends, np.intp).reshape(-1, 2), np.zeros(len(ids), bool)
+        return cls(ids, texts, half, half, pairs, np.zeros(0), no, no).at(positions)
+
+    @classmethod
+    def of(cls, drawing: Drawing) -> "Scene":
+        """Edges are numbered as `Dag.edges` gives them."""
+        nodes = drawing.dag.nodes
+        index = {name: number for number, name in enumerate(nodes)}
+        degrees = np.array([len(node.arguments) for node in nodes.values()], np.intp)
+        sources = [index[source] for node in nodes.values() for source in node.arguments]
+        ends = np.array([sources, np.repeat(np.arange(len(nodes)), degrees)], np.intp).T
+        texts = [node.label or name for name, node in nodes.items()]
+        scene = cls.build(list(nodes), texts, [drawing.positions[name] for name in nodes], ends)
+        return replace(scene, square=degrees == 0, ringed=scene.mask(drawing.dag.outputs))
+
+    def at(self, positions: Sequence[Point]) -> "Scene":
+        xy = np.array(positions, float).reshape(-1, 2)
+        return replace(self, xy=xy, bows=_bows(xy, self.half, self.ends))
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.ids)}
+
+    def numbers(self, ids: Iterable[str]) -> Indices:
+        return np.array([self.index[name] for name in ids if name in self.index], np.intp)
+
+    def mask(self, ids: Iterable[str]) -> NDArray[np.bool_]:
+        mask = np.zeros(len(self.ids), bool)
+        mask[self.numbers(ids)] = True
+        return mask
+
+    def edge(self, number: int) -> Edge:
+        """For the scene of a DAG, in which a node's edges are numbered consecutively."""
+        source, target = self.ends[number]
+        first = int(np.searchsorted(self.ends[:, 1], target))
+        return Edge(self.ids[source], self.ids[target], number - first)
+
+    def bounds(self, nodes: Indices | None = None) -> Box:
+        if not self.ids:
+            return -200, -150, 200, 150
+        chosen = slice(None) if nodes is None else nodes
+        corners = [(self.xy - self.half)[chosen], (self.xy + self.half)[chosen]]
+        if nodes is None and self.bows.any():
+            corners.append(self.segments(np.flatnonzero(self.bows))[0][:, :2])
+        points = np.concatenate(corners)
+        (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+        return float(left), float(top), float(right), float(bottom)
+
+    def nodes_in(self, box: Box) -> Indices:
+        return _overlapping(self._node_boxes, box)
+
+    def edges_in(self, box: Box) -> Indices:
+        return _overlapping(self._edge_boxes, box)
+
+    @cached_property
+    def _node_boxes(self) -> Floats:
+        return np.vstack([(self.xy - self.half).T, (self.xy + self.half).T])
+
+    @cached_property
+    def _edge_boxes(self) -> Floats:
+        start, end = self.xy[self.ends[:, 0]].T, self.xy[self.ends[:, 1]].T
+        swing = np.abs(self.bows)
+        return np.vstack([np.minimum(start, end) - swing, np.maximum(start, end) + swing])
+
+    def node_at(self, point: Point, reach: float = 0) -> int | None:
+        x, y = point
+        near = self.nodes_in((x - reach, y - reach, x + reach, y + reach))
+        if not len(near):
+            return None
+        return int(near[np.hypot(*(self.xy[near] - point).T).argmin()])
+
+    def edge_at(self, point: Point, reach: float) -> int | None:
+        x, y = point
+        lines, owners = self.segments(self.edges_in((x - reach, y - reach, x + reach, y + reach)))
+        distances = _distances(np.array(point), lines[:, :2], lines[:, 2:])
+        return int(owners[distances.argmin()]) if (distances <= reach).any() else None
+
+    def segments(self, edges: Indices, *, trimmed: bool = True) -> tuple[Floats, Indices]:
+        """Lines (x1, y1, x2, y2) that draw these edges, and the edge that each belongs to.
+
+        Trimmed lines stop at the nodes' outlines. An edge's last line is the one at its target.
+        """
+        sources, targets = self.ends[edges].T
+        start, end = self.xy[sources], self.xy[targets]
+        bowed = self.bows[edges] != 0
+        if trimmed or bowed.any():
+            across = _unit(end - start)[:, ::-1] * (1, -1)
+            control = (start + end) / 2 + 2 * self.bows[edges, None] * across
+        if trimmed:
+            start, end = self._outline(sources, control, 0), self._outline(targets, control, 1.5)
+        if not bowed.any():
+            return np.hstack([start, end]), edges
+        t = np.linspace(0, 1, _CURVE_PIECES + 1)[:, None, None]
+        curve = (1 - t) ** 2 * start[bowed] + 2 * t * (1 - t) * control[bowed] + t**2 * end[bowed]
+        pieces = np.concatenate([curve[:-1], curve[1:]], axis=2).reshape(-1, 4)
+        return (
+            np.vstack([np.hstack([start, end])[~bowed], pieces]),
+            np.concatenate([edges[~bowed], np.tile(edges[bowed], _CURVE_PIECES)]),
+        )
+
+    def _outline(self, nodes: Indices, towards: Floats, gap: float) -> Floats:
+        """Where a ray from each node's centre leaves it, taking the node for a superellipse."""
+        direction, half = _unit(towards - self.xy[nodes]), self.half[nodes] + gap
+        power = np.where(self.square[nodes] | (half[:, 0] > half[:, 1]), 5.0, 2.0)[:, None]
+        reach = (np.abs(direction / half) ** power).sum(axis=1, keepdims=True) ** (1 / power)
+        points: Floats = self.xy[nodes] + direction / np.maximum(reach, 1e-9)
+        return points
+
+
+def _overlapping(boxes: Floats, box: Box) -> Indices:
+    left, top, right, bottom = boxes
+    return np.flatnonzero(
+        (left <= box[2]) & (right >= box[0]) & (top <= box[3]) & (bottom >= box[1])
+    )
+
+
+def _unit(vectors: Floats) -> Floats:
+    units: Floats = vectors / np.maximum(np.hypot(*vectors.T), 1e-9)[:, None]
+    return units
+
+
+def _distances(points: Floats, start: Floats, end: Floats) -> Floats:
+    """From points to line segments, broadcasting over all but the last axis."""
+    along = end - start
+    share = ((points - start) * along).sum(-1) / np.maximum((along**2).sum(-1), 1e-9)
+    offsets = points - start - share.clip(0, 1)[..., None] * along
+    distances: Floats = np.sqrt((offsets**2).sum(-1))
+    return distances
+
+
+def _bows(xy: Floats, half: Floats, ends: Indices) -> Floats:
+    """Bend edges that would run through another node, or lie on top of one another."""
+    bows = np.zeros(len(ends))
+    start, end = xy[ends[:, 0]], xy[ends[:, 1]]
+    length = np.hypot(*(end - start).T)
+    long = np.flatnonzero(np.abs(end - start)[:, 1] > 1.5 * LAYER_GAP)
+    if 0 < len(long) * len(xy) <= _MOST_COLLISION_TESTS:
+        near = _distances(xy, start[long, None], end[long, None]) < half[:, 1] + 3  # edge × node
+        near[np.arange(len(long))[:, None], ends[long]] = False
+        hit = near.any(axis=1)
+        blocked, obstacle = long[hit], near[hit].argmax(axis=1)
+        along, off = (end - start)[blocked], xy[obstacle] - start[blocked]
+        side = np.where(along[:, 1] * off[:, 0] - along[:, 0] * off[:, 1] > 1e-6, -1, 1)
+        bows[blocked] = side * (half[obstacle, 0] + 0.12 * length[blocked])
+    pairs = ends.min(axis=1, initial=len(xy)) * len(xy) + ends.max(axis=1, initial=0)
+    order = np.argsort(pairs, kind="stable")
+    _, firsts, counts = np.unique(pairs[order], return_index=True, return_counts=True)
+    rank = np.arange(len(ends)) - np.repeat(firsts + (counts - 1) / 2, counts)
+    forwards = np.where(ends[order, 0] < ends[order, 1], 1, -1)
+    bows[order] += 16 * rank * forwards
+    return bows

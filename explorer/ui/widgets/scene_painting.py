@@ -1,0 +1,201 @@
+"""Painting a scene in batches, with less detail the more of it is in view."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import shiboken6
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTransform
+
+from explorer.graphs.dag import Point
+from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.scene import Box, Floats, Indices, Scene
+
+_TEXT_FROM, _SHAPES_FROM = 0.4, 0.16  # zoom
+_MOST_SHAPED_NODES, _MOST_SMOOTH_LINES = 450, 900
+_ARROW = 7.0
+
+
+class View(NamedTuple):
+    """A scene's point p is drawn at p × zoom + (x, y)."""
+
+    zoom: float = 1
+    x: float = 0
+    y: float = 0
+
+    @classmethod
+    def fitting(cls, box: Box, frame: QRectF, largest: float) -> "View":
+        left, top, right, bottom = box
+        zoom = min(frame.width() / (right - left), frame.height() / (bottom - top), largest)
+        return cls(max(zoom, 1e-6)).showing(
+            ((left + right) / 2, (top + bottom) / 2), frame.center()
+        )
+
+    def showing(self, point: Point, at: QPointF) -> "View":
+        return View(self.zoom, at.x() - point[0] * self.zoom, at.y() - point[1] * self.zoom)
+
+    def to_scene(self, at: QPointF) -> Point:
+        return (at.x() - self.x) / self.zoom, (at.y() - self.y) / self.zoom
+
+    def to_screen(self, point: Point | Floats) -> QPointF:
+        return QPointF(point[0] * self.zoom + self.x, point[1] * self.zoom + self.y)
+
+    def box(self, frame: QRectF) -> Box:
+        return (*self.to_scene(frame.topLeft()), *self.to_scene(frame.bottomRight()))
+
+    def transform(self) -> QTransform:
+        return QTransform(self.zoom, 0, 0, self.zoom, self.x, self.y)
+
+
+@dataclass(frozen=True)
+class Inks:
+    """Colours other than the usual, by node and by edge number."""
+
+    fills: Mapping[int, QColor] = field(default_factory=dict)
+    edges: Mapping[int, QColor] = field(default_factory=dict)
+
+
+class ScenePainter:
+    """Draws in the scene's coordinates. With `in_full`, no detail is left out, however slow."""
+
+    def __init__(
+        self, painter: QPainter, scene: Scene, view: View, *, in_full: bool = False
+    ) -> None:
+        self.painter, self.scene, self.view, self.in_full = painter, scene, view, in_full
+        self.theme = colours()
+
+    def __enter__(self) -> "ScenePainter":
+        self.painter.save()
+        self.painter.setTransform(self.view.transform(), combine=True)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.painter.restore()
+
+    def everything(self, nodes: Indices, edges: Indices, inks: Inks | None = None) -> None:
+        inks = inks or Inks()
+        for colour, chosen in _by_colour(edges, inks.edges, self.theme.line):
+            self.edges(chosen, colour)
+        self.nodes(nodes, inks.fills)
+
+    def edges(self, edges: Indices, colour: QColor, width: float = 1.2) -> None:
+        smooth = self.in_full or len(edges) <= _MOST_SMOOTH_LINES
+        arrows = self.in_full or (smooth and self.view.zoom >= _SHAPES_FROM)
+        lines, owners = self.scene.segments(edges, trimmed=arrows)
+        if arrows:
+            last = len(owners) - 1 - np.unique(owners[::-1], return_index=True)[1]
+            lines = np.vstack([lines, _arrowheads(lines[last])])
+        lines = np.ascontiguousarray(lines)
+        # Only pens of at most one pixel take Qt's fast path.
+        thin = not self.in_full and (len(lines) > _MOST_SMOOTH_LINES or width * self.view.zoom < 1)
+        emphasised = width > 1.5 and len(lines) <= _MOST_SMOOTH_LINES
+        pen = QPen(colour, width if emphasised or not thin else 0)
+        pen.setCosmetic(thin)
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+        self.painter.setPen(pen)
+        if len(lines):
+            self.painter.drawLines(_as_qt(lines, QLineF), len(lines))  # type: ignore[call-overload]
+
+    def shaped(self, count: int) -> bool:
+        return self.in_full or (self.view.zoom >= _SHAPES_FROM and count <= _MOST_SHAPED_NODES)
+
+    def nodes(self, nodes: Indices, fills: Mapping[int, QColor]) -> None:
+        painter, scene, theme = self.painter, self.scene, self.theme
+        if not self.shaped(len(nodes)):
+            for colour, chosen in _by_colour(nodes, fills, theme.muted):
+                self._blocks(chosen, colour, 0)
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        outline = QPen(theme.muted, 1.2 if self.in_full or self.view.zoom > 0.8 else 0)
+        source_fill = theme.tint(theme.accent, 0.1)
+        painter.setPen(outline)
+        for node in nodes.tolist():
+            painter.setBrush(fills.get(node, source_fill if scene.square[node] else theme.surface))
+            self.shape(node)
+            if scene.ringed[node]:
+                self.shape(node, -3)
+        if self.in_full or self.view.zoom >= _TEXT_FROM:
+            self._texts(nodes, fills)
+
+    def highlight(self, nodes: Indices, pen: QPen, fill: QColor | None = None) -> None:
+        """A ring round each node, or where nodes are mere dots a larger dot."""
+        if not self.shaped(len(nodes)):
+            self._blocks(nodes, pen.color(), 1 / self.view.zoom)
+            return
+        pen.setCosmetic(True)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.painter.setPen(pen)
+        self.painter.setBrush(fill or Qt.BrushStyle.NoBrush)
+        for node in nodes.tolist():
+            self.shape(node, 0 if fill else 3.5)
+
+    def shape(self, node: int, grown: float = 0) -> None:
+        rect = self.rect(node).adjusted(-grown, -grown, grown, grown)
+        radius = 6 + grown if self.scene.square[node] else rect.height() / 2
+        self.painter.drawRoundedRect(rect, radius, radius)
+
+    def rect(self, node: int) -> QRectF:
+        (x, y), (across, up) = self.scene.xy[node].tolist(), self.scene.half[node].tolist()
+        return QRectF(x - across, y - up, 2 * across, 2 * up)
+
+    def _blocks(self, nodes: Indices, colour: QColor, grown: float) -> None:
+        half = np.maximum(self.scene.half[nodes] * 0.85, 1 / self.view.zoom) + grown
+        rects = np.hstack([self.scene.xy[nodes] - half, 2 * half])
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(colour)
+        if len(rects):
+            self.painter.drawRects(_as_qt(rects, QRectF), len(rects))  # type: ignore[call-overload]
+
+    def _texts(self, nodes: Indices, fills: Mapping[int, QColor]) -> None:
+        font = QFont(self.painter.font())
+        font.setPixelSize(12)
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self.painter.setFont(font)
+        metrics = QFontMetricsF(font)
+        for node in nodes.tolist():
+            rect = self.rect(node)
+            text = " ".join(self.scene.texts[node][:200].split())
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, rect.width() - 2)
+            self.painter.setPen(_ink_on(fills[node]) if node in fills else self.theme.text)
+            self.painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def paint_fitted(painter: QPainter, scene: Scene, frame: QRectF, largest: float = 1) -> View:
+    """The whole scene inside `frame`."""
+    view = View.fitting(scene.bounds(), frame, largest)
+    with ScenePainter(painter, scene, view) as paint:
+        paint.everything(np.arange(len(scene.ids)), np.arange(len(scene.ends)))
+    return view
+
+
+def _as_qt(rows: Floats, kind: type) -> object:
+    """Rows of four doubles are a C array of QLineF or QRectF, which Qt draws in one call."""
+    assert rows.flags.c_contiguous
+    return shiboken6.wrapInstance(rows.ctypes.data, kind)
+
+
+def _arrowheads(lines: Floats) -> Floats:
+    tips = lines[:, 2] + 1j * lines[:, 3]
+    back = _ARROW * np.exp(1j * np.angle(lines[:, 0] + 1j * lines[:, 1] - tips))
+    barbs = np.concatenate([tips + back * np.exp(0.45j), tips + back * np.exp(-0.45j)])
+    return np.column_stack([barbs.real, barbs.imag, np.tile(lines[:, 2:], (2, 1))])
+
+
+def _by_colour(
+    items: Indices, special: Mapping[int, QColor], usual: QColor
+) -> list[tuple[QColor, Indices]]:
+    if not special:
+        return [(usual, items)]
+    groups: dict[int, list[int]] = {usual.rgba(): []}
+    for item in items.tolist():
+        groups.setdefault(special.get(item, usual).rgba(), []).append(item)
+    return [(QColor.fromRgba(rgba), np.array(its, np.intp)) for rgba, its in groups.items()]
+
+
+def _ink_on(fill: QColor) -> QColor:
+    light = 0.299 * fill.redF() + 0.587 * fill.greenF() + 0.114 * fill.blueF() > 0.55
+    return QColor("#14181f" if light else "#ffffff")
