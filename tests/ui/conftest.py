@@ -4,7 +4,7 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -56,11 +56,11 @@ def drop(qtbot):
         if not isinstance(content, QMimeData):
             data = QMimeData()
             data.setUrls([QUrl.fromLocalFile(str(content))])
-        at = at or QPoint(widget.width() // 2, widget.height() // 2)
+        at = QPointF(at or widget.rect().center())
         how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0)
         for event in (QDragEnterEvent(at, *how), QDragMoveEvent(at, *how)):
             QApplication.sendEvent(widget, event)
-        QApplication.sendEvent(widget, QDropEvent(QPointF(at), *how))
+        QApplication.sendEvent(widget, QDropEvent(at, *how))
         qtbot.wait(1)
 
     return send

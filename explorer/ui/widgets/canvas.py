@@ -310,7 +310,9 @@ class Canvas(QWidget):
         offsets = self.scene.xy - self.scene.xy[self.scene.index[self.selection[-1]]]
         ahead, aside = offsets @ direction, np.abs(offsets @ direction[::-1])
         effort = np.where(ahead > 1, ahead + 3 * aside, math.inf)
-        return self.scene.ids[effort.argmin()] if effort.min() < math.inf else self.selection[-1]
+        return (
+            self.scene.ids[int(effort.argmin())] if effort.min() < math.inf else self.selection[-1]
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.minimap.move(self.rect().bottomRight() - self.minimap.rect().bottomRight())

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from explorer.core.settings import Option, Settings
-from explorer.ui.widgets.controls import tip
+from explorer.ui.widgets.controls import leave_undo_to_window, tip
 
 S = TypeVar("S", bound=Settings)
 
@@ -38,6 +38,7 @@ class SettingsForm(QWidget, Generic[S]):
             field = self._fields[option.name] = self._field(option)
             field.editor.setToolTip(tip(option.help))
             field.editor.setMinimumWidth(60)
+            leave_undo_to_window(field.editor)
             if option.kind is bool:
                 layout.addRow(field.editor)
             else:

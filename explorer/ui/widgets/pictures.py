@@ -60,4 +60,4 @@ def save_scene(path: Path, scene: Scene, inks: Inks | None = None) -> None:
         with ScenePainter(painter, scene, View.fitting(box, frame, 1), in_full=zoom > 0.1) as it:
             it.everything(np.arange(len(scene.ids)), np.arange(len(scene.ends)), inks)
 
-    save_picture(path, frame.size().toSize() + 2 * QSize(_MARGIN, _MARGIN), paint)
+    save_picture(path, frame.size().toSize() + QSize(2 * _MARGIN, 2 * _MARGIN), paint)
