@@ -8,7 +8,10 @@ from explorer.core.errors import InputError, about
 from explorer.core.text import read_text
 from explorer.roles.task import Edit, Task, WordError
 
-_SEPARATOR = re.compile(r"[\t;,]")
+_HEADINGS = (
+    re.compile(r"(original|before|source|from|old|input)(\W|_|$)", re.IGNORECASE),
+    re.compile(r"(edited|edit|after|target|to|new)(\W|_|$)", re.IGNORECASE),
+)
 
 
 def parse_edit(task: Task, original: str, edited: str) -> Edit:
@@ -22,50 +25,55 @@ def parse_edit(task: Task, original: str, edited: str) -> Edit:
 
 
 def read_edits(path: Path, task: Task) -> list[Edit | InputError]:
-    """Each line's edit, or why it is none, so that one bad line does not stop the others.
-
-    A title or header is passed over. It is told from a mistyped first edit by having no cell that
-    is mostly the task's words.
-    """
+    """Each line's edit, or why it is none, so that one bad line does not stop the others."""
     found: list[Edit | InputError] = []
+    columns: list[int] = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
-            with about(path):
-                cells = _cells(line, number)
-                if cells and (found or any(_is_meant_as_sequence(cell, task) for cell in cells)):
-                    found.append(_edit(cells, number, task))
-        except InputError as error:
-            found.append(error)
+            cells = _cells(line)
+            if not any(cells):
+                continue
+            if not found and not columns:
+                columns = _named_columns(cells)
+                if columns or _is_title(cells, task):
+                    continue
+            found.append(parse_edit(task, *_commands(cells, columns)))
+        except (InputError, csv.Error) as error:
+            found.append(InputError(f"{path}: line {number}: {error}"))
     if not found:
         with about(path):
             raise InputError("no line holds an edit: two commands with a tab between them")
     return found
 
 
-def _cells(line: str, number: int) -> list[str]:
+def _cells(line: str) -> list[str]:
     if line.lstrip().startswith("#"):
         return []
-    separator = _SEPARATOR.search(line.strip())
-    try:
-        row = next(
-            csv.reader([line], delimiter=separator[0] if separator else "\t", skipinitialspace=True)
-        )
-    except csv.Error as error:
-        raise InputError(f"line {number}: {error}") from error
-    return [cell for cell in row if cell.strip()]
+    separator = next((mark for mark in "\t;," if mark in line.strip()), "\t")
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in row]
 
 
-def _is_meant_as_sequence(cell: str, task: Task) -> bool:
-    words = cell.lower().split()
-    return 2 * sum(word in task.words for word in words) > len(words)
+def _named_columns(cells: list[str]) -> list[int]:
+    """Where the original and the edited sequence stand, if this line is a header."""
+    columns = [[i for i, cell in enumerate(cells) if names.match(cell)] for names in _HEADINGS]
+    return [each[0] for each in columns] if all(columns) else []
 
 
-def _edit(cells: list[str], number: int, task: Task) -> Edit:
-    if len(cells) != 2:
+def _is_title(cells: list[str], task: Task) -> bool:
+    """Strictly, since a mistyped first edit must be reported and not passed over."""
+    text, *others = filter(None, cells)
+    words = text.lower().split()
+    return not others and 2 * sum(word in task.words for word in words) < len(words)
+
+
+def _commands(cells: list[str], columns: list[int]) -> list[str]:
+    if columns:
+        return [cells[column] if column < len(cells) else "" for column in columns]
+    filled = list(filter(None, cells))
+    if len(filled) != 2:
+        advice = ". To have more columns, head these “original” and “edited”" * (len(filled) > 2)
         raise InputError(
-            f"line {number}: expected two commands with a tab between them, found {len(cells)}"
+            f"expected two commands with a tab between them, found {len(filled)}{advice}"
         )
-    try:
-        return parse_edit(task, *cells)
-    except InputError as error:
-        raise InputError(f"line {number}, {error}") from error
+    return filled

@@ -20,19 +20,19 @@ EXAMPLES = {
     "roles-verb": Example(
         "Swap a verb",
         "Turn walking into jumping inside a trained network's encoding.",
-        "walk around left and run twice",
-        "jump around left and run twice",
+        "walk around left and run right",
+        "jump around left and run right",
     ),
     "roles-order": Example(
         "Reverse the order",
         "Change “and” to “after”, and see other words take new roles.",
-        "walk left and jump thrice",
-        "walk left after jump thrice",
+        "run right and jump thrice",
+        "run right after jump thrice",
     ),
     "roles-clause": Example(
         "Graft a clause",
         "Add bindings for words that the network never read.",
-        "run thrice",
-        "run thrice and jump right twice",
+        "run twice",
+        "run twice and run left twice",
     ),
 }

@@ -91,6 +91,7 @@ def _epochs(plan: Plan[M], model: M, settings: TrainingSettings, device: torch.d
         batches = plan.deal(settings.batch_size, random)
         dealt = torch.tensor(np.concatenate(batches), device=device)
         order = torch.split(dealt, list(map(len, batches)))
+        per_reading = math.ceil(len(batches) / math.ceil(len(batches) / _STEPS_PER_READING))
         unread = []
         for count, (rows, index) in enumerate(zip(batches, order, strict=True), 1):
             done = (epoch + (count - 1) / len(batches)) / settings.epochs
@@ -104,7 +105,7 @@ def _epochs(plan: Plan[M], model: M, settings: TrainingSettings, device: torch.d
             unread.append(torch.stack([loss + slope, *terms.values()]).detach())
 
             step, points = epoch + count / len(batches), {}
-            if len(unread) == _STEPS_PER_READING or count == len(batches):
+            if len(unread) == per_reading or count == len(batches):
                 health, *means = torch.stack(unread).mean(0).tolist()
                 if not math.isfinite(health):
                     raise ExplorerError(

@@ -67,3 +67,9 @@ def test_paths():
     square = scan.trace(TASK.outputs["walk", "around", "left"])
     assert [pose[:2] for pose in square[::2]] == [(0, 0), (-1, 0), (-1, -1), (0, -1), (0, 0)]
     assert scan.trace(("I_TURN_RIGHT", "I_LOOK", "I_JUMP"))[-1] == (1, 0, 1, 0)
+
+
+def test_each_action_knows_its_words():
+    command = scan.parse("jump left twice after look")
+    assert scan.sources_of(command) == [{3, 4}, {1, 3}, {0, 3}, {1, 2, 3}, {0, 2, 3}]
+    assert all(scan.actions_of(each) == TASK.outputs[each] for each in list(TASK.outputs)[::17])

@@ -53,7 +53,9 @@ class Chip(QAbstractButton):
         tile = QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_tile(painter, tile, colour, self.lit or self.hasFocus())
+            paint_tile(painter, tile, colour, self.lit)
+            if self.hasFocus():
+                painter.fillRect(QRectF(8, tile.bottom() - 2, self.width() - 16, 3), colours().text)
             if not self._tall:
                 painter.drawText(tile, CENTRED, self.text())
                 return

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QMenu, QWidget
 from explorer.roles.task import Task, Tokens, WordError, swapped
 from explorer.ui.roles.chips import ChipRow
 from explorer.ui.roles.drawing import Change
-from explorer.ui.widgets.controls import label, tip
+from explorer.ui.widgets.controls import label, leave_undo_to_window, tip
 from explorer.ui.widgets.notice import Notice
 
 GUTTER = 76
@@ -24,6 +24,7 @@ class CommandView(QWidget):
         self.line = QLineEdit(placeholderText="Type a command and press Enter", maxLength=1000)
         self.line.setAccessibleName(f"{title} command")
         self.line.setToolTip(tip(help_text))
+        leave_undo_to_window(self.line)
         self.line.editingFinished.connect(self._read)
         self.row = ChipRow(change, tall=True)
         self.row.clicked.connect(self._offer_swaps)
@@ -62,7 +63,7 @@ class CommandView(QWidget):
             self._select_word(error.position)
             return
         self.refusal.hide()
-        self.line.setText(" ".join(words))  # which also hands Undo back to the workspace
+        self.line.setText(" ".join(words))
         if words != self._words:
             self.typed.emit(words)
 

@@ -1,20 +1,20 @@
 """Chips and paths, as the workspace and the thumbnails both paint them."""
 
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Literal
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from explorer.roles.task import Pose, Tokens
-from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.colours import DARK, colours, faded
 
 Change = Literal["kept", "removed", "added"]
 SIGNS = {"kept": "", "removed": "− ", "added": "+ "}
 CENTRED = Qt.AlignmentFlag.AlignCenter
 
-_LAP_GAP, _MOST_DRIFT = 0.012, 0.3  # in cells: a path drifts, so that its laps stay apart
+_LAP_GAP, _MOST_DRIFT = 0.024, 0.5  # in cells: a path drifts, so that its laps stay apart
 
 
 def change_colour(change: Change) -> QColor:
@@ -33,27 +33,39 @@ def paint_tile(painter: QPainter, rect: QRectF, colour: QColor | None, lit: bool
     painter.setPen(theme.text)
 
 
+def band_colour() -> QColor:
+    theme = colours()
+    return theme.tint(theme.line, 0.55 if theme is DARK else 0.34)
+
+
 def round_pen(colour: QColor, width: float) -> QPen:
     style = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
     return QPen(colour, width, *style)
 
 
-class Grid:
-    """Square cells that fill `rect`, with all the poses in view."""
+def _moves(path: Sequence[Pose], start: int = 0) -> list[int]:
+    """At each pose, how many steps from cell to cell have been made."""
+    return list(accumulate((a[:2] != b[:2] for a, b in pairwise(path)), initial=start))
 
-    def __init__(self, rect: QRectF, poses: Sequence[Pose]) -> None:
+
+class Grid:
+    """Square cells that fill `rect`, with all the paths in view."""
+
+    def __init__(self, rect: QRectF, *paths: Sequence[Pose]) -> None:
+        poses, steps = list(chain(*paths)), max(_moves(path)[-1] for path in paths) + 1
         xs, ys = [pose.x for pose in poses], [pose.y for pose in poses]
         columns, rows = max(xs) - min(xs) + 1.2, max(ys) - min(ys) + 1.2
         self.rect = rect
         self.cell = max(1, min(rect.width() / columns, rect.height() / rows, 84))
         middle = QPointF(max(xs) + min(xs), -max(ys) - min(ys)) / 2
         self._origin = rect.center() - middle * self.cell
-        self._drift = min(_LAP_GAP, _MOST_DRIFT / len(poses))
+        self._drift = min(_LAP_GAP, _MOST_DRIFT / steps)
+        self._first = -steps // 2  # so that the drift is nil half way
 
     def points(self, path: Sequence[Pose]) -> list[QPointF]:
         return [
             self._origin + QPointF(x + step * self._drift, step * self._drift - y) * self.cell
-            for step, (x, y, _, _) in enumerate(path)
+            for step, (x, y, _, _) in zip(_moves(path, self._first), path, strict=True)
         ]
 
     def paint_cells(self, painter: QPainter) -> None:
@@ -69,7 +81,7 @@ class Grid:
             y += cell
 
     def strokes(self, path: Sequence[Pose], actions: Tokens) -> list[QPainterPath]:
-        """One for each action: a jump arcs, a run has two barbs, a walk one, a look is a ring."""
+        """One for each action: a jump hops, a run has two barbs, a walk one, a look is a ring."""
         strokes = []
         size = min(5, self.cell / 8)
         for (start, end), pose, action in zip(
@@ -79,9 +91,10 @@ class Grid:
             middle = (start + end) / 2
             stroke = QPainterPath(start)
             if action == "I_JUMP":
-                stroke.quadTo(middle + aside * self.cell * 0.45, end)
-            else:
-                stroke.lineTo(end)
+                rise, reach = aside * self.cell * 0.26, ahead * self.cell * 0.2
+                stroke.lineTo(middle - reach)
+                stroke.cubicTo(middle - reach + rise, middle + reach + rise, middle + reach)
+            stroke.lineTo(end)
             if action == "I_LOOK":
                 stroke.addEllipse(end + ahead * size * 2.6, size * 0.8, size * 0.8)
             for shift in {"I_WALK": (0.5,), "I_RUN": (-0.2, 1.2)}.get(action, ()):
@@ -94,8 +107,7 @@ class Grid:
 
     def paint_band(self, painter: QPainter, path: Sequence[Pose], actions: Tokens) -> None:
         """A path as a wide, pale road for another to follow."""
-        theme = colours()
-        pen = round_pen(theme.tint(theme.line, 0.32), min(11, self.cell / 4))
+        pen = round_pen(band_colour(), min(11, self.cell / 4))
         for stroke in self.strokes(path, actions):
             painter.strokePath(stroke, pen)
         self._paint_head(painter, path, pen.color(), 1.7)

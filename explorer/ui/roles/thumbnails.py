@@ -16,7 +16,8 @@ def paint(name: str, painter: QPainter, rect: QRectF) -> None:
     side = min(rect.height(), rect.width() * 0.26)
     actions = scan.actions_of(edited)
     path = scan.trace(actions)
-    grid = Grid(QRectF(rect.right() - side, rect.top(), side, rect.height()), path)
+    tall = min(rect.height(), 1.6 * side)
+    grid = Grid(QRectF(rect.right() - side, rect.center().y() - tall / 2, side, tall), path)
     grid.paint_cells(painter)
     grid.paint_line(painter, path, actions)
 

@@ -2,14 +2,15 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.roles.findings import Findings, Link
 from explorer.roles.vocabulary import Vectors
 from explorer.ui.roles.command import GUTTER
-from explorer.ui.roles.drawing import CENTRED, Grid, paint_tile, round_pen
+from explorer.ui.roles.drawing import CENTRED, Grid, band_colour, paint_tile, round_pen
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import resized, tip
 
@@ -68,7 +69,7 @@ class EncodingView(FindingsView):
 
     def paint(self, painter: QPainter, findings: Findings) -> None:
         theme, surgery, binding = colours(), findings.surgery, self.link.binding
-        strips = [
+        strips: list[tuple[str, Vectors | None, QColor]] = [
             ("Before", surgery.before, theme.line),
             ("Change", surgery.change, theme.nth(1)),
             ("After", surgery.after, theme.text),
@@ -78,7 +79,7 @@ class EncodingView(FindingsView):
                 theme.accent,
             ),
         ]
-        tallest = float(max(abs(vector).max() for _, vector, _ in strips[:3])) or 1  # type: ignore[arg-type]
+        tallest = float(abs(np.stack([surgery.before, surgery.change, surgery.after])).max()) or 1
         height = self.height() / len(strips)
         painter.setFont(resized(self.font(), 0.9))
         for index, (title, vector, colour) in enumerate(strips):
@@ -91,6 +92,9 @@ class EncodingView(FindingsView):
             if vector is None:
                 painter.setPen(theme.muted)
                 painter.drawText(strip, CENTRED, "Point at a chip to see what it adds")
+            elif not vector.any():
+                painter.setPen(theme.muted)
+                painter.drawText(strip, CENTRED, "None")
             else:
                 painter.setBrush(colour)
                 painter.drawRects(
@@ -174,13 +178,13 @@ class PathView(FindingsView):
         self.setToolTip(
             tip(
                 "The path starts at the circle, facing up. One barb is a walk, two a run, "
-                "an arc a jump and a small ring a look."
+                "a hop a jump and a small ring a look."
             )
         )
 
     def grid(self, findings: Findings) -> Grid:
         room = QRectF(self.rect()).adjusted(1, 1, -1, -self._LEGEND)
-        return Grid(room, findings.decoded_path + findings.expected_path)
+        return Grid(room, findings.decoded_path, findings.expected_path)
 
     def action_at(self, point: QPointF, findings: Findings) -> int | None:
         strokes = self.grid(findings).strokes(findings.decoded_path, findings.surgery.output)
@@ -203,7 +207,7 @@ class PathView(FindingsView):
         left, y = 6.0, self.height() - self._LEGEND / 2 + 1
         for title, pen in (
             ("Decoded", round_pen(theme.accent, 1.8)),
-            ("Expected", round_pen(theme.tint(theme.line, 0.32), 9)),
+            ("Expected", round_pen(band_colour(), 9)),
         ):
             painter.setPen(pen)
             painter.drawLine(QPointF(left, y), QPointF(left + 14, y))

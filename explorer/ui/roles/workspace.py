@@ -111,6 +111,8 @@ class RolesWorkspace(Workspace):
         able = pair.roles and pair.network.record.task == shipped_pair().network.record.task
         self._commit("Open example", pair=pair if able else shipped_pair(), edit=edit)
         self._redraw()
+        if not able:
+            self.notice.inform("This example uses the shipped models. Undo brings yours back.")
 
     def restore(self, section: Section) -> None:
         self.history.reset(Document.from_section(section))

@@ -1,0 +1,81 @@
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from explorer.roles.document import read_document
+
+TINY = ("--epochs", 1, "--hidden-size", 8, "--batch-size", 512, "--device", "cpu", "--json")
+
+
+def test_train_then_learn_then_operate(cli, tmp_path):
+    run, twin = tmp_path / "run.cexp", tmp_path / "twin.cexp"
+    (trained,) = cli("roles", "train", "scan", "--out", run, "--seed", 3, *TINY).records
+    cli("roles", "train", "scan", "--out", twin, "--seed", 3, *TINY)
+    assert run.read_bytes() == twin.read_bytes()
+    assert trained == {"accuracy": read_document(run).pair.network.record.accuracy}
+    assert "no roles yet" in cli("roles", "surgery", run, "jump", "run").err
+
+    (learned,) = cli("roles", "learn", run, "--out", run, "--seed", 5, *TINY).records
+    assert list(learned) == ["continuous", "snapped", "discrete"]
+    assert all(set(mode) == {"r2", "mse", "substitution_accuracy"} for mode in learned.values())
+    pair = read_document(run).pair
+    assert (pair.network.record.settings.seed, pair.roles.record.settings.seed) == (3, 5)
+    (result,) = cli("roles", "surgery", run, "jump", "run", "--json").records
+    assert result["expected"] == "I_RUN"
+
+
+def test_surgery(cli):
+    (result,) = cli("roles", "surgery", "scan", "jump twice", "run twice", "--json").records
+    assert result["output"] == result["expected"] == "I_RUN I_RUN"
+    assert result["removed"][0].startswith("jump:")
+    assert result["added"][0].startswith("run:")
+    assert "output    I_RUN I_RUN" in cli("roles", "surgery", "scan", "jump", "run twice").out
+
+
+def test_a_bad_line_does_not_stop_the_others(cli, tmp_path):
+    edits = tmp_path / "edits.tsv"
+    edits.write_text("jump\trun\njump\trun around\nwalk left\tlook left\n")
+    outcome = cli("roles", "surgery", "scan", "--edits", edits, "--json")
+    first, bad, last = outcome.records
+    assert (outcome.status, first["expected"]) == (2, "I_RUN")
+    assert last["expected"] == "I_TURN_LEFT I_LOOK"
+    assert bad == {"file": str(edits), "error": outcome.err.strip()}
+    assert f"{edits}: line 2: edited command" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("surgery", "scan", "jump", "fly"), "edited command: Word 1, “fly”, is unknown"),
+        (("surgery", "scan", "jump"), "two commands"),
+        (("surgery", "absent.cexp", "jump", "run"), "absent.cexp: No such file"),
+        (("train", "chess", "--out", "run.cexp"), "no task named 'chess'"),
+        (("train", "scan", "--out", "absent/run.cexp"), "run.cexp: No such file"),
+        (("train", "scan", "--out", "notes.txt"), "notes.txt: not a project file"),
+        (("train", "scan", "--out", "run.cexp", "--epochs", 0), "epochs"),
+        (("learn", "scan", "--out", "run.cexp", "--device", "cuda"), "no CUDA device"),
+    ],
+)
+def test_refusals(cli, tmp_path, monkeypatch, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    (tmp_path / "notes.txt").write_text("mine")
+    outcome = cli("roles", *arguments, "--json")
+    assert outcome.status == 2
+    assert words in outcome.err
+    assert [record["error"] for record in outcome.records] == outcome.err.splitlines()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_torch_waits_for_a_job_that_has_announced_it():
+    script = """
+import sys
+import explorer.cli.roles, explorer.ui.roles.workspace, explorer.ui.roles.thumbnails
+from explorer.roles import document, jobs
+opened = document.Document()
+print(next(jobs.examine(opened.pair, opened.edit)).message, {"torch", "scipy"} & set(sys.modules))
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout == "Loading PyTorch set()\n", result.stderr

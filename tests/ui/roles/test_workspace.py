@@ -1,0 +1,183 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication
+
+from explorer.roles.document import Document, shipped_pair, write_document
+from explorer.roles.examples import EXAMPLES
+from explorer.roles.models import Pair, Roles
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def roles(window, settle):
+    workspace = window.show_page("roles")
+    settle()
+    return workspace
+
+
+@pytest.fixture
+def enter(qtbot, settle):
+    def type_in(line, text):
+        line.setFocus()
+        line.selectAll()
+        qtbot.keyClicks(line, text)
+        qtbot.keyClick(line, Qt.Key.Key_Return)
+        settle()
+
+    return type_in
+
+
+def fillers(row):
+    return [chip.text().split(":")[0] for chip in row.chips.values()]
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_opens_on_a_result(window, qtbot, settle, name):
+    card = window.start_page.cards[name]
+    assert not card.grab().isNull()
+    qtbot.mouseClick(card, LEFT)
+    settle()
+    operation = window.project.workspaces["roles"].operation
+    assert operation.edited.line.text() == EXAMPLES[name].edited
+    assert operation.verdict.holds
+    assert not window.project.modified
+
+
+def test_type_swap_and_undo(roles, qtbot, settle, enter):
+    operation = roles.operation
+    enter(operation.original.line, "Jump twice")
+    assert fillers(operation.original.row) == fillers(operation.edited.row) == ["jump", "twice"]
+    assert operation.verdict.holds is None
+
+    qtbot.mouseClick(operation.edited.row.chips[0], LEFT)
+    menu = operation.edited.swaps
+    assert [action.text() for action in menu.actions()] == ["look", "run", "walk"]
+    qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.actions()[1]).center())
+    settle()
+    assert (fillers(operation.removed)[0], fillers(operation.added)[0]) == ("− jump", "+ run")
+    assert operation.tokens.findings.surgery.output == ("I_RUN", "I_RUN")
+
+    roles.activateWindow()  # without a window manager, a closed menu hands nothing back
+    operation.edited.line.setFocus()
+    qtbot.waitUntil(lambda: QApplication.focusWindow() is roles.window().windowHandle())
+    for key, text in (("Undo", "jump twice"), ("Redo", "run twice")):
+        qtbot.keySequence(operation.edited.line, QKeySequence(QKeySequence.StandardKey[key]))
+        settle()
+        assert operation.edited.line.text() == text
+        assert operation.findings.surgery.edit.edited == tuple(text.split())
+
+
+def test_swapping_from_the_keyboard(roles, qtbot, settle, enter):
+    operation = roles.operation
+    enter(operation.edited.line, "walk left")
+    for key in (Qt.Key.Key_Tab, Qt.Key.Key_Tab, Qt.Key.Key_Return):
+        qtbot.keyClick(QApplication.focusWidget(), key)
+    qtbot.keyClick(operation.edited.swaps, Qt.Key.Key_Return)
+    settle()
+    assert operation.edited.line.text() == "walk right"
+    assert roles.focusWidget() is operation.edited.row.chips[1]
+
+
+def test_a_refusal_shows_at_the_line_and_loses_nothing(roles, enter):
+    view, before = roles.operation.edited, roles.document
+    enter(view.line, "jump  twcie")
+    assert "Did you mean “twice”?" in view.refusal.text()
+    assert view.line.selectedText() == "twcie"
+    enter(view.line, "jump around")
+    assert "cannot end with “around”" in view.refusal.text()
+    assert roles.document is before
+    enter(view.line, "jump")
+    assert not view.refusal.text()
+
+
+def test_pointing_is_linked(roles, qtbot, enter):
+    operation = roles.operation
+    enter(operation.original.line, "walk left and run")
+    enter(operation.edited.line, "jump left and run")
+    unlit = operation.paths.grab().toImage()
+    qtbot.keyClick(operation.edited.line, Qt.Key.Key_Tab)
+    assert operation.original.row.chips[0].lit
+    assert operation.added.chips[0].lit
+    assert operation.tokens.link.actions == {1}
+    assert operation.encodings.link.binding.filler == "jump"
+    assert operation.paths.grab().toImage() != unlit
+
+    cell = operation.tokens.cells(operation.findings)[2]
+    qtbot.mouseMove(operation.tokens, cell.center().toPoint())
+    assert [chip.lit for chip in operation.edited.row.chips.values()] == [False, False, True, True]
+
+
+def test_a_failed_edit_says_where(window, qtbot, settle, tmp_path):
+    network, role = shipped_pair().network, shipped_pair().roles
+    inert = Roles(
+        role.record, {**role.weights, "fillers.weight": 0 * role.weights["fillers.weight"]}
+    )
+    write_document(tmp_path / "inert.cexp", Document(Pair(network, inert)))
+    window.open(tmp_path / "inert.cexp")
+    settle()
+    operation = window.project.workspaces["roles"].operation
+    assert operation.verdict.holds is False
+    assert operation.verdict.sentence.text() == "At step 2 it gives I_WALK where I_JUMP is due."
+    qtbot.mouseClick(operation.verdict, LEFT)
+    assert operation.tokens.link.actions == {1}
+
+
+def test_train_save_reopen_and_go_back(window, roles, qtbot, settle, tmp_path):
+    for panel in (roles.network_panel, roles.roles_panel):
+        for form, name, value in (
+            (0, "epochs", 1),
+            (0, "seed", 9),
+            (1, "hidden_size", 8),
+            (1, "batch_size", 512),
+        ):
+            panel.forms[form].editor(name).setValue(value)
+    qtbot.mouseClick(roles.network_panel.start_button, LEFT)
+    (ticket,) = window.jobs.active
+    assert not roles.roles_panel.start_button.isEnabled()
+    qtbot.waitUntil(lambda: not roles.running("training"), timeout=60_000)
+    settle()
+    assert set(ticket.curves) == {"Loss", "Validation accuracy"}
+    trained = roles.document.pair
+    assert roles.provenance.text() == "Your network (seed 9), with your roles (seed 9)."
+    assert len(roles.operation.findings.surgery.before) == 8
+
+    window.project.save(tmp_path / "mine.cexp", "roles")
+    window.open(tmp_path / "mine.cexp")
+    settle()
+    reopened = window.project.workspaces["roles"]
+    assert reopened.document.pair.is_same(trained)
+    assert reopened.network_panel.forms[0].editor("seed").value() == 9
+    qtbot.mouseClick(reopened.curves_button, LEFT)
+    assert len(reopened.curves.plots) == 4
+    qtbot.mouseClick(reopened.shipped_button, LEFT)
+    settle()
+    assert reopened.operation.verdict.holds
+    reopened.undo_stack.undo()
+    assert reopened.document.pair.is_same(trained)
+
+
+def test_cancelling_keeps_the_models(window, roles, qtbot):
+    before = roles.document
+    qtbot.mouseClick(roles.roles_panel.start_button, LEFT)
+    qtbot.mouseClick(window.jobs_dock.rows[0].cancel_button, LEFT)
+    assert roles.document is before
+    assert roles.roles_panel.start_button.isEnabled()
+
+
+def test_bad_settings_start_nothing(roles, qtbot, enter):
+    enter(roles.network_panel.forms[0].editor("noise"), "loud")
+    qtbot.mouseClick(roles.network_panel.start_button, LEFT)
+    assert "noise" in roles.network_panel.refusal.text()
+    assert not roles.running("training")
+
+
+def test_a_network_without_roles_says_what_to_do(roles, settle):
+    roles.history.commit("", replace(roles.document, pair=Pair(shipped_pair().network)))
+    settle()
+    assert roles.operation.placeholder.isVisible()
+    assert "Learn roles only" in roles.operation.placeholder.text()
+    assert not roles.operation.verdict.isVisible()
