@@ -29,7 +29,8 @@ def learn_roles(network: Network, settings: RoleSettings) -> Job[Pair]:
     choose_device(settings.device)  # refuse an absent one before any work
     yield Progress("Encoding the sequences")
     parts = []
-    for sequences in network.split:
+    training, *held_out = network.split
+    for sequences in (network.task.epoch(training), *held_out):
         parts.append((yield from encode_all(network.model, network.task, sequences)))
     return Pair(network, (yield from role.learn_roles(parts, network.model.decode, settings)))
 

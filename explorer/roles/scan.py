@@ -31,7 +31,8 @@ def task() -> Task:
     for (first, early), (second, late) in product(clauses.items(), repeat=2):
         commands[*first, "and", *second] = early + late
         commands[*first, "after", *second] = late + early
-    return Task(commands, parse, sources_of, trace)
+    # Lone clauses are one command in 200, and the first thing that a person types.
+    return Task(commands, parse, sources_of, trace, lambda words: 20 if words in clauses else 1)
 
 
 def actions_of(command: Tokens) -> Tokens:

@@ -67,8 +67,9 @@ def train_network(name: str, task: Task, settings: NetworkSettings) -> Job[Netwo
     actions = vocabulary(task.outputs.values())
     longest = max(map(len, task.outputs.values()))
     yield Progress()
-    inputs, input_lengths = numbered(split.train, task.words)
-    outputs, output_lengths = numbered([task.outputs[each] for each in split.train], actions)
+    epoch = task.epoch(split.train)
+    inputs, input_lengths = numbered(epoch, task.words)
+    outputs, output_lengths = numbered([task.outputs[each] for each in epoch], actions)
 
     def loss(model: Seq2Seq, batch: Batch) -> tuple[Tensor, Mapping[str, Tensor]]:
         ids = batch.data["inputs"][:, : input_lengths[batch.rows].max()]

@@ -53,6 +53,8 @@ class Task:
     """For each token of a sequence's output, the positions of the words that call for it."""
     trace: Callable[[Tokens], list[Pose]] | None = None
     """An output as a path on a grid."""
+    repeats: Callable[[Tokens], int] = lambda sequence: 1
+    """How often an epoch shows a training sequence, for kinds too rare to be learned otherwise."""
 
     @cached_property
     def words(self) -> Tokens:
@@ -66,6 +68,9 @@ class Task:
         order = [sequences[i] for i in np.random.RandomState(seed).permutation(len(sequences))]
         test, rest = order[: len(order) // 5], order[len(order) // 5 :]
         return Split(rest[len(rest) // 16 :], rest[: len(rest) // 16], test)
+
+    def epoch(self, sequences: Sequence[Tokens]) -> list[Tokens]:
+        return [sequence for sequence in sequences for _ in range(self.repeats(sequence))]
 
     def swaps(self, sequence: Tokens, position: int) -> Tokens:
         """The other words that may stand at `position`."""

@@ -14,7 +14,7 @@ from explorer.roles.findings import Findings
 from explorer.roles.role import score_mode
 from explorer.roles.scores import encode_all, exact_match
 from explorer.roles.settings import NetworkSettings, RoleSettings
-from explorer.roles.task import Edit
+from explorer.roles.task import Edit, swapped
 from tests.roles.sampling import one_word_edits
 
 PAIR = shipped_pair()
@@ -94,3 +94,15 @@ def test_links_hold_for_any_two_commands():
         lit = [findings.link_new(position).actions for position in range(len(it.new))]
         assert all(lit)
         assert set().union(*lit) == set(range(len(it.expected)))
+
+
+def test_surgery_on_lone_clauses():
+    task = NETWORK.task
+    edits = [
+        Edit(command, swapped(command, position, word))
+        for command in task.outputs
+        if not {"and", "after"} & set(command)
+        for position in range(len(command))
+        for word in task.swaps(command, position)
+    ]
+    assert np.mean([it.output == it.expected for it in finish(jobs.operate(PAIR, edits))]) >= 0.93
