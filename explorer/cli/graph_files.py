@@ -28,7 +28,8 @@ def graph_reader(function: Command) -> Command:
             drawing: Drawing = finish(read_file(path, "graphs"))
             if drawing.assumption and not (reverse or header):
                 switches = "--reverse and --header" if drawing.doubtful else "--reverse"
-                click.echo(f"{path}: {drawing.assumption} See {switches}.", err=True)
+                advice = f" See {switches}." if drawing.reversible else ""
+                click.echo(f"{path}: {drawing.assumption}{advice}", err=True)
             if header:
                 drawing = edits.delete(drawing, drawing.doubtful)
             return edits.reverse(drawing) if reverse else drawing

@@ -18,6 +18,7 @@ INTERRUPTED = 130
 COMMANDS = {
     "pebble": "Find a black pebbling of each graph with the fewest pebbles.",
     "influence": "Give the influence of each source of a graph on its outputs.",
+    "convert": "Write a graph or a traced model in another format, or as a picture.",
     "group": "Check whether subgroups split a group into components.",
     "roles": "Train a network, learn its roles, and operate on its encodings.",
     "plugins": "List the plugins and whether each loaded.",

@@ -21,7 +21,7 @@ def read_arrays(path: Path, names: Collection[str] | None = None) -> dict[str, N
     with about(path):
         try:
             if not zipfile.is_zipfile(path):
-                return _read({path.stem: partial(path.open, "rb")})
+                return _read({path.stem: lambda: path.open("rb")})
             with zipfile.ZipFile(path) as archive:
                 return _read(
                     {

@@ -32,6 +32,21 @@ def format_of(path: Path, workspace: str | None = None) -> FileFormat:
     return max(fitting, key=lambda entry: sum(word in head for word in entry.keywords))
 
 
+def write_file(content: object, path: Path, workspace: str) -> Job[None]:
+    """A job that saves in the format which the file's name asks for."""
+    yield Progress("Writing")
+    writers = {
+        suffix: entry.write
+        for entry in formats(workspace)
+        if entry.write
+        for suffix in entry.suffixes
+    }
+    with about(path):
+        if path.suffix.lower() not in writers:
+            raise InputError(f"cannot write this kind of file; choose from {', '.join(writers)}")
+        writers[path.suffix.lower()](content, path)
+
+
 def read_file(path: Path, workspace: str | None = None) -> Job[Any]:
     """A job that returns what the file's format reads from it."""
     yield Progress("Reading")

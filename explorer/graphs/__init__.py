@@ -27,6 +27,7 @@ _FORMATS = (
     ("Edge list", ".csv .tsv .txt .edges .edgelist", "edge_list:read", "edge_list:write"),
     ("kthlist", ".kthlist .kth", "numbered_lists:read_kthlist", None),
     ("DIMACS", ".dimacs", "numbered_lists:read_dimacs", None),
+    ("ONNX", ".onnx", "onnx_model:read", None),
 )
 
 

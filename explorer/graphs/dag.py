@@ -89,6 +89,16 @@ class Dag:
     def __reduce__(self) -> tuple[object, ...]:
         return Dag, (self.nodes, self.order)  # without what is cached
 
+    def wired_like(self, other: "Dag") -> bool:
+        """Whether the ids, edges and outputs are the same, whatever the labels and weights."""
+        return self is other or (
+            self.nodes.keys() == other.nodes.keys()
+            and self.outputs == other.outputs
+            and all(
+                its.arguments == other.nodes[name].arguments for name, its in self.nodes.items()
+            )
+        )
+
     def name(self, node: str) -> str:
         """What to call a node in a picture or a sentence."""
         return self.nodes[node].label or node
@@ -181,7 +191,9 @@ class Drawing:
     positions: Mapping[str, Point] = field(default_factory=dict)
     name: str = "Untitled"
     assumption: str = ""
-    """What a reader had to assume about an edge list, if anything."""
+    """What a reader had to assume, if anything."""
+    reversible: bool = False
+    """Whether that includes the direction of the edges."""
     doubtful: tuple[str, ...] = ()
     """Nodes that are not nodes if the first row was a header after all."""
 

@@ -23,11 +23,34 @@ def move(drawing: Drawing, positions: Mapping[str, Point]) -> Drawing:
     return replace(drawing, positions={**drawing.positions, **positions})
 
 
+def shift(drawing: Drawing, ids: Iterable[str], dx: float, dy: float) -> Drawing:
+    old = drawing.positions
+    return move(
+        drawing, {name: (round(old[name][0] + dx, 2), round(old[name][1] + dy, 2)) for name in ids}
+    )
+
+
 def update(drawing: Drawing, ids: Iterable[str], **fields: Any) -> Drawing:
     """Set any field of `Node` but its arguments."""
     nodes = drawing.dag.nodes
     changed = {name: new for name in ids if (new := nodes[name]._replace(**fields)) != nodes[name]}
     return _with_nodes(drawing, changed) if changed else drawing
+
+
+def rename(drawing: Drawing, old: str, new: str) -> tuple[Drawing, str]:
+    """Change a node's id, or its label if it has one or the id is taken. Also returns its id."""
+    dag = drawing.dag
+    if dag.nodes[old].label or not new or new in dag.nodes:
+        return update(drawing, [old], label="" if new == old else new), old
+
+    def swap(name: str) -> str:
+        return new if name == old else name
+
+    nodes = {swap(name): node for name, node in dag.nodes.items()}
+    for user in dag.users[old]:
+        nodes[user] = nodes[user]._replace(arguments=tuple(map(swap, nodes[user].arguments)))
+    positions = {swap(name): at for name, at in drawing.positions.items()}
+    return replace(drawing, dag=Dag(nodes, [*map(swap, dag.order)]), positions=positions), new
 
 
 def insert(drawing: Drawing, piece: Drawing, centre: Point) -> tuple[Drawing, list[str]]:
@@ -47,17 +70,39 @@ def insert(drawing: Drawing, piece: Drawing, centre: Point) -> tuple[Drawing, li
         new[name]: node._replace(arguments=tuple(new[each] for each in node.arguments))
         for name, node in piece.dag.nodes.items()
     }
-    xs, ys = zip(*piece.positions.values(), strict=True)
-    dx, dy = centre[0] - (min(xs) + max(xs)) / 2, centre[1] - (min(ys) + max(ys)) / 2
+    dx, dy = (round(to - start, 1) for to, start in zip(centre, centre_of(piece), strict=True))
     positions = {new[name]: (x + dx, y + dy) for name, (x, y) in piece.positions.items()}
     order = [*drawing.dag.order, *(new[name] for name in piece.dag.order)]
     joined = replace(drawing, dag=Dag({**drawing.dag.nodes, **nodes}, order))
     return move(joined, positions), list(nodes)
 
 
-def add_node(drawing: Drawing, stem: str, node: Node, at: Point) -> tuple[Drawing, str]:
-    name = fresh_id(drawing.dag.nodes, stem)
-    return insert(drawing, Drawing(Dag({name: node}), {name: at}), at)[0], name
+def add_node(drawing: Drawing, name: str, node: Node, at: Point) -> Drawing:
+    """`name` must be new, and the node's arguments must exist."""
+    dag = Dag({**drawing.dag.nodes, name: node}, [*drawing.dag.order, name])
+    return move(replace(drawing, dag=dag), {name: (round(at[0], 2), round(at[1], 2))})
+
+
+def centre_of(drawing: Drawing) -> Point:
+    xs, ys = zip(*drawing.positions.values(), strict=True)
+    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+
+
+def beside(drawing: Drawing, piece: Drawing) -> Point:
+    """Where to centre a piece so that it stands to the right of a drawing."""
+    if not drawing.positions:
+        return 0, 0
+    half = centre_of(piece)[0] - min(x for x, _ in piece.positions.values())
+    return max(x for x, _ in drawing.positions.values()) + half + 120, centre_of(drawing)[1]
+
+
+def free_spot(drawing: Drawing, near: Point) -> Point:
+    """`near`, or the first place to its right where no node is."""
+    x, y = near
+    for other in sorted(at[0] for at in drawing.positions.values() if abs(at[1] - y) < 40):
+        if abs(other - x) < 50:
+            x = other + 60
+    return x, y
 
 
 def extract(drawing: Drawing, ids: Collection[str]) -> Drawing:

@@ -37,6 +37,11 @@ def needs_layout(drawing: Drawing) -> bool:
     return 2 * len(cells) <= len(drawing.dag) and len(drawing.dag) > 0
 
 
+def is_quick(dag: Dag) -> bool:
+    """Whether laying it out takes less than a frame."""
+    return len(dag) <= 60 and dag.edge_count <= 130
+
+
 def layout_job(drawing: Drawing) -> Job[Drawing]:
     yield Progress("Laying out")
     return laid_out(drawing)

@@ -39,7 +39,7 @@ def read(path: Path) -> Drawing:
     margin = min(next(i for i, cell in enumerate([*cells, "."]) if cell) for _, cells in rows)
     notes = ["There is no usual header, so each edge runs from the first column to the second."]
     rows, doubtful = _without_preamble([Row(line, cells[margin:]) for line, cells in rows], notes)
-    return Drawing(_dag(rows, (0, 1)), {}, path.stem, " ".join(notes), doubtful)
+    return Drawing(_dag(rows, (0, 1)), {}, path.stem, " ".join(notes), True, doubtful)
 
 
 def _header(rows: Sequence[Row]) -> tuple[int, tuple[int, int]] | None:

@@ -1,36 +1,37 @@
 """The few questions that the window has to ask."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from explorer import __version__
-from explorer.core.project import SUFFIX
-from explorer.core.registry import FileFormat
 
 Button = QMessageBox.StandardButton
+Kinds = Mapping[str, Sequence[str]]
+"""Suffixes by the name of the kind of file."""
 
 
-def file_to_open(
-    parent: QWidget, folder: Path, formats: Sequence[FileFormat], *, projects: bool
-) -> Path | None:
-    kinds = {"Projects": (SUFFIX,)} if projects else {}
-    filters = {**kinds, **{entry.name: entry.suffixes for entry in formats}}
-    every = dict.fromkeys(suffix for suffixes in filters.values() for suffix in suffixes)
-    listed = [
-        f"{name} ({' '.join(f'*{suffix}' for suffix in suffixes)})"
-        for name, suffixes in {"Known files": every, **filters, "All files": ("",)}.items()
-    ]
-    name, _ = QFileDialog.getOpenFileName(parent, "Open", str(folder), ";;".join(listed))
+def _filters(kinds: Kinds) -> list[str]:
+    return [f"{name} ({' '.join(f'*{each}' for each in its)})" for name, its in kinds.items()]
+
+
+def file_to_open(parent: QWidget, folder: Path, kinds: Kinds) -> Path | None:
+    every = list(dict.fromkeys(suffix for suffixes in kinds.values() for suffix in suffixes))
+    filters = _filters({"Known files": every, **kinds, "All files": [""]})
+    name, _ = QFileDialog.getOpenFileName(parent, "Open", str(folder), ";;".join(filters))
     return Path(name) if name else None
 
 
-def project_to_save(parent: QWidget, suggestion: Path) -> Path | None:
-    dialog = QFileDialog(parent, "Save Project", str(suggestion), f"Projects (*{SUFFIX})")
+def file_to_save(parent: QWidget, suggestion: Path, kinds: Kinds) -> Path | None:
+    dialog = QFileDialog(parent, "Save", str(suggestion))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(SUFFIX)  # added before the dialog asks about overwriting
+    suffixes = dict(zip(_filters(kinds), (its[0] for its in kinds.values()), strict=True))
+    dialog.setNameFilters(list(suffixes))
+    # As a default, the suffix is added before the dialog asks about overwriting.
+    dialog.setDefaultSuffix(next(iter(suffixes.values())))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen

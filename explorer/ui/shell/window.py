@@ -1,5 +1,6 @@
 """The main window: it shows one page at a time, and opens and saves files."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,7 @@ from explorer.ui.widgets.notice import Notice
 from explorer.ui.widgets.workspace import Host, Workspace
 
 TITLE = "Compositionality Explorer"
+_PROJECTS = {"Projects": (SUFFIX,)}
 
 
 class MainWindow(QMainWindow):
@@ -112,9 +114,14 @@ class MainWindow(QMainWindow):
     # Files
 
     def choose_file(self, workspace: str | None = None) -> None:
-        folder = self.preferences.folder
-        if path := dialogs.file_to_open(self, folder, formats(workspace), projects=not workspace):
+        kinds = {entry.name: entry.suffixes for entry in formats(workspace)}
+        offered = kinds if workspace else {**_PROJECTS, **kinds}
+        if path := dialogs.file_to_open(self, self.preferences.folder, offered):
             self.open(path)
+
+    def choose_destination(self, name: str, kinds: dialogs.Kinds) -> Path | None:
+        usable = re.sub(r'[\\/:*?"<>|.\s]+', " ", name).strip()
+        return dialogs.file_to_save(self, self.preferences.folder / usable, kinds)
 
     def open(self, path: Path) -> None:
         """Open a project in place of this one, or any other file in its workspace."""
@@ -162,9 +169,15 @@ class MainWindow(QMainWindow):
         return self._write(self.project.path) if self.project.path else self.save_as()
 
     def save_as(self) -> bool:
-        suggestion = self.project.path or self.preferences.folder / f"Untitled{SUFFIX}"
-        path = dialogs.project_to_save(self, suggestion)
-        return path is not None and self._write(path)
+        path = self.choose_destination(self._project_name(), _PROJECTS)
+        if path is None:
+            return False
+        if path.suffix.lower() != SUFFIX:  # a name with a dot in it gets no default suffix
+            path = path.with_name(path.name + SUFFIX)
+            if path.exists():
+                self.notice.refuse(f"Not saved: {path.name} exists. Choose it to replace it.")
+                return False
+        return self._write(path)
 
     def _write(self, path: Path) -> bool:
         try:
@@ -190,7 +203,8 @@ class MainWindow(QMainWindow):
     # The open project
 
     def _begin(self, path: Path | None, sections: Mapping[str, Section]) -> None:
-        self.project = OpenProject(registry(), Host(self.jobs, self.choose_file), path, sections)
+        host = Host(self.jobs, self.choose_file, self.choose_destination)
+        self.project = OpenProject(registry(), host, path, sections)
         self.project.built.connect(self._pages.addWidget)
         self.project.changed.connect(self._retitle)
         self.notice.hide()

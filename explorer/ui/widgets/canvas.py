@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QHelpEvent,
     QInputDevice,
@@ -72,9 +72,16 @@ class Pan(Gesture):
         self.canvas.set_view(self.canvas.view.showing(self._grabbed, self.at))
 
 
+class _PanOrMenu(Pan):
+    def finish(self) -> None:
+        if not self.moved:
+            self.canvas.ask_for_menu(self.at)
+
+
 class Canvas(QWidget):
     selection_changed = Signal()
     hover_changed = Signal()
+    menu_wanted = Signal(QPoint)
 
     def __init__(self) -> None:
         super().__init__()
@@ -86,6 +93,8 @@ class Canvas(QWidget):
         self.hovered: str | None = None
         self.placeholder = ""
         """What to say while the scene is empty."""
+        self.corner = ""
+        """A line of small print at the bottom left."""
         self.gesture: Gesture | None = None
         self.minimap = Minimap(self)
         self.minimap.centred.connect(self.centre_on)
@@ -213,8 +222,10 @@ class Canvas(QWidget):
             painter.fillRect(self.rect(), theme.canvas)
             corners = (self.view.to_screen(drawn.to_scene(at)) for at in _corners(self.frame))
             painter.drawPixmap(QRectF(*corners), pixmap, QRectF(pixmap.rect()))
-            if not scene.ids:
-                painter.setPen(theme.muted)
+            painter.setPen(theme.muted)
+            if scene.ids:
+                painter.drawText(8, self.height() - 7, self.corner)
+            else:
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(40, 0, -40, 0), flags, self.placeholder)
             if self._carried.any():
@@ -257,10 +268,18 @@ class Canvas(QWidget):
         self.carry(None)
         self.unsetCursor()
 
+    def ask_for_menu(self, at: QPointF) -> None:
+        if (node := self.node_at(at)) is not None and node not in self.selection:
+            self.select([node])
+        self.menu_wanted.emit(self.mapToGlobal(at.toPoint()))
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.gesture is None:
-            left = event.button() == Qt.MouseButton.LeftButton
-            self.gesture = self.begin_gesture(event) if left else Pan(self, event.position())
+            if event.button() == Qt.MouseButton.LeftButton:
+                self.gesture = self.begin_gesture(event)
+            else:
+                right = event.button() == Qt.MouseButton.RightButton
+                self.gesture = (_PanOrMenu if right else Pan)(self, event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if gesture := self.gesture:

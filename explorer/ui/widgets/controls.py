@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from explorer.ui.widgets.icons import set_icon
 
-Look = Literal["body", "muted", "strong", "heading", "title", "figure"]
+Look = Literal["body", "muted", "fault", "strong", "heading", "title", "figure"]
 Item = QWidget | QLayout | None
 """What a row or column holds. `None` is a gap that takes up the spare room."""
 
@@ -42,7 +42,7 @@ def label(text: str = "", look: Look = "body", *, wrap: bool = True) -> QLabel:
     widget.setText(text)
     widget.setWordWrap(wrap)
     widget.setProperty("look", look)
-    if look not in ("body", "muted"):
+    if look not in ("body", "muted", "fault"):
         widget.setFont(resized(widget.font(), _FONT_SCALES.get(look, 1), bold=True))
     if wrap:
         widget.setMinimumWidth(1)  # one long word must not widen its panel

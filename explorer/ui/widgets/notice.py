@@ -1,13 +1,15 @@
 """A message shown where something happened, in place of a dialog."""
 
 import traceback
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from explorer.core.errors import ExplorerError, explain
-from explorer.ui.widgets.controls import button, icon_button, label, restyle, row
+from explorer.ui.widgets.controls import button, column, empty, icon_button, label, restyle, row
 from explorer.ui.widgets.panels import Symbol
 
 _WIDEST = 620
@@ -22,14 +24,12 @@ class Notice(QFrame):
         self._symbol = Symbol()
         self._message = label()
         self._message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._trace = ""
-        self._copy = button(
-            "Copy details", lambda: QGuiApplication.clipboard().setText(self._trace)
-        )
+        self.offers: dict[str, QPushButton] = {}
+        self._offers = column(spacing=3)
         self._ground: QWidget | None = None
         self._top = 0
         dismiss = icon_button("close", "Dismiss", self.hide)
-        layout = row(self._symbol, self._message, self._copy, dismiss, spacing=8, margin=7)
+        layout = row(self._symbol, self._message, self._offers, dismiss, spacing=8, margin=7)
         layout.setStretchFactor(self._message, 1)
         self.setLayout(layout)
         self.hide()
@@ -38,17 +38,22 @@ class Notice(QFrame):
         """What it says now, which is nothing when it is hidden."""
         return "" if self.isHidden() else self._message.text()
 
-    def inform(self, message: str) -> None:
-        self._say(message, "info", "accent")
+    def inform(
+        self, message: str, offers: Mapping[str, Callable[[], object]] | None = None
+    ) -> None:
+        """`offers` become buttons, which also dismiss it."""
+        self._say(message, "info", "accent", offers or {})
 
     def refuse(self, message: str) -> None:
-        self._say(message, "warning", "bad")
+        self._say(message, "warning", "bad", {})
 
     def report(self, error: BaseException) -> None:
         """Explain an error. One that was not expected comes with its traceback to copy."""
-        expected = isinstance(error, ExplorerError)
-        trace = "" if expected else "".join(traceback.format_exception(error))
-        self._say(explain(error), "warning", "bad", trace)
+        copy = partial(
+            QGuiApplication.clipboard().setText, "".join(traceback.format_exception(error))
+        )
+        offers = {} if isinstance(error, ExplorerError) else {"Copy details": copy}
+        self._say(explain(error), "warning", "bad", offers)
 
     def float_over(self, ground: QWidget, top: int = 10) -> None:
         """Appear over the top of `ground`, so that nothing moves under the pointer."""
@@ -61,11 +66,17 @@ class Notice(QFrame):
             self._place()
         return False
 
-    def _say(self, message: str, symbol: str, tone: str, trace: str = "") -> None:
+    def _say(
+        self, message: str, symbol: str, tone: str, offers: Mapping[str, Callable[[], object]]
+    ) -> None:
         self._message.setText(message if len(message) <= _LONGEST else message[:_LONGEST] + "…")
         self._symbol.set_icon(symbol, tone)
-        self._trace = trace
-        self._copy.setVisible(bool(trace))
+        empty(self._offers)
+        self.offers = {text: button(text, slot) for text, slot in offers.items()}
+        for offer in self.offers.values():
+            offer.clicked.connect(self.hide)
+            self._offers.addWidget(offer)
+            offer.show()
         restyle(self, "tone", tone)
         self.show()
         self._place()

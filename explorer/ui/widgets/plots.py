@@ -1,12 +1,13 @@
 """Plots in the theme's colours."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from explorer.ui.widgets.colours import colours, faded
@@ -18,19 +19,31 @@ Curve = tuple[Sequence[float], Sequence[float]]
 _MOST_POINTS = 300
 
 
+class _Style(NamedTuple):
+    series: int
+    dashed: bool
+    symbol: str
+    dense: bool
+
+
 class Plot(QWidget):
     """Named lines on one pair of axes. `item` is pyqtgraph's `PlotItem`, for anything more."""
 
-    def __init__(self) -> None:
+    picked = Signal(float, float)
+    """The point at which the plot was clicked, or to which it was dragged."""
+
+    def __init__(self, x_title: str = "", y_title: str = "") -> None:
         super().__init__()
         self.view: Any = pg.PlotWidget(enableMenu=False, background=None)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.view.viewport().installEventFilter(self)
         self.item: Any = self.view.getPlotItem()
         self.item.setMouseEnabled(False, False)
         self.item.hideButtons()
         self.lines: dict[str, Any] = {}
-        self._series: dict[str, int] = {}
-        for side in ("left", "bottom"):
+        self._styles: dict[str, _Style] = {}
+        self._titles = {"bottom": x_title, "left": y_title}
+        for side in self._titles:
             axis = self.item.getAxis(side)
             axis.setStyle(tickFont=resized(self.font(), 0.85), maxTickLevel=1, tickLength=3)
             axis.enableAutoSIPrefix(False)
@@ -38,25 +51,69 @@ class Plot(QWidget):
         self.setMinimumSize(80, 56)
         Plot.recolour(self)
 
-    def set_line(self, name: str, x: ArrayLike, y: ArrayLike, series: int = 0, **how: Any) -> None:
-        """Draw or redraw a line in the theme's nth colour. `how` goes to `PlotCurveItem`."""
+    def set_line(
+        self,
+        name: str,
+        x: ArrayLike,
+        y: ArrayLike,
+        series: int = 0,
+        *,
+        dashed: bool = False,
+        symbol: str = "",
+        **how: Any,
+    ) -> None:
+        """Draw or redraw a line in the theme's nth colour. `how` goes to `PlotDataItem`."""
         if name not in self.lines:
-            self.lines[name] = pg.PlotCurveItem(antialias=True)
+            self.lines[name] = pg.PlotDataItem(antialias=True)
             self.item.addItem(self.lines[name])
-        self.lines[name].setData(np.asarray(x, float), np.asarray(y, float), **how)
-        if self._series.get(name) != series:
-            self._series[name] = series
-            self.recolour()
+        xs = np.asarray(x, float)
+        self.lines[name].setData(xs, np.asarray(y, float), **how)
+        style = _Style(series, dashed, symbol, len(xs) > 100)
+        if self._styles.get(name) != style:
+            self._styles[name] = style
+            self._paint_line(name)
+
+    def count_along(self, side: str) -> None:
+        """Put ticks at whole numbers only."""
+        axis = self.item.getAxis(side)
+        axis.tickSpacing = lambda *span: [
+            (max(1, step), offset) for step, offset in type(axis).tickSpacing(axis, *span)
+        ]
+
+    def position_of(self, x: float, y: float) -> QPoint:
+        """Where a data point is on the view's viewport."""
+        at: QPoint = self.view.mapFromScene(self.item.vb.mapViewToScene(QPointF(x, y)))
+        return at
 
     def recolour(self) -> None:
         theme = colours()
-        for side in ("left", "bottom"):
-            self.item.getAxis(side).setPen(theme.border)
-            self.item.getAxis(side).setTextPen(theme.muted)
-        for name, line in self.lines.items():
-            colour = theme.nth(self._series[name])
-            line.setPen(pg.mkPen(colour, width=1.5))
-            line.setBrush(faded(colour, 0.16))
+        for side, title in self._titles.items():
+            axis = self.item.getAxis(side)
+            axis.setPen(theme.border)
+            axis.setTextPen(theme.muted)
+            if title:
+                size = f"{self.font().pointSizeF() * 0.9:.1f}pt"
+                axis.setLabel(title, **{"color": theme.muted.name(), "font-size": size})
+        for name in self.lines:
+            self._paint_line(name)
+
+    def _paint_line(self, name: str) -> None:
+        line, (series, dashed, symbol, dense) = self.lines[name], self._styles[name]
+        colour = colours().nth(series)
+        dashes = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        # A pen wider than a pixel is many times slower, which shows on long lines.
+        line.setPen(pg.mkPen(colour, width=1 if dense or dashed else 1.6, style=dashes))
+        line.setFillBrush(faded(colour, 0.18))
+        if symbol:
+            line.setSymbol(symbol)
+            line.setSymbolBrush(colour)
+            line.setSymbolPen(None)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent) and event.buttons() & Qt.MouseButton.LeftButton:
+            at = self.item.vb.mapSceneToView(self.view.mapToScene(event.position().toPoint()))
+            self.picked.emit(at.x(), at.y())
+        return False
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:

@@ -80,13 +80,16 @@ class ScenePainter:
             self.edges(chosen, colour)
         self.nodes(nodes, inks.fills)
 
-    def edges(self, edges: Indices, colour: QColor, width: float = 1.2) -> None:
+    def edges(
+        self, edges: Indices, colour: QColor, width: float = 1.2, *, dashed: bool = False
+    ) -> None:
+        """`dashed` is for one bent edge, of which it leaves out every other piece."""
         smooth = self.in_full or len(edges) <= _MOST_SMOOTH_LINES
         arrows = self.in_full or (smooth and self.view.zoom >= _SHAPES_FROM)
         lines, owners = self.scene.segments(edges, trimmed=arrows)
         if arrows:
             last = len(owners) - 1 - np.unique(owners[::-1], return_index=True)[1]
-            lines = np.vstack([lines, _arrowheads(lines[last])])
+            lines = np.vstack([lines[1::2] if dashed else lines, _arrowheads(lines[last])])
         lines = np.ascontiguousarray(lines)
         # Only pens of at most one pixel take Qt's fast path.
         thin = not self.in_full and (len(lines) > _MOST_SMOOTH_LINES or width * self.view.zoom < 1)
@@ -147,8 +150,7 @@ class ScenePainter:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(colour)
-        if len(rects):
-            self.painter.drawRects(_as_qt(rects, QRectF), len(rects))  # type: ignore[call-overload]
+        draw_rects(self.painter, rects)
 
     def _texts(self, nodes: Indices, fills: Mapping[int, QColor]) -> None:
         font = QFont(self.painter.font())
@@ -170,6 +172,12 @@ def paint_fitted(painter: QPainter, scene: Scene, frame: QRectF, largest: float 
     with ScenePainter(painter, scene, view) as paint:
         paint.everything(np.arange(len(scene.ids)), np.arange(len(scene.ends)))
     return view
+
+
+def draw_rects(painter: QPainter, rects: Floats) -> None:
+    """Rows of x, y, width and height."""
+    if len(rects := np.ascontiguousarray(rects, float)):
+        painter.drawRects(_as_qt(rects, QRectF), len(rects))  # type: ignore[call-overload]
 
 
 def _as_qt(rows: Floats, kind: type) -> object:

@@ -1,7 +1,8 @@
 """The base of every workspace."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -20,7 +21,7 @@ from explorer.ui.widgets.panels import scrolling
 T = TypeVar("T")
 Shortcut = str | QKeySequence.StandardKey
 
-_INPUTS_WIDTH, _FINDINGS_WIDTH, _TIMELINE_HEIGHT = 230, 290, 150
+_INPUTS_WIDTH, _FINDINGS_WIDTH, _TIMELINE_HEIGHT = 230, 290, 170
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Host:
     jobs: Jobs
     choose_file: Callable[[str], None]
     """Ask for a file in one of the named workspace's formats, and open it."""
+    choose_destination: Callable[[str, Mapping[str, Sequence[str]]], Path | None]
+    """Ask where to write, given a name to suggest and the suffixes of each kind of file."""
 
 
 def make_action(
@@ -123,13 +126,21 @@ class Workspace(QWidget):
         title: str = "",
         failed: Callable[[BaseException], object] | None = None,
         progressed: Callable[[Progress], object] = lambda progress: None,
+        improved: Callable[[T], object] = lambda partial: None,
         ended: Callable[[], object] = lambda: None,
     ) -> Ticket:
         """Run `function(*arguments)` in the background; the callbacks run on the GUI thread.
 
         It cancels the older job of the same `key`. With a `title` it is listed in the jobs dock.
         An error goes to `failed`, or else to the notice. `ended` comes last, also after a cancel.
+        `improved` receives each partial result.
         """
+
+        def report(progress: Progress) -> None:
+            progressed(progress)
+            if progress.partial is not None:
+                improved(progress.partial)
+
         self.cancel(key)
         self._tickets = {name: kept for name, kept in self._tickets.items() if kept.active}
         ticket = self._tickets[key or object()] = self.host.jobs.start(
@@ -139,7 +150,7 @@ class Workspace(QWidget):
             title=title,
             done=done,
             failed=failed or self.notice.report,
-            progressed=progressed,
+            progressed=report,
             ended=ended,
         )
         return ticket

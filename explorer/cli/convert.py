@@ -1,0 +1,46 @@
+"""`convert`: a graph, or a traced model, into another format or a picture."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from explorer.cli.flags import settings_flags
+from explorer.cli.graph_files import Reader, graph_reader
+from explorer.cli.report import with_progress
+from explorer.core.formats import write_file
+from explorer.core.jobs import finish
+from explorer.graphs.dag import Drawing
+from explorer.graphs.layout import laid_out, needs_layout
+from explorer.graphs.named_model import TraceSettings, trace_named
+
+
+@click.command()
+@click.argument("source", metavar="IN")
+@click.argument("target", metavar="OUT", type=click.Path(path_type=Path))
+@click.option("--trace", is_flag=True, help="IN is module:callable, which is run to get a model.")
+@settings_flags(TraceSettings)
+@graph_reader
+def command(source: str, target: Path, trace: bool, settings: TraceSettings, read: Reader) -> None:
+    """Write a graph in the format that OUT's name asks for, or draw it as SVG, PDF or PNG."""
+    if settings.model_fields_set and not trace:
+        raise click.UsageError("--input-shape and --backward go with --trace.")
+    drawing = with_progress(trace_named(source, settings)) if trace else read(Path(source))
+    if target.suffix.lower() in (".svg", ".pdf", ".png"):
+        _draw(laid_out(drawing) if needs_layout(drawing) else drawing, target)
+    else:
+        finish(write_file(drawing, target, "graphs"))
+
+
+def _draw(drawing: Drawing, target: Path) -> None:
+    if sys.platform == "linux":  # elsewhere the platform's own plugin is the one with the fonts
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from explorer.ui.shell.application import application
+    from explorer.ui.shell.theme import apply_theme
+    from explorer.ui.widgets.pictures import save_scene
+    from explorer.ui.widgets.scene import Scene
+
+    application()
+    apply_theme("light")
+    save_scene(target, Scene.of(drawing))

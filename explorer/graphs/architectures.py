@@ -1,0 +1,165 @@
+"""Six sequence architectures' influence against length: computed, beside the published entries.
+
+The entries and the table of properties are those of the talk "How compositional is a model?".
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pydantic import Field
+
+from explorer.core.jobs import Job, Progress
+from explorer.core.settings import Settings
+from explorer.graphs import families
+from explorer.graphs.dag import Dag
+from explorer.graphs.influence import Amount, influence, log10
+
+
+class Shapes(Settings):
+    length: int = Field(default=32, ge=8, le=128, title="Length L")
+    layers: int = Field(default=2, ge=1, le=8, title="Layers M")
+    top: int = Field(default=2, ge=1, le=8, title="Top K")
+    width: int = Field(default=2, ge=1, le=4, title="Width w")
+    pool: int = Field(default=2, ge=2, le=4, title="Pool p")
+
+
+class Architecture(NamedTuple):
+    name: str
+    delta: str
+    beta: str
+    any_length: bool
+    input_dependent: str
+    remark: str
+
+
+ARCHITECTURES = (
+    Architecture(
+        "Unidirectional",
+        "c^(L−1)",
+        "1/2",
+        True,
+        "no",
+        "δ is exact. β nears 1/2 only for large c; at c = 2 it tends to 1/3.",
+    ),
+    Architecture(
+        "Bidirectional",
+        "c^(L−1)",
+        "1/4",
+        True,
+        "no",
+        "The entries are leading terms: δ is c^(L−1) + c², and β passes 1/4 on short inputs.",
+    ),
+    Architecture(
+        "Tree",
+        "c^log L",
+        "1/L",
+        True,
+        "no",
+        "Both are exact when L is a power of two.",
+    ),
+    Architecture(
+        "Convolution",
+        "c^log L",
+        "2/(L+L/p)",
+        True,
+        "if max",
+        "Overlapping windows multiply the paths, so the entries are neither exact nor bounds "
+        "here. Only max pooling makes the graph depend on the input.",
+    ),
+    Architecture(
+        "Fully connected",
+        "(Lc)^M",
+        "1/L",
+        False,
+        "no",
+        "Both are exact.",
+    ),
+    Architecture(
+        "Top-K attention",
+        "L(Kc)^M",
+        "1/K",
+        False,
+        "yes",
+        "Computed for the worst input, on which every node attends to the same K. "
+        "The entry for δ is the sum over all tokens, which is K times the largest.",
+    ),
+)
+
+
+def _claims(n: int, log_c: float, s: Shapes) -> list[tuple[float, float]]:
+    """Each architecture's published log₁₀ δ and β at length n."""
+    return [
+        ((n - 1) * log_c, 1 / 2),
+        ((n - 1) * log_c, 1 / 4),
+        (math.log2(n) * log_c, 1 / n),
+        (math.log(n, s.pool) * log_c, 2 / (n + n / s.pool)),
+        (s.layers * (math.log10(n) + log_c), 1 / n),
+        (math.log10(n) + s.layers * (math.log10(s.top) + log_c), 1 / s.top),
+    ]
+
+
+class Measure(NamedTuple):
+    """The strongest source of one graph."""
+
+    length: int
+    delta: Amount
+    beta: float
+    c: float
+
+    @property
+    def borders(self) -> tuple[float, float]:
+        """Where log₁₀ δ and β begin to count as large. The talk names the regimes, not these."""
+        tree = math.log2(self.length) * math.log10(max(self.c, 1))
+        return tree + math.log10(self.length) / 2, min(4 / self.length, 0.75)
+
+    @property
+    def regime(self) -> str:
+        large_delta, large_beta = self.borders
+        if log10(self.delta) <= large_delta:
+            return "simple"
+        return "few dominate" if self.beta > large_beta else "very complex"
+
+
+@dataclass(frozen=True)
+class Series:
+    architecture: Architecture
+    measures: Sequence[Measure]
+    claims: Sequence[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    series: Sequence[Series]
+    own: Measure | None
+
+
+def measure(dag: Dag, c: float) -> Measure:
+    found = influence(dag, c)
+    strongest = found.strongest
+    return Measure(len(dag.sources), found.absolute[strongest], found.relative[strongest], c)
+
+
+def compare(c: float, shapes: Shapes, own: Dag) -> Job[Comparison]:
+    lengths = sorted({round(2 + (shapes.length - 2) * step / 10) for step in range(11)})
+    convolutions = [families.convolution(1, shapes.width, shapes.pool)]
+    while len(convolutions[-1].sources) * shapes.pool + shapes.width - 1 <= shapes.length:
+        convolutions.append(families.convolution(len(convolutions) + 1, shapes.width, shapes.pool))
+    graphs = (
+        map(families.unidirectional, lengths),
+        map(families.bidirectional, lengths),
+        map(families.balanced_tree, lengths),
+        convolutions,
+        (families.fully_connected(each, shapes.layers) for each in lengths),
+        (families.attention(each, shapes.layers, shapes.top, "hub") for each in lengths),
+    )
+    compared = []
+    for index, dags in enumerate(graphs):
+        measures = []
+        for dag in dags:
+            measures.append(measure(dag, c))
+        yield Progress()
+        claims = [_claims(each.length, math.log10(c), shapes)[index] for each in measures]
+        compared.append(Series(ARCHITECTURES[index], measures, claims))
+    return Comparison(compared, measure(own, c) if own.nodes else None)

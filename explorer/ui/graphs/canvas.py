@@ -1,0 +1,222 @@
+"""The canvas of the Graphs workspace: it shows a drawing, and turns gestures into edits."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import pairwise
+
+from PySide6.QtCore import QLineF, QPointF, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QMouseEvent
+
+from explorer.core.errors import InputError
+from explorer.graphs import edits
+from explorer.graphs.dag import CycleError, Dag, Drawing, Edge, Node, Point
+from explorer.graphs.pebbling.memory import amount
+from explorer.ui.graphs.gestures import gesture_for
+from explorer.ui.graphs.marks import Marks
+from explorer.ui.graphs.name_editor import NameEditor
+from explorer.ui.graphs.pebbles import Pebbles
+from explorer.ui.widgets.canvas import ARROWS, Canvas, Gesture
+from explorer.ui.widgets.scene import Scene
+from explorer.ui.widgets.scene_painting import ScenePainter
+
+NODE_MIME = "application/x-compositionality-explorer-node"
+FAMILY_MIME = "application/x-compositionality-explorer-family"
+NODE_KINDS = {
+    "input": ("x", Node()),
+    "function": ("f", Node(function="f")),
+    "output": ("y", Node(function="h", output=True)),
+}
+_NUDGE = 10
+
+
+class GraphCanvas(Canvas):
+    edited = Signal(str, object)
+    """The name of an undo step, and the drawing after it."""
+    refused = Signal(Exception)
+    family_dropped = Signal(str, object)
+    edge_selected = Signal()
+    touched = Signal(str)
+    slid = Signal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.drawing = Drawing(Dag({}))
+        self.playing = False
+        """Whether gestures move pebbles instead of editing."""
+        self.snapping = True
+        self.selected_edge: Edge | None = None
+        self.target_edge: Edge | None = None
+        """The edge that a dragged node would be inserted into."""
+        self.anchor: str | None = None
+        """Where an edge or a slide that was begun from the keyboard starts."""
+        self.pebbles = Pebbles(self)
+        self.marks = Marks(self)
+        self.name_editor = NameEditor(self)
+        self.name_editor.renamed.connect(self.rename)
+        self.setAcceptDrops(True)
+        self.setAccessibleName("Graph canvas")
+
+    def set_drawing(self, drawing: Drawing, *, fit: bool) -> None:
+        shown = drawing if drawing.placed else Drawing(Dag({}))
+        if shown.dag is self.drawing.dag:
+            scene = self.scene.at([shown.positions[name] for name in self.scene.ids])
+        else:
+            scene = Scene.of(shown)
+        self.drawing, self.anchor = shown, None
+        self.name_editor.abandon()
+        self.marks.blame([])
+        self.select_edge(None)
+        self.set_scene(scene, fit=fit)
+
+    def select(self, ids: Iterable[str]) -> None:
+        self.select_edge(None)
+        super().select(ids)
+
+    def select_edge(self, edge: Edge | None) -> None:
+        if edge != self.selected_edge:
+            self.selected_edge = edge
+            self.edge_selected.emit()
+            self.update()
+
+    def edge_at(self, at: QPointF, reach: float = 5) -> Edge | None:
+        number = self.scene.edge_at(self.view.to_scene(at), reach / self.view.zoom)
+        return None if number is None or self.view.zoom < 0.15 else self.scene.edge(number)
+
+    def port_of(self, node: str) -> QPointF:
+        return self.position_of(node) + QPointF(0, self.scene.half[0, 1] * self.view.zoom)
+
+    def port_at(self, at: QPointF) -> str | None:
+        node = self.node_at(at - QPointF(0, 8)) if self.shows_ports else None
+        reach = min(9, 11 * self.view.zoom)
+        return (
+            node if node is not None and QLineF(self.port_of(node), at).length() < reach else None
+        )
+
+    @property
+    def shows_ports(self) -> bool:
+        return not self.playing and self.view.zoom >= 0.35
+
+    def describe(self, node: str) -> str:
+        dag = self.drawing.dag
+        its = dag.nodes[node]
+        lines = [dag.name(node)]
+        if its.arguments:
+            named = [*map(dag.name, its.arguments[:6]), *(["…"] if its.arguments[6:] else [])]
+            lines.append(f"= {its.function or '?'}({', '.join(named)})")
+        if (its.size, its.cost) != (1, 1):
+            lines.append(f"size {amount(its.size)}, cost {its.cost:,g}")
+        return "\n".join([*lines, *filter(None, [self.marks.captions.get(node)])])
+
+    # Edits
+
+    def apply(self, text: str, edit: Callable[[Drawing], Drawing]) -> None:
+        try:
+            drawing = edit(self.drawing)
+        except InputError as error:
+            if isinstance(error, CycleError):
+                self.marks.blame(error.cycle, list(pairwise([*error.cycle, error.cycle[0]])))
+            self.refused.emit(error)
+        else:
+            if drawing is not self.drawing:
+                self.edited.emit(text, drawing)
+
+    def link(self, source: str, target: str) -> None:
+        if self.playing:
+            self.slid.emit(source, target)
+        else:
+            self.apply("Connect", partial(edits.connect, source=source, target=target))
+
+    def nudge(self, dx: float, dy: float) -> None:
+        if self.selection:
+            self.apply("Move", partial(edits.shift, ids=self.selection, dx=dx, dy=dy))
+
+    def rename(self, node: str, name: str) -> None:
+        drawing, node = edits.rename(self.drawing, node, name.strip())
+        self.apply("Rename", lambda _: drawing)
+        self.select([node])
+
+    def add_node(
+        self, kind: str, at: Point, arguments: Sequence[str] = (), into: Edge | None = None
+    ) -> None:
+        stem, node = NODE_KINDS[kind]
+        name = edits.fresh_id(self.drawing.dag.nodes, stem)
+
+        def add(drawing: Drawing) -> Drawing:
+            drawing = edits.add_node(drawing, name, node._replace(arguments=tuple(arguments)), at)
+            return edits.splice(drawing, into, name) if into else drawing
+
+        self.apply("Insert Node" if into else "Add Node", add)
+        self.select([name])
+        self.setFocus()
+
+    # Events
+
+    def begin_gesture(self, event: QMouseEvent) -> Gesture | None:
+        self.anchor = None
+        self.marks.blame([])
+        return gesture_for(self, event)
+
+    def drop_gesture(self) -> None:
+        self.target_edge = None
+        super().drop_gesture()
+
+    def paint_over(self, paint: ScenePainter) -> None:
+        self.marks.paint(paint)
+        self.pebbles.paint(paint)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.gesture is None and (node := self.port_at(event.position())) is not None:
+            self.hover(node)
+            self.setCursor(Qt.CursorShape.CrossCursor)
+            return
+        if self.gesture is None:
+            self.unsetCursor()
+        super().mouseMoveEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        at = event.position()
+        if self.playing or event.button() != Qt.MouseButton.LeftButton:
+            self.mousePressEvent(event)
+        elif (node := self.node_at(at)) is not None:
+            self.name_editor.edit(node)
+        else:
+            self.add_node("function", self.view.to_scene(at), into=self.edge_at(at))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, current = event.key(), self.selection[-1] if self.selection else None
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and current is not None:
+            anchor, self.anchor = self.anchor, None
+            if anchor is not None:
+                self.link(anchor, current)
+            elif self.playing:
+                self.touched.emit(current)
+            else:
+                self.name_editor.edit(current)
+        elif key == Qt.Key.Key_Escape and (self.anchor is not None or self.marks.blamed):
+            self.anchor = None
+            self.marks.blame([])
+        elif key in ARROWS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.nudge(*(_NUDGE * each for each in ARROWS[Qt.Key(key)]))
+        else:
+            super().keyPressEvent(event)
+        self.update()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(map(event.mimeData().hasFormat, (NODE_MIME, FAMILY_MIME))))
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        self.target_edge = self._edge_under(event)
+        self.update()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        data, at = event.mimeData(), self.view.to_scene(event.position())
+        self.target_edge = None
+        if data.hasFormat(NODE_MIME):
+            self.add_node(data.data(NODE_MIME).toStdString(), at, into=self._edge_under(event))
+        else:
+            self.family_dropped.emit(data.data(FAMILY_MIME).toStdString(), at)
+        event.acceptProposedAction()
+
+    def _edge_under(self, event: QDropEvent) -> Edge | None:
+        takes_arguments = event.mimeData().data(NODE_MIME).toStdString() in ("function", "output")
+        return self.edge_at(event.position(), 10) if takes_arguments else None

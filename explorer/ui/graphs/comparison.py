@@ -1,0 +1,152 @@
+"""The six architectures and the user's graph: influence against length, the plane, and a table."""
+
+import math
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
+
+from explorer.core.runner import Lane
+from explorer.graphs.architectures import Comparison, Measure, Shapes, compare
+from explorer.graphs.dag import Drawing
+from explorer.graphs.influence import for_people, log10
+from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.controls import column, label, resized, row, tip
+from explorer.ui.widgets.plots import Plot
+from explorer.ui.widgets.workspace import Workspace
+
+_SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "t2": "▶", "star": "★"}
+_HEADINGS = ("Model", "L", "δ", "Talk's δ", "β", "Talk's β", "Any L", "By input", "Regime")
+_OWN = 6  # the series of the user's graph
+
+
+class _Plane(Plot):
+    def __init__(self) -> None:
+        super().__init__("log₁₀ δ", "log₁₀ β")
+        self._borders = [pg.InfiniteLine(angle=angle) for angle in (90, 0)]
+        self._names: dict[str, Any] = {
+            "simple": pg.TextItem("simple", anchor=(0, 0)),
+            "few": pg.TextItem("a few tokens dominate", anchor=(1, 0)),
+            "complex": pg.TextItem("very complex", anchor=(1, 1)),
+        }
+        for each in (*self._borders, *self._names.values()):
+            self.item.addItem(each, ignoreBounds=True)
+        self.recolour()
+
+    def recolour(self) -> None:
+        super().recolour()
+        for border in self._borders:
+            border.setPen(pg.mkPen(colours().line, style=Qt.PenStyle.DotLine))
+        for name in self._names.values():
+            name.setColor(colours().muted)
+
+    def frame(self, measures: list[Measure]) -> None:
+        """The borders are those for the first measure's length."""
+        delta, beta = measures[0].borders
+        xs = [0, delta, *(log10(each.delta) for each in measures)]
+        left, right = min(xs) - 0.3, max(xs) * 1.08 + 0.5
+        bottom, top = min(math.log10(each.beta) for each in measures) - 0.45, 0.3
+        self.item.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
+        self._borders[0].setValue(delta)
+        self._borders[1].setValue(math.log10(beta))
+        self._borders[1].setSpan((delta - left) / (right - left), 1)
+        for name, at in (
+            ("simple", (left, top)),
+            ("few", (right, top)),
+            ("complex", (right, bottom)),
+        ):
+            self._names[name].setPos(*at)
+
+
+class ComparisonPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._shown: tuple[Comparison, str] | None = None
+        self.delta, self.beta = Plot("length L", "log₁₀ δ"), Plot("length L", "β")
+        self.plane = _Plane()
+        self.table = QTableWidget(0, len(_HEADINGS))
+        self.table.setFont(resized(self.font(), 0.92))
+        self.table.setHorizontalHeaderLabels(_HEADINGS)
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.table.setTabKeyNavigation(False)
+        self.table.setShowGrid(False)
+        self.table.setWordWrap(False)
+        self.table.verticalHeader().hide()
+        self.table.verticalHeader().setDefaultSectionSize(22)
+        header = self.table.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setStretchLastSection(True)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.table.setFixedHeight(8 * 22 + 12)
+        for plot in (self.delta, self.beta, self.plane):
+            plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        caption = label(
+            "The strongest source's δ and β, computed (solid) and as the talk “How compositional "
+            "is a model?” gives them (dashed). The regimes are the talk's; their borders are ours. "
+            "Point at a row to read where the two differ.",
+            "muted",
+        )
+        layout = column(caption, spacing=6, margin=10)
+        layout.addLayout(row(self.delta, self.beta), 5)
+        layout.addWidget(self.plane, 4)
+        layout.addWidget(self.table)
+        self.setLayout(layout)
+
+    def compute(self, c: float, shapes: Shapes, drawing: Drawing) -> None:
+        self._workspace.start(
+            Lane.PROCESS,
+            compare,
+            c,
+            shapes,
+            drawing.dag,
+            key="comparison",
+            done=lambda result: self._show(result, drawing.name),
+        )
+
+    def _show(self, result: Comparison, name: str) -> None:
+        self._shown = result, name
+        self.table.setRowCount(len(result.series) + (result.own is not None))
+        for index, series in enumerate(result.series):
+            its, lengths = series.architecture, [each.length for each in series.measures]
+            self._plot(index, list(series.measures))
+            for plot, claims in zip(
+                (self.delta, self.beta), zip(*series.claims, strict=True), strict=True
+            ):
+                plot.set_line(f"claim {index}", lengths, claims, index, dashed=True)
+            facts = its.delta, its.beta, "yes" if its.any_length else "no", its.input_dependent
+            self._tabulate(index, its.name, series.measures[-1], facts, its.remark)
+        self._plot(_OWN, [result.own] if result.own else [])
+        if result.own:
+            self._tabulate(_OWN, name[:16], result.own, ("",) * 4, "The graph on the canvas.")
+        ends = [series.measures[-1] for series in result.series]
+        self.plane.frame([*ends, result.own] if result.own else ends)
+
+    def _plot(self, index: int, measures: list[Measure]) -> None:
+        key, symbol = str(index), list(_SYMBOLS)[index]
+        lengths, betas = [each.length for each in measures], [each.beta for each in measures]
+        deltas = [log10(each.delta) for each in measures]
+        size = 16 if index == _OWN else 6
+        self.delta.set_line(key, lengths, deltas, index, symbol=symbol, symbolSize=size)
+        self.beta.set_line(key, lengths, betas, index, symbol=symbol, symbolSize=size)
+        last = deltas[-1:], [math.log10(each) for each in betas[-1:]]
+        self.plane.set_line(key, *last, index, symbol=symbol, symbolSize=max(size, 11))
+
+    def _tabulate(
+        self, index: int, name: str, found: Measure, facts: tuple[str, ...], remark: str
+    ) -> None:
+        sign = list(_SYMBOLS.values())[index]
+        delta, beta = for_people(found.delta), f"{found.beta:.3f}"
+        cells = f"{sign} {name}", str(found.length), delta, facts[0], beta, *facts[1:], found.regime
+        for place, text in enumerate(cells):
+            item = QTableWidgetItem(text)
+            item.setToolTip(tip(remark))
+            if not place:
+                item.setForeground(colours().nth(index))
+            self.table.setItem(index, place, item)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self._shown:
+            self._show(*self._shown)

@@ -1,0 +1,231 @@
+"""The editor's commands: everything that a gesture does can be done from here by keyboard."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import as_job
+from explorer.core.runner import Lane
+from explorer.core.text import parse_json
+from explorer.graphs import edits, expression, family
+from explorer.graphs.dag import Drawing, Point
+from explorer.graphs.formats import node_link
+from explorer.graphs.layout import LAYER_GAP, laid_out, layout_job
+from explorer.ui.widgets.workspace import Shortcut, make_action
+
+if TYPE_CHECKING:
+    from explorer.ui.graphs.workspace import GraphsWorkspace
+
+Key = QKeySequence.StandardKey
+
+
+class Editing:
+    def __init__(self, workspace: "GraphsWorkspace") -> None:
+        self._workspace = workspace
+        self._canvas = canvas = workspace.canvas
+        self.actions: dict[str, QAction] = {}
+        self._live: tuple[str, Drawing, Point, Drawing] | None = None
+        """The family last dropped, the drawing before it, where, and the drawing after."""
+        self.menu = menu = QMenu("Edit Graph", workspace)
+        add = partial(self._add_action, menu)
+        add("Add Input", partial(self.add_node, "input"), "I")
+        add("Add Function", partial(self.add_node, "function"), "N")
+        add("Connect or Slide From Here", self._anchor, "C")
+        add("Rename", self._rename, "F2")
+        add("Mark or Unmark Output", self._toggle_output, "O")
+        add("Delete", self._delete, Key.Delete, "Backspace")
+        menu.addSeparator()
+        add("Cut", self._cut, Key.Cut)
+        add("Copy", self._copy, Key.Copy)
+        add("Paste", self._paste, Key.Paste)
+        add("Duplicate", self._duplicate, "Ctrl+D")
+        add("Select All", lambda: canvas.select(canvas.scene.ids), Key.SelectAll)
+        menu.addSeparator()
+        add("Align in a Row", partial(self._arrange, edits.align, 1), "H")
+        add("Align in a Column", partial(self._arrange, edits.align, 0), "V")
+        add("Space Evenly Across", partial(self._arrange, edits.distribute, 0), "Shift+H")
+        add("Space Evenly Down", partial(self._arrange, edits.distribute, 1), "Shift+V")
+        add("Reverse All Edges", self.reverse)
+        snap = add("Snap to Other Nodes", lambda: setattr(canvas, "snapping", not canvas.snapping))
+        snap.setCheckable(True)
+        snap.setChecked(True)
+        canvas.family_dropped.connect(self.add_family)
+        canvas.menu_wanted.connect(menu.popup)
+        menu.aboutToShow.connect(self._enable)
+        canvas.selection_changed.connect(self._enable)
+        canvas.edge_selected.connect(self._enable)
+        self._enable()
+
+    def _add_action(
+        self, menu: QMenu, text: str, slot: Callable[[], object], *keys: Shortcut
+    ) -> QAction:
+        action = self.actions[text] = make_action(self._canvas, text, slot, *keys)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        menu.addAction(action)
+        return action
+
+    def _enable(self) -> None:
+        count = len(self._canvas.selection)
+        for text, action in self.actions.items():
+            if text.startswith(("Align", "Space")):
+                action.setEnabled(count > 1)
+            elif text.startswith(("Connect", "Rename", "Mark", "Cut", "Copy", "Duplicate")):
+                action.setEnabled(count > 0)
+        self.actions["Delete"].setEnabled(count > 0 or self._canvas.selected_edge is not None)
+
+    def _middle(self) -> Point:
+        return self._canvas.view.to_scene(self._canvas.frame.center())
+
+    def add_node(self, kind: str) -> None:
+        """Into the selected edge, or below the selected nodes and taking them as arguments."""
+        canvas = self._canvas
+        edge = canvas.selected_edge if kind != "input" else None
+        arguments = canvas.selection if kind != "input" and not edge else []
+        near = [canvas.drawing.positions[name] for name in (edge[:2] if edge else arguments)]
+        at = self._middle()
+        if near:
+            xs, ys = zip(*near, strict=True)
+            at = sum(xs) / len(xs), sum(ys) / 2 if edge else max(ys) + LAYER_GAP
+        canvas.add_node(kind, edits.free_spot(canvas.drawing, at), arguments, edge)
+        for name in canvas.selection:
+            canvas.reveal(name)
+
+    def add_family(self, name: str, at: Point | None = None) -> None:
+        self._workspace.palette_panel.choose(name)
+        self._build(name, self._canvas.drawing, at)
+
+    def follow_parameters(self, name: str) -> None:
+        """Redraw the palette's tile, and the graph it dropped if nothing has changed since."""
+        if self._live and self._live[0] == name and self._live[3] is self._canvas.drawing:
+            self._build(name, *self._live[1:3])
+        else:
+            self._build(name, None, None)
+
+    def _build(self, name: str, base: Drawing | None, at: Point | None) -> None:
+        canvas, palette, current = self._canvas, self._workspace.palette_panel, self._canvas.drawing
+
+        def arrive(piece: Drawing) -> None:
+            palette.families[name].preview(piece)
+            if base is not None and canvas.drawing is current and piece.dag.nodes:
+                centre = at or edits.beside(base, piece)
+                self._insert(
+                    f"Add {name}",
+                    base if base.dag.nodes else replace(base, name=name),
+                    piece,
+                    centre,
+                )
+                self._live = name, base, centre, canvas.drawing
+
+        try:
+            values = palette.values(name)
+        except InputError as error:
+            self._workspace.notice.report(error)
+            return
+        self._workspace.start(
+            Lane.PROCESS,
+            as_job,
+            family.member,
+            name,
+            values,
+            key="family",
+            title=f"Building {name}",
+            done=arrive,
+        )
+
+    def _insert(self, text: str, base: Drawing, piece: Drawing, centre: Point) -> None:
+        canvas, added = self._canvas, []
+
+        def insert(_: Drawing) -> Drawing:
+            drawing, ids = edits.insert(base, piece, centre)
+            added.extend(ids)
+            return drawing
+
+        canvas.apply(text, insert)
+        canvas.select(added if base.dag.nodes else [])
+        if canvas.minimap.isVisible() and text.startswith("Add"):
+            canvas.fit()
+
+    def lay_out(self) -> None:
+        before = (
+            self._canvas.drawing
+            if self._canvas.drawing.dag.nodes
+            else self._workspace.sheet.drawing
+        )
+
+        def arrive(drawing: Drawing) -> None:
+            if self._workspace.sheet.drawing is before:
+                self._workspace.commit(
+                    "Lay Out",
+                    self._workspace.sheet.with_drawing(
+                        replace(before, positions=drawing.positions)
+                    ),
+                )
+                self._canvas.fit()
+
+        title = f"Laying out {before.name}"
+        self._workspace.start(
+            Lane.PROCESS, layout_job, before, key="layout", title=title, done=arrive
+        )
+
+    def reverse(self) -> None:
+        self._canvas.apply("Reverse Edges", lambda old: replace(edits.reverse(old), positions={}))
+
+    def _anchor(self) -> None:
+        self._canvas.anchor = self._canvas.selection[-1]
+        self._workspace.notice.inform("Go to the other node with the arrow keys, and press Enter.")
+
+    def _rename(self) -> None:
+        self._canvas.name_editor.edit(self._canvas.selection[-1])
+
+    def _toggle_output(self) -> None:
+        ids, nodes = self._canvas.selection, self._canvas.drawing.dag.nodes
+        mark = not all(nodes[name].output for name in ids)
+        text = "Mark Output" if mark else "Unmark Output"
+        self._canvas.apply(text, partial(edits.update, ids=ids, output=mark))
+
+    def _delete(self) -> None:
+        if edge := self._canvas.selected_edge:
+            self._canvas.apply("Delete Edge", partial(edits.delete, ids=(), edges=[edge]))
+        else:
+            self._canvas.apply("Delete", partial(edits.delete, ids=self._canvas.selection))
+
+    def _arrange(self, how: Callable[..., Drawing], axis: int) -> None:
+        self._canvas.apply("Align", partial(how, ids=self._canvas.selection, axis=axis))
+
+    def _selected(self) -> Drawing:
+        return edits.extract(self._canvas.drawing, self._canvas.selection)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(json.dumps(node_link.to_data(self._selected())))
+
+    def _cut(self) -> None:
+        self._copy()
+        self._canvas.apply("Cut", partial(edits.delete, ids=self._canvas.selection))
+
+    def _paste(self) -> None:
+        """Node-link JSON, as Copy writes it, or an expression."""
+        text = QGuiApplication.clipboard().text().strip()
+        try:
+            if text.startswith("{"):
+                piece = node_link.from_data(parse_json(text))
+            else:
+                piece = Drawing(expression.parse(text))
+            if not piece.dag.nodes:
+                raise InputError("it is empty")
+        except InputError as error:
+            self._workspace.notice.refuse(f"The clipboard holds no graph: {error}")
+            return
+        at = edits.free_spot(self._canvas.drawing, self._middle())
+        self._insert("Paste", self._canvas.drawing, piece if piece.placed else laid_out(piece), at)
+
+    def _duplicate(self) -> None:
+        piece = self._selected()
+        x, y = edits.centre_of(piece)
+        self._insert("Duplicate", self._canvas.drawing, piece, (x + 44, y + 30))

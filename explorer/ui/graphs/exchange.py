@@ -1,0 +1,108 @@
+"""Getting graphs in and out: exports, and tracing a torch model."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QDialog, QLineEdit
+
+from explorer.core.errors import ExplorerError
+from explorer.core.formats import formats, write_file
+from explorer.core.jobs import as_job
+from explorer.core.runner import Lane
+from explorer.graphs.dag import Drawing
+from explorer.graphs.named_model import TraceSettings, trace_named
+from explorer.graphs.pebbling.export import write_schedule
+from explorer.ui.widgets.controls import button, column, label, row
+from explorer.ui.widgets.form import SettingsForm
+from explorer.ui.widgets.notice import Notice
+from explorer.ui.widgets.pictures import PICTURE_SUFFIXES, save_scene
+
+if TYPE_CHECKING:
+    from explorer.ui.graphs.workspace import GraphsWorkspace
+
+
+def export_graph(workspace: "GraphsWorkspace") -> None:
+    drawing, canvas = workspace.sheet.drawing, workspace.canvas
+    kinds = {entry.name: entry.suffixes for entry in formats("graphs") if entry.write}
+    kinds |= {f"{suffix[1:].upper()} picture": (suffix,) for suffix in PICTURE_SUFFIXES}
+    if (path := workspace.host.choose_destination(drawing.name, kinds)) is None:
+        return
+
+    def confirm(_: object = None) -> None:
+        workspace.notice.inform(f"Saved {path}")
+
+    if path.suffix.lower() not in PICTURE_SUFFIXES:
+        title = f"Saving {path.name}"
+        workspace.start(
+            Lane.PROCESS, write_file, drawing, path, "graphs", title=title, done=confirm
+        )
+        return
+    try:
+        save_scene(path, canvas.scene, canvas.inks)
+    except ExplorerError as error:
+        workspace.notice.report(error)
+    else:
+        confirm()
+
+
+def export_schedule(workspace: "GraphsWorkspace") -> None:
+    mode, schedule = workspace.mode, workspace.player.schedule
+    if not len(schedule):
+        workspace.notice.inform("There is no schedule in view. Solve, play or plan one first.")
+        return
+    arguments = mode.dag, mode.rules, schedule
+    name, kinds = f"{workspace.sheet.drawing.name} schedule", {"JSON": [".json"], "CSV": [".csv"]}
+    if path := workspace.host.choose_destination(name, kinds):
+        workspace.start(
+            Lane.PROCESS,
+            as_job,
+            write_schedule,
+            path,
+            *arguments,
+            title=f"Saving {path.name}",
+            done=lambda _: workspace.notice.inform(f"Saved {path}"),
+        )
+
+
+class TraceDialog(QDialog):
+    """It does not block, and stays open on a refusal so that nothing has to be typed again."""
+
+    def __init__(self, workspace: "GraphsWorkspace") -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.name = QLineEdit(placeholderText="my_package.models:build   or   models/net.py:build")
+        self.name.setAccessibleName("Model")
+        self.form = SettingsForm(TraceSettings())
+        self.notice = Notice()
+        self.go = button("Trace", self._trace, primary=True)
+        close = button("Close", self.reject)
+        close.setAutoDefault(False)
+        self.go.setDefault(True)
+        about = label(
+            "Name a function that returns a torch module, or a module and its example inputs. "
+            "Its code is run, in a process of its own.",
+            "muted",
+        )
+        parts = about, self.name, self.form, self.notice, None, row(None, close, self.go)
+        self.setLayout(column(*parts, spacing=10, margin=14))
+        self.setWindowTitle("Trace a Model")
+        self.resize(480, 230)
+        self.rejected.connect(lambda: workspace.cancel("trace"))
+
+    def _trace(self) -> None:
+        self.notice.inform("Loading PyTorch and tracing…")
+        self._workspace.start(
+            Lane.PROCESS,
+            trace_named,
+            self.name.text(),
+            self.form.value(),
+            key="trace",
+            title="Tracing a model",
+            done=self._open,
+            failed=self.notice.report,
+        )
+
+    def _open(self, drawing: Drawing) -> None:
+        self.notice.hide()
+        self.accept()
+        self._workspace.open_content(drawing)
+        self._workspace.set_mode("memory")

@@ -1,0 +1,164 @@
+"""The locus of influence: sources coloured by how much they can move the outputs."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSlider
+
+from explorer.core.jobs import as_job
+from explorer.core.runner import Lane
+from explorer.graphs.architectures import Shapes
+from explorer.graphs.influence import Influence, for_people, influence, log10
+from explorer.ui.graphs.mode import Mode
+from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.controls import Segmented, box, button, column, label, row
+from explorer.ui.widgets.form import SettingsForm
+from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.scene_painting import Inks
+
+if TYPE_CHECKING:
+    from explorer.ui.graphs.workspace import GraphsWorkspace
+
+_STEPS = 20  # of the slider, for each unit of c
+_MOST_LISTED = 200
+_SHADES = 24
+
+
+class InfluenceMode(Mode):
+    def __init__(self, workspace: "GraphsWorkspace") -> None:
+        super().__init__(workspace)
+        self.found: Influence | None = None
+        self.verdict = Verdict()
+        self.verdict.clicked.connect(self._select_strongest)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(1, 5 * _STEPS)
+        self.slider.setAccessibleName("Lipschitz constant c")
+        self.slider.setToolTip("c: how much a function can magnify a change in one argument")
+        self.slider.setValue(2 * _STEPS)
+        self.slider.valueChanged.connect(self.refresh)
+        self._c = label(wrap=False)
+        self._c.setMinimumWidth(56)
+        self.measure = Segmented({"delta": "δ  absolute", "beta": "β  relative"})
+        self.measure.chosen.connect(self._paint)
+        self.sources = QListWidget()
+        self.sources.setAccessibleName("Sources by influence")
+        self.sources.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.sources.setFixedHeight(150)
+        self.sources.currentItemChanged.connect(self._select)
+        self.compare_button = button("Compare architectures", self._toggle_comparison)
+        self.compare_button.setCheckable(True)
+        self.shapes = SettingsForm(Shapes())
+        self.shapes.edited.connect(self.refresh)
+        self.shapes.hide()
+        self._own = box(column(self.measure, self.sources))
+        panel = Panel(
+            "Locus of influence",
+            "If each function magnifies a change in an argument at most c times, a source's δ "
+            "bounds its effect on the outputs: the sum of c^length over its paths. β is its share "
+            "of all the δ. A stronger colour is more influence. Select a source to see its paths.",
+            self.verdict,
+            row(self._c, self.slider),
+            self.compare_button,
+            self._own,
+            self.shapes,
+        )
+        self.setLayout(column(panel))
+
+    @property
+    def c(self) -> float:
+        return self.slider.value() / _STEPS
+
+    def refresh(self) -> None:
+        self._c.setText(f"c = {self.c:g}")
+        comparing = self.compare_button.isChecked()
+        self.workspace.show_comparison(comparing)
+        if comparing:
+            self.workspace.comparison.compute(self.c, self.shapes.value(), self.canvas.drawing)
+        self.workspace.cancel("influence")
+        if self.dag.nodes:
+            lane = Lane.QUICK if self.dag.edge_count < 5_000 else Lane.PROCESS
+            self.workspace.start(
+                lane, as_job, influence, self.dag, self.c, key="influence", done=self._show
+            )
+            self._paint()
+        else:
+            self._show(None)
+
+    def leave(self) -> None:
+        self.workspace.cancel("influence")
+        self.workspace.show_comparison(False)
+        self.found = None
+        self._paint()
+
+    def save(self) -> dict[str, Any]:
+        return {"c": self.c, "shapes": self.shapes.value().model_dump()}
+
+    def restore(self, data: Mapping[str, Any]) -> None:
+        self.shapes.set_value(Shapes.checked(data.get("shapes", {})))
+        self.slider.blockSignals(True)
+        self.slider.setValue(round(data.get("c", 2) * _STEPS))
+        self.slider.blockSignals(False)
+
+    def _toggle_comparison(self) -> None:
+        self.shapes.setVisible(self.compare_button.isChecked())
+        self._own.setVisible(not self.compare_button.isChecked())
+        self.refresh()
+
+    def _show(self, found: Influence | None) -> None:
+        self.found = found
+        self.sources.blockSignals(True)
+        self.sources.clear()
+        if found is None:
+            self.verdict.set_verdict(None, "Nothing to measure yet", "Add some nodes.")
+        else:
+            ranked = sorted(found.absolute, key=found.absolute.__getitem__, reverse=True)
+            for name in ranked[:_MOST_LISTED]:
+                values = f"δ {for_people(found.absolute[name])}\tβ {found.relative[name]:.3f}"
+                item = QListWidgetItem(f"{self.dag.name(name)[:11]}\t{values}", self.sources)
+                item.setData(Qt.ItemDataRole.UserRole, name)
+            top, even = ranked[0], found.absolute[ranked[0]] == found.absolute[ranked[-1]]
+            self.verdict.set_verdict(
+                None,
+                "All sources weigh the same" if even else f"{self.dag.name(top)} weighs most",
+                f"{'Each has' if even else 'It has'} δ = {for_people(found.absolute[top])}, "
+                f"which is β = {found.relative[top]:.3f} of all the influence.",
+            )
+        self.sources.blockSignals(False)
+        self._paint()
+
+    def _paint(self) -> None:
+        """δ is shaded logarithmically from the weakest source, and β linearly from 0."""
+        found, index, theme = self.found, self.canvas.scene.index, colours()
+        if found is None:
+            values, captions = {}, {}
+        elif self.measure.value() == "delta":
+            logs = {name: log10(each) for name, each in found.absolute.items()}
+            floor = min(each for each in logs.values() if each > -math.inf) - 0.15
+            values = {name: max(0, each - floor) for name, each in logs.items()}
+            captions = {name: f"δ {for_people(each)}" for name, each in found.absolute.items()}
+        else:
+            values = dict(found.relative)
+            captions = {name: f"β {each:.2f}" for name, each in found.relative.items()}
+        shades = [theme.tint(theme.nth(0), step / _SHADES) for step in range(_SHADES + 1)]
+        most = max(values.values(), default=1) or 1
+        fills = {
+            index[name]: shades[round(_SHADES * value / most)]
+            for name, value in values.items()
+            if name in index
+        }
+        self.canvas.marks.captions = captions
+        self.canvas.set_inks(Inks(fills))
+
+    def _select(self, item: QListWidgetItem | None) -> None:
+        if item and (name := item.data(Qt.ItemDataRole.UserRole)) in self.canvas.scene.index:
+            self.canvas.select([name])
+            self.canvas.reveal(name)
+
+    def _select_strongest(self) -> None:
+        self._select(self.sources.item(0))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.found:
+            self._paint()

@@ -1,0 +1,125 @@
+"""The selected nodes' attributes, and one node's arguments."""
+
+from functools import partial
+from typing import Any
+
+from pydantic import Field
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget
+
+from explorer.core.errors import InputError
+from explorer.core.settings import Settings
+from explorer.core.text import counted
+from explorer.graphs import edits
+from explorer.graphs.dag import Edge
+from explorer.graphs.formats.attributes import whole
+from explorer.ui.graphs.canvas import GraphCanvas
+from explorer.ui.widgets.controls import box, column, icon_button, label, row
+from explorer.ui.widgets.form import SettingsForm
+from explorer.ui.widgets.panels import Panel
+
+_MOST_LISTED = 500
+
+
+class _Fields(Settings):
+    label: str = Field(default="", description="What the node is called.")
+    function: str = Field(default="", description="What it computes from its arguments.")
+    size: float = Field(default=1, ge=0, lt=1e100, description="The memory its value takes.")
+    cost: float = Field(default=1, ge=0, lt=1e100, description="The work of computing it once.")
+    output: bool = Field(
+        default=False,
+        title="Marked as an output",
+        description="While no node is marked, every node without users is an output.",
+    )
+
+
+class Inspector(Panel):
+    """Hidden while nothing is selected. With several nodes, a change applies to them all."""
+
+    def __init__(self, canvas: GraphCanvas) -> None:
+        self._canvas = canvas
+        self._nodes: list[str] = []
+        self._shown = _Fields()
+        self.form = SettingsForm(self._shown)
+        self.arguments = QListWidget()
+        self.arguments.setAccessibleName("Arguments")
+        self.arguments.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.arguments.setFixedHeight(74)
+        self.earlier = icon_button("up", "Move the argument earlier", partial(self._reorder, -1))
+        self.later = icon_button("down", "Move the argument later", partial(self._reorder, 1))
+        self.cut = icon_button("delete", "Remove the argument", self._remove)
+        heading = row(label("Arguments"), None, self.earlier, self.later, self.cut, spacing=0)
+        self._argument_box = box(column(heading, self.arguments, spacing=2))
+        super().__init__(
+            "Node",
+            "Size and cost matter to the Memory view only. Arguments are ordered and may repeat; "
+            "the canvas numbers those of the selected node.",
+            self.form,
+            self._argument_box,
+        )
+        self.form.edited.connect(self._commit)
+        self.arguments.currentRowChanged.connect(self._point_at)
+        canvas.selection_changed.connect(self.refresh)
+        self.hide()
+
+    def refresh(self) -> None:
+        dag = self._canvas.drawing.dag
+        self._nodes = nodes = [] if self._canvas.playing else self._canvas.selection
+        self.setVisible(bool(nodes))
+        if not nodes:
+            return
+        node, alone = dag.nodes[nodes[-1]], len(nodes) == 1
+        self.title.setText("Node" if alone else counted(len(nodes), "node"))
+        self._shown = _Fields(
+            label=dag.name(nodes[-1]) if alone else "",
+            function=node.function,
+            size=node.size,
+            cost=node.cost,
+            output=node.output,
+        )
+        self.form.set_value(self._shown)
+        self.form.editor("label").setEnabled(alone)
+        self._argument_box.setVisible(alone and bool(node.arguments))
+        self.arguments.blockSignals(True)
+        self.arguments.clear()
+        listed = enumerate(node.arguments[:_MOST_LISTED], 1)
+        self.arguments.addItems([f"{number}  {dag.name(name)}" for number, name in listed])
+        self.arguments.blockSignals(False)
+        self._point_at(-1)
+
+    def _commit(self) -> None:
+        try:
+            entered = self.form.value()
+        except InputError as error:
+            self.form.set_value(self._shown)
+            self._canvas.refused.emit(error)
+            return
+        changed = {key: value for key, value in entered if value != getattr(self._shown, key)}
+        if "label" in changed:
+            self._canvas.rename(self._nodes[-1], entered.label)
+        elif changed:
+            values: dict[str, Any] = {
+                key: whole(v) if isinstance(v, float) else v for key, v in changed.items()
+            }
+            edit = partial(edits.update, ids=self._nodes, **values)
+            self._canvas.apply(f"Change {next(iter(changed)).title()}", edit)
+
+    def _edge(self) -> Edge:
+        target, position = self._nodes[-1], self.arguments.currentRow()
+        return Edge(self._canvas.drawing.dag.nodes[target].arguments[position], target, position)
+
+    def _point_at(self, position: int) -> None:
+        self.earlier.setEnabled(position > 0)
+        self.later.setEnabled(0 <= position < self.arguments.count() - 1)
+        self.cut.setEnabled(position >= 0)
+        if position >= 0:
+            self._canvas.select_edge(self._edge())
+
+    def _reorder(self, step: int) -> None:
+        _, target, old = self._edge()
+        edit = partial(edits.reorder, target=target, old=old, new=old + step)
+        self._canvas.apply("Reorder Arguments", edit)
+        self.arguments.setCurrentRow(old + step)
+
+    def _remove(self) -> None:
+        self._canvas.apply("Delete Edge", partial(edits.delete, ids=(), edges=[self._edge()]))

@@ -1,0 +1,112 @@
+"""What is pointed out on the canvas: legal moves, culprits, paths, ports and argument numbers."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPen
+
+from explorer.graphs.dag import Edge
+from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.scene import Indices
+from explorer.ui.widgets.scene_painting import ScenePainter
+
+if TYPE_CHECKING:
+    from explorer.ui.graphs.canvas import GraphCanvas
+
+_MOST_CAPTIONS = 150
+
+
+class Marks:
+    def __init__(self, canvas: "GraphCanvas") -> None:
+        self._canvas = canvas
+        self.legal: Collection[str] = ()
+        self.blamed: Sequence[str] = ()
+        self.captions: Mapping[str, str] = {}
+        """Short texts that stand above nodes."""
+        self.trails: Mapping[int, Collection[str]] = {}
+        """Sets of nodes whose edges are picked out, by the number of their colour."""
+        self._blamed_edges: Sequence[tuple[str, str]] = ()
+
+    def blame(self, nodes: Sequence[str], edges: Sequence[tuple[str, str]] = ()) -> None:
+        """The last of `edges` is the one that was refused, and so does not exist."""
+        self.blamed, self._blamed_edges = nodes, edges
+        self._canvas.update()
+
+    def paint(self, paint: ScenePainter) -> None:
+        canvas, scene, theme = self._canvas, paint.scene, colours()
+        for series, nodes in self.trails.items():
+            inside = scene.mask(nodes)
+            among = np.flatnonzero(inside[scene.ends.T].all(axis=0))
+            paint.edges(among, theme.nth(series), 2.2)
+            paint.highlight(self._in_view(nodes), QPen(theme.nth(series), 1.5))
+        paint.highlight(self._in_view(self.legal), QPen(theme.good, 2, Qt.PenStyle.DotLine))
+        for edge in filter(None, (canvas.selected_edge, canvas.target_edge)):
+            paint.edges(self._number(edge), theme.accent, 2.6)
+        if self.blamed:
+            self._paint_blame(paint)
+        if canvas.anchor is not None and canvas.selection:
+            self._dashes(paint, canvas.anchor, canvas.selection[-1], theme.accent)
+        if paint.view.zoom >= 0.4:
+            self._paint_texts(paint)
+        if canvas.shows_ports and not (canvas.gesture and canvas.gesture.moved):
+            ported = [canvas.hovered, *(canvas.selection if len(canvas.selection) == 1 else ())]
+            paint.painter.setPen(QPen(theme.canvas, 1.2))
+            paint.painter.setBrush(theme.accent)
+            for node in scene.numbers(name for name in ported if name is not None):
+                rect = paint.rect(node)
+                paint.painter.drawEllipse(QPointF(rect.center().x(), rect.bottom()), 5.5, 5.5)
+
+    def _in_view(self, ids: Iterable[str]) -> Indices:
+        canvas = self._canvas
+        if not ids:
+            return np.zeros(0, np.intp)
+        seen = canvas.scene.nodes_in(canvas.view.box(canvas.frame))
+        return seen[canvas.scene.mask(ids)[seen]]
+
+    def _number(self, edge: Edge) -> Indices:
+        scene = self._canvas.scene
+        return np.flatnonzero(scene.ends[:, 1] == scene.index[edge.target])[edge.argument :][:1]
+
+    def _paint_blame(self, paint: ScenePainter) -> None:
+        scene, bad = paint.scene, colours().bad
+        paint.highlight(self._in_view(self.blamed), QPen(bad, 2.5))
+        if self._blamed_edges:
+            pairs = scene.numbers(end for edge in self._blamed_edges for end in edge).reshape(-1, 2)
+            key = (len(scene.ids), 1)
+            paint.edges(np.flatnonzero(np.isin(scene.ends @ key, pairs @ key)), bad, 2.6)
+            self._dashes(paint, *self._blamed_edges[-1], bad)
+
+    def _dashes(self, paint: ScenePainter, source: str, target: str, colour: QColor) -> None:
+        """An edge that is not there, bent so that it hides none that is."""
+        if source != target:
+            ends = paint.scene.numbers((source, target))[None]
+            bow = 18 + 0.15 * np.hypot(*np.diff(paint.scene.xy[ends[0]], axis=0).T)
+            ghost = replace(paint.scene, ends=ends, bows=bow)
+            ScenePainter(paint.painter, ghost, paint.view).edges(
+                np.arange(1), colour, 2, dashed=True
+            )
+
+    def _paint_texts(self, paint: ScenePainter) -> None:
+        canvas, scene, painter = self._canvas, paint.scene, paint.painter
+        font = QFont(canvas.font())
+        font.setPixelSize(11)
+        painter.setFont(font)
+        painter.setPen(colours().text)
+        captioned = self._in_view(self.captions)
+        for node in captioned.tolist() if len(captioned) <= _MOST_CAPTIONS else ():
+            above = paint.rect(node).adjusted(-40, 0, 40, 0).translated(0, -29)
+            painter.drawText(above, Qt.AlignmentFlag.AlignCenter, self.captions[scene.ids[node]])
+        if len(canvas.selection) == 1 and not canvas.playing:
+            incoming = np.flatnonzero(scene.ends[:, 1] == scene.index[canvas.selection[0]])
+            for number, edge in enumerate(incoming if 1 < len(incoming) <= 9 else (), 1):
+                lines = scene.segments(np.array([edge]))[0]
+                middle = lines[len(lines) // 2]
+                centre = QPointF(*(0.35 * middle[:2] + 0.65 * middle[2:]).tolist())
+                badge = QRectF(centre - QPointF(7, 7), centre + QPointF(7, 7))
+                painter.setPen(colours().accent)
+                painter.setBrush(colours().surface)
+                painter.drawEllipse(badge)
+                painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(number))

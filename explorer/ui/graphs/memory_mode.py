@@ -1,0 +1,134 @@
+"""Weighted pebbling: what saving memory costs in recomputation."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLineEdit
+
+from explorer.core.errors import InputError
+from explorer.core.runner import Lane
+from explorer.graphs.dag import Dag
+from explorer.graphs.pebbling.game import PebbleSettings
+from explorer.graphs.pebbling.memory import Budget, Plan, amount, least_cost, memory_curve
+from explorer.ui.graphs.mode import Mode, PointsPlot
+from explorer.ui.widgets.controls import button, column, label, row
+from explorer.ui.widgets.panels import Panel, Verdict
+
+if TYPE_CHECKING:
+    from explorer.ui.graphs.workspace import GraphsWorkspace
+
+
+class MemoryMode(Mode):
+    def __init__(self, workspace: "GraphsWorkspace") -> None:
+        super().__init__(workspace)
+        self.plans: list[Plan] = []
+        self.plan: Plan | None = None
+        self._problem: tuple[Dag, PebbleSettings] | None = None
+        self.verdict = Verdict()
+        self.verdict.clicked.connect(self.player.go_to_peak)
+        self.verdict.setToolTip("Click to see the moment when most memory is in use")
+        self.plot = PointsPlot("memory, % of base", "extra compute, %")
+        self.plot.setFixedHeight(190)
+        self.plot.chosen.connect(lambda index: self._show(self.plans[index]))
+        self.budget = QLineEdit(placeholderText="Budget: 50% or 12GB")
+        self.budget.setAccessibleName("Memory budget")
+        self.budget.returnPressed.connect(self._plan)
+        self.plan_button = button("Plan", self._plan)
+        self.note = label(look="muted")
+        panel = Panel(
+            "Memory against recomputation",
+            "Each node has a size and a cost. The base keeps every value until its last use; a "
+            "smaller budget evicts values and recomputes them, as gradient checkpointing does. "
+            "Click a point to step through its schedule. They are good, but not proven best.",
+            self.verdict,
+            self.plot,
+            row(self.budget, self.plan_button),
+            self.note,
+        )
+        self.setLayout(column(panel))
+
+    @property
+    def rules(self) -> PebbleSettings:
+        return self.workspace.sheet.rules.but({"rule": "plain", "one_shot": False})
+
+    def refresh(self) -> None:
+        before, self._problem = self._problem, (self.dag, self.rules)
+        if before and before[0] is self.dag and before[1] == self.rules:
+            return
+        self._stop()
+        self.plan = None
+        self._set_plans([])
+        self.player.set_schedule(None)
+        self.plan_button.setEnabled(bool(self.dag.nodes))
+        nodes = self.dag.nodes.values()
+        if weights := sum(node.parameters for node in nodes):
+            self.note.setText(f"Parameters take another {amount(weights)}, outside the budget.")
+        elif all(node.size == node.cost == 1 for node in nodes):
+            self.note.setText("Every size and cost is 1. Select a node to change them.")
+        else:
+            self.note.clear()
+        if not nodes:
+            self.verdict.set_verdict(None, "Nothing to plan yet", "Add nodes, or open a model.")
+            return
+        self.verdict.set_verdict(None, "Working it out…", " \n ")
+        self.workspace.start(
+            Lane.PROCESS,
+            memory_curve,
+            *self._problem,
+            key="memory curve",
+            title=f"Memory curve of {self.canvas.drawing.name}",
+            improved=self._set_plans,
+            done=self._set_plans,
+        )
+
+    def leave(self) -> None:
+        self._problem = None
+        self._stop()
+
+    def _stop(self) -> None:
+        self.workspace.cancel("memory curve")
+        self.workspace.cancel("plan")
+
+    def _set_plans(self, plans: list[Plan]) -> None:
+        self.plans = plans[::-1]
+        self.plot.set_points([*map(_point, self.plans)])
+        if self.plan:
+            self.plot.mark(_point(self.plan))
+        elif plans:
+            self._show(plans[0])
+
+    def _plan(self) -> None:
+        try:
+            budget = Budget.parse(self.budget.text())
+        except InputError as error:
+            self.workspace.notice.report(error)
+            return
+        self.workspace.notice.hide()
+        self.workspace.start(
+            Lane.PROCESS,
+            least_cost,
+            self.dag,
+            self.rules,
+            budget,
+            key="plan",
+            title=f"Planning for {self.budget.text()}",
+            done=self._show,
+        )
+
+    def _show(self, plan: Plan) -> None:
+        if plan is self.plan:
+            return
+        self.plan = plan
+        self.plot.mark(_point(plan))
+        self.player.set_schedule(plan.schedule, weighted=True)
+        if plan.peak_memory == plan.base_peak_memory:
+            sentence = "This is the base, with nothing recomputed. Click a point to save memory."
+        else:
+            sentence = (
+                f"That is {plan.memory_share:.0%} of the base's {amount(plan.base_peak_memory)}, "
+                f"for {100 * plan.extra_cost:,.2f}% more compute."
+            )
+        self.verdict.set_verdict(None, f"Peak memory {amount(plan.peak_memory)}", sentence)
+
+
+def _point(plan: Plan) -> tuple[float, float]:
+    return 100 * plan.memory_share, 100 * plan.extra_cost

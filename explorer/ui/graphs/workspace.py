@@ -1,0 +1,276 @@
+"""The Graphs workspace: it holds the document, and keeps the canvas and the views in step."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QStackedWidget
+
+from explorer.core.text import counted
+from explorer.graphs import edits
+from explorer.graphs.book import Book, Sheet
+from explorer.graphs.dag import Drawing
+from explorer.graphs.layout import is_quick, laid_out, layout_job, needs_layout
+from explorer.graphs.pebbling.game import PebbleSettings
+from explorer.ui.graphs import exchange
+from explorer.ui.graphs.canvas import GraphCanvas
+from explorer.ui.graphs.comparison import ComparisonPage
+from explorer.ui.graphs.editing import Editing
+from explorer.ui.graphs.examples import EXAMPLES, drawing_of
+from explorer.ui.graphs.expression_pane import ExpressionPane
+from explorer.ui.graphs.influence_mode import InfluenceMode
+from explorer.ui.graphs.inspector import Inspector
+from explorer.ui.graphs.memory_mode import MemoryMode
+from explorer.ui.graphs.mode import Mode
+from explorer.ui.graphs.palette import Palette
+from explorer.ui.graphs.play_mode import PlayMode
+from explorer.ui.graphs.player import Player
+from explorer.ui.graphs.solve_mode import SolveMode
+from explorer.ui.graphs.toolbar import Toolbar
+from explorer.ui.kit import History, Host, Lane, Section, Workspace
+from explorer.ui.widgets.controls import Segmented
+
+Key = QKeySequence.StandardKey
+
+_EMPTY = "Drag nodes or a family here from the left, drop a graph file, or type an expression."
+_ANCESTORS, _DESCENDANTS = 2, 3  # colours
+
+
+class GraphsWorkspace(Workspace):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self.history = History(self.undo_stack, Book(), self._changed)
+        self.canvas = canvas = GraphCanvas()
+        self.player = Player(canvas)
+        self.palette_panel = Palette()
+        self.inspector = Inspector(canvas)
+        self.expression = ExpressionPane(canvas)
+        self.editing = Editing(self)
+        self.solve, self.play = SolveMode(self), PlayMode(self)
+        self.memory, self.influence = MemoryMode(self), InfluenceMode(self)
+        self._modes: dict[str, Mode] = {
+            "solve": self.solve,
+            "play": self.play,
+            "memory": self.memory,
+            "influence": self.influence,
+        }
+        self.mode: Mode = self.solve
+        self.modes = Segmented({name: name.title() for name in self._modes})
+        self._shown: tuple[int, int, Drawing] | None = None
+        self._pictures = QStackedWidget()
+        self._pictures.addWidget(canvas)
+        self._add_actions()
+        self.arrange(
+            self._pictures,
+            inputs=[self.palette_panel, self.inspector],
+            findings=[self.modes, *self._modes.values(), self.expression],
+            toolbar=self.toolbar,
+            timeline=self.player,
+        )
+        for mode in (self.play, self.memory, self.influence):
+            mode.hide()
+        self.setFocusProxy(canvas)
+        self.modes.chosen.connect(self.set_mode)
+        canvas.edited.connect(self._edit)
+        canvas.refused.connect(self.notice.report)
+        canvas.selection_changed.connect(self._trace_paths)
+        self.palette_panel.node_chosen.connect(self.editing.add_node)
+        self.palette_panel.family_chosen.connect(self.editing.add_family)
+        self.palette_panel.parameters_changed.connect(self.editing.follow_parameters)
+        self.toolbar.tabs.currentChanged.connect(self._turn_to)
+        self.toolbar.tabs.tabCloseRequested.connect(self._close)
+
+    def _add_actions(self) -> None:
+        add, canvas = self.add_action, self.canvas
+        new = add("New Graph", partial(self._open, Sheet(), "New Graph"), "Ctrl+T", icon="add")
+        add("Open Graph or ONNX Model…", partial(self.host.choose_file, "graphs"), icon="open")
+        add("Trace a Torch Model…", lambda: self.trace_dialog.show())
+        export = add(
+            "Export Graph or Picture…", partial(exchange.export_graph, self), "Ctrl+E", icon="save"
+        )
+        add("Export Schedule…", partial(exchange.export_schedule, self), "Ctrl+Shift+E")
+        add("Next Graph", lambda: self._turn_to(self.history.value.current + 1), Key.NextChild)
+        add("Close Graph", lambda: self._close(self.history.value.current), "Ctrl+W")
+        self.menu.addSeparator()
+        self.menu.addMenu(self.editing.menu)
+        lay_out = add("Lay Out", self.editing.lay_out, "Ctrl+L", icon="layout")
+        add("Find a Node", lambda: self.toolbar.finder.begin(), Key.Find)
+        self.lineage = add(
+            "Highlight Ancestors and Descendants", self._trace_paths, "A", icon="graphs"
+        )
+        self.lineage.setCheckable(True)
+        zoom_in = add(
+            "Zoom In", partial(canvas.zoom_by, 1.25), "+", "=", Key.ZoomIn, icon="zoom-in"
+        )
+        zoom_out = add("Zoom Out", partial(canvas.zoom_by, 0.8), "-", Key.ZoomOut, icon="zoom-out")
+        fit = add("Fit", canvas.fit, "F", icon="fit")
+        self.menu.addSeparator()
+        for number, name in enumerate(self._modes, 1):
+            add(f"{name.title()} View", partial(self.set_mode, name), f"Alt+{number}")
+        add("Solve", self._solve, "Ctrl+Return")
+        self.menu.addActions(self.player.transport)
+        self.toolbar = Toolbar(canvas, new, [self.lineage, lay_out, zoom_out, zoom_in, fit, export])
+
+    @cached_property
+    def comparison(self) -> ComparisonPage:
+        page = ComparisonPage(self)
+        self._pictures.addWidget(page)
+        return page
+
+    @cached_property
+    def trace_dialog(self) -> exchange.TraceDialog:
+        return exchange.TraceDialog(self)
+
+    # The document
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.history.value.sheet
+
+    def commit(self, text: str, sheet: Sheet) -> None:
+        self.history.commit(text, self.history.value.with_sheet(sheet))
+
+    def set_rules(self, rules: PebbleSettings) -> None:
+        if rules != self.sheet.rules:
+            self.commit("Change Rules", self.sheet.with_rules(rules))
+
+    def _edit(self, text: str, drawing: Drawing) -> None:
+        if not self.sheet.drawing.placed:  # the canvas is not showing it, and edited an empty one
+            self.notice.inform("This graph has to be laid out before it can be edited.")
+            return
+        refit = not drawing.placed
+        self.commit(text, self.sheet.with_drawing(_placed_if_quick(drawing)))
+        if refit:
+            self.canvas.fit()
+
+    def _open(self, sheet: Sheet, text: str) -> None:
+        self.history.commit(text, self.history.value.opening(sheet))
+
+    def _turn_to(self, index: int) -> None:
+        book = self.history.value
+        self.history.amend(replace(book, current=index % len(book.sheets)))
+
+    def _close(self, index: int) -> None:
+        book = self.history.value
+        self.history.commit(f"Close {book.sheets[index].drawing.name}", book.closing(index))
+
+    def open_default(self) -> None:
+        self.open_example("pyramid")
+
+    def open_example(self, name: str) -> None:
+        drawing, book = drawing_of(name), self.history.value
+        opened = [index for index, each in enumerate(book.sheets) if each.drawing is drawing]
+        if opened:
+            self._turn_to(opened[0])
+        else:
+            self._open(Sheet(drawing), f"Open {drawing.name}")
+        self.set_mode(EXAMPLES[name].mode)
+
+    def open_content(self, content: Any) -> None:
+        drawing: Drawing = replace(content, positions={}) if needs_layout(content) else content
+        self._open(Sheet(_placed_if_quick(drawing)), f"Open {drawing.name}")
+        self._offer_switches()
+
+    def _offer_switches(self) -> None:
+        drawing = self.sheet.drawing
+        offers = {"Reverse the edges": self.editing.reverse} if drawing.reversible else {}
+        if drawing.doubtful:
+            drop = partial(edits.delete, ids=drawing.doubtful)
+            offers["It is a header"] = partial(self.canvas.apply, "Drop the Header", drop)
+        if drawing.assumption:
+            self.notice.inform(drawing.assumption, offers)
+
+    def restore(self, section: Section) -> None:
+        self.history.reset(Book.from_data(section.data))
+        self.influence.restore(section.data.get("influence", {}))
+        if section.data.get("view") in self._modes:
+            self.set_mode(section.data["view"])
+
+    def save(self) -> Section:
+        views = {"view": self.modes.value(), "influence": self.influence.save()}
+        return Section({**self.history.value.data(), **views})
+
+    # The views
+
+    def _changed(self) -> None:
+        book, drawing = self.history.value, self.sheet.drawing
+        before, self._shown = self._shown, (book.current, len(book.sheets), drawing)
+        self.notice.hide()
+        self.toolbar.show_book(book)
+        if before is None or before[2] is not drawing:
+            self.cancel("layout")
+            another = (
+                before is None or before[:2] != self._shown[:2] or before[2].name != drawing.name
+            )
+            if another:
+                self.canvas.select([])
+            self.canvas.placeholder = _EMPTY if drawing.placed else "Laying out…"
+            self.canvas.set_drawing(drawing, fit=another or not (before and before[2].placed))
+            self.expression.refresh()
+            self._trace_paths()
+            dag = drawing.dag
+            self.canvas.corner = f"{counted(len(dag), 'node')}, {counted(dag.edge_count, 'edge')}"
+            if not drawing.placed:
+                self._lay_out_quietly(drawing)
+        self.mode.refresh()
+        self.inspector.refresh()
+
+    def _lay_out_quietly(self, drawing: Drawing) -> None:
+        """A graph that came without positions gets them as part of the step that brought it."""
+
+        def arrive(placed: Drawing) -> None:
+            said = self.notice.text()
+            sheet = self.sheet.with_drawing(replace(drawing, positions=placed.positions))
+            self.history.amend(self.history.value.with_sheet(sheet))
+            if said and said == drawing.assumption:
+                self._offer_switches()
+
+        def end() -> None:
+            if not self.sheet.drawing.placed:
+                self.canvas.placeholder = "This graph is not laid out. Choose Lay Out to see it."
+                self.canvas.update()
+
+        title = f"Laying out {drawing.name}"
+        self.start(
+            Lane.PROCESS, layout_job, drawing, key="layout", title=title, done=arrive, ended=end
+        )
+
+    def set_mode(self, name: str) -> None:
+        self.modes.set_value(name)
+        if self._modes[name] is self.mode:
+            return
+        self.mode.leave()
+        self.mode.hide()
+        self.notice.hide()
+        self.player.set_schedule(None)
+        self.mode = self._modes[name]
+        self.player.setVisible(self.mode is not self.influence)
+        self.mode.show()
+        self.mode.refresh()
+        self.inspector.refresh()
+        self._trace_paths()
+
+    def show_comparison(self, shown: bool) -> None:
+        self._pictures.setCurrentWidget(self.comparison if shown else self.canvas)
+
+    def _solve(self) -> None:
+        self.set_mode("solve")
+        self.solve.solve()
+
+    def _trace_paths(self) -> None:
+        dag, selection = self.canvas.drawing.dag, self.canvas.selection
+        trails = {}
+        if selection and self.lineage.isChecked():
+            trails = {
+                _ANCESTORS: dag.ancestors(selection),
+                _DESCENDANTS: dag.descendants(selection),
+            }
+        elif selection and self.mode is self.influence:
+            trails = {_DESCENDANTS: dag.descendants(selection) & dag.ancestors(dag.outputs)}
+        self.canvas.marks.trails = trails
+        self.canvas.update()
+
+
+def _placed_if_quick(drawing: Drawing) -> Drawing:
+    return laid_out(drawing) if not drawing.placed and is_quick(drawing.dag) else drawing
