@@ -181,6 +181,9 @@ class GraphsWorkspace(Workspace):
         if drawing.assumption:
             self.notice.inform(drawing.assumption, offers)
 
+    def contents(self) -> list[Drawing]:
+        return [each.drawing for each in self.history.value.sheets if each.drawing.dag.nodes]
+
     def restore(self, section: Section) -> None:
         self.history.reset(Book.from_data(section.data))
         self.influence.restore(section.data.get("influence", {}))

@@ -4,7 +4,7 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDockWidget, QProgressBar, QSizePolicy, QWidget
 
 from explorer.core.runner import Lane
@@ -103,14 +103,12 @@ class JobsDock(QDockWidget):
         hide = icon_button("down", "Hide the jobs", self.close)
         body = row(listing, self._stage, column(hide, None, margin=4), spacing=0)
         body.setStretchFactor(self._stage, 1)
-        self.setWidget(box(body))
+        self.setWidget(contents := box(body))
+        contents.setMinimumHeight(124)
         self._timer = QTimer(self, interval=_REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
         jobs.listed.connect(self._add)
         self.visibilityChanged.connect(self.refresh)
-
-    def sizeHint(self) -> QSize:
-        return QSize(800, 128)
 
     def _add(self, ticket: Ticket) -> None:
         added = JobRow(ticket, self._jobs)

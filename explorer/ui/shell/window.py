@@ -60,6 +60,7 @@ class MainWindow(QMainWindow):
         self.job_summary = label(look="muted", wrap=False)
         self.jobs_dock.summary_changed.connect(self.job_summary.setText)
         self.statusBar().addPermanentWidget(self.job_summary)
+        self.statusBar().setContentsMargins(4, 0, 8, 0)
         self.statusBar().setSizeGripEnabled(False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setWindowIcon(icon("application"))
@@ -89,6 +90,9 @@ class MainWindow(QMainWindow):
 
     def open_example(self, name: str) -> None:
         self._open_in(registry().examples[name].workspace, lambda it: it.open_example(name))
+
+    def open_content(self, workspace: str, content: object) -> None:
+        self._open_in(workspace, lambda it: it.open_content(content))
 
     def _open_in(self, name: str, load: Callable[[Workspace], None]) -> None:
         workspace = self.project.workspace(name, fill=False)
@@ -137,7 +141,7 @@ class MainWindow(QMainWindow):
         workspace = format_of(path).workspace
 
         def show(content: object) -> None:
-            self._open_in(workspace, lambda it: it.open_content(content))
+            self.open_content(workspace, content)
             self._remember(path)
 
         title = f"Opening {path.name}"
@@ -203,7 +207,13 @@ class MainWindow(QMainWindow):
     # The open project
 
     def _begin(self, path: Path | None, sections: Mapping[str, Section]) -> None:
-        host = Host(self.jobs, self.choose_file, self.choose_destination)
+        host = Host(
+            self.jobs,
+            self.choose_file,
+            self.choose_destination,
+            self.open_content,
+            lambda name: self.project.workspace(name).contents(),
+        )
         self.project = OpenProject(registry(), host, path, sections)
         self.project.built.connect(self._pages.addWidget)
         self.project.changed.connect(self._retitle)

@@ -4,10 +4,18 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QLineEdit,
+    QSizePolicy,
+    QSpinBox,
+    QWidget,
+)
 
 from explorer.core.settings import Option, Settings
-from explorer.ui.widgets.controls import leave_undo_to_window, tip
+from explorer.ui.widgets.controls import label, leave_undo_to_window, tip
 
 S = TypeVar("S", bound=Settings)
 
@@ -32,6 +40,7 @@ class SettingsForm(QWidget, Generic[S]):
         layout = QFormLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setVerticalSpacing(5)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         options = {option.name: option for option in settings.options()}
         for option in (options[name] for name in only or options):
@@ -42,7 +51,10 @@ class SettingsForm(QWidget, Generic[S]):
             if option.kind is bool:
                 layout.addRow(field.editor)
             else:
-                layout.addRow(option.title, field.editor)
+                title = label(option.title, wrap=False)
+                title.setBuddy(field.editor)
+                title.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+                layout.addRow(title, field.editor)
         self.set_value(settings)
 
     def editor(self, name: str) -> QWidget:

@@ -104,8 +104,8 @@ class Plot(QWidget):
         # A pen wider than a pixel is many times slower, which shows on long lines.
         line.setPen(pg.mkPen(colour, width=1 if dense or dashed else 1.6, style=dashes))
         line.setFillBrush(faded(colour, 0.18))
+        line.setSymbol(symbol or None)
         if symbol:
-            line.setSymbol(symbol)
             line.setSymbolBrush(colour)
             line.setSymbolPen(None)
 
@@ -142,7 +142,9 @@ class CurvePlot(QWidget):
             shown = [steps[i] for i in kept], [values[i] for i in kept]
             if shown != self._drawn.get(name):
                 self._drawn[name] = shown
-                self.plots[name].set_line(name, *shown, series)
+                self.plots[name].set_line(
+                    name, *shown, series, symbol="o" if len(kept) < 3 else "", symbolSize=4
+                )
                 self._captions[name].setText(f"{name}: {values[-1]:.4g}")
 
     def _rebuild(self, names: Sequence[str]) -> None:

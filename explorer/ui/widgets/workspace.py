@@ -33,6 +33,10 @@ class Host:
     """Ask for a file in one of the named workspace's formats, and open it."""
     choose_destination: Callable[[str, Mapping[str, Sequence[str]]], Path | None]
     """Ask where to write, given a name to suggest and the suffixes of each kind of file."""
+    open_in: Callable[[str, Any], None]
+    """Hand plain data to the named workspace's `open_content`, and show that workspace."""
+    contents_of: Callable[[str], Sequence[Any]]
+    """The named workspace's `contents`."""
 
 
 def make_action(
@@ -60,7 +64,7 @@ def make_action(
 
 
 class Workspace(QWidget):
-    """Override the five hooks at the end. A workspace lives as long as its project.
+    """Override the hooks at the end. A workspace lives as long as its project.
 
     After building it, the shell calls `restore` if the project has its section. Otherwise it calls
     `open_default`, unless the workspace was built to open an example or a file.
@@ -174,6 +178,10 @@ class Workspace(QWidget):
 
     def open_content(self, content: Any) -> None:
         """Show what one of this workspace's file formats has read, as one undo step."""
+
+    def contents(self) -> Sequence[Any]:
+        """What is open here and could be of use elsewhere, as plain data."""
+        return ()
 
     def restore(self, section: Section) -> None:
         """Take up what `save` returned. If this raises, the section is kept as it was."""
