@@ -18,7 +18,7 @@ from explorer.graphs.influence import Amount, influence, log10
 
 
 class Shapes(Settings):
-    length: int = Field(default=32, ge=8, le=128, title="Length L")
+    length: int = Field(default=32, ge=4, le=128, title="Length L")
     layers: int = Field(default=2, ge=1, le=8, title="Layers M")
     top: int = Field(default=2, ge=1, le=8, title="Top K")
     width: int = Field(default=2, ge=1, le=4, title="Width w")
@@ -106,20 +106,6 @@ class Measure(NamedTuple):
     length: int
     delta: Amount
     beta: float
-    c: float
-
-    @property
-    def borders(self) -> tuple[float, float]:
-        """Where log₁₀ δ and β begin to count as large. The talk names the regimes, not these."""
-        tree = math.log2(self.length) * math.log10(max(self.c, 1))
-        return tree + math.log10(self.length) / 2, min(4 / self.length, 0.75)
-
-    @property
-    def regime(self) -> str:
-        large_delta, large_beta = self.borders
-        if log10(self.delta) <= large_delta:
-            return "simple"
-        return "few dominate" if self.beta > large_beta else "very complex"
 
 
 @dataclass(frozen=True)
@@ -133,12 +119,20 @@ class Series:
 class Comparison:
     series: Sequence[Series]
     own: Measure | None
+    large_delta: float
+    """The log₁₀ δ from which it counts as large. The talk names the regimes, but no borders."""
+    large_beta: float
+
+    def regime(self, found: Measure) -> str:
+        if log10(found.delta) <= self.large_delta:
+            return "simple"
+        return "few dominate" if found.beta > self.large_beta else "very complex"
 
 
 def measure(dag: Dag, c: float) -> Measure:
     found = influence(dag, c)
     strongest = found.strongest
-    return Measure(len(dag.sources), found.absolute[strongest], found.relative[strongest], c)
+    return Measure(len(dag.sources), found.absolute[strongest], found.relative[strongest])
 
 
 def compare(c: float, shapes: Shapes, own: Dag) -> Job[Comparison]:
@@ -162,4 +156,7 @@ def compare(c: float, shapes: Shapes, own: Dag) -> Job[Comparison]:
         yield Progress()
         claims = [_claims(each.length, math.log10(c), shapes)[index] for each in measures]
         compared.append(Series(ARCHITECTURES[index], measures, claims))
-    return Comparison(compared, measure(own, c) if own.nodes else None)
+    # Large is √L times a balanced tree's δ, and four times an even share of β.
+    large_delta = math.log2(shapes.length) * math.log10(max(c, 1)) + math.log10(shapes.length) / 2
+    large_beta = min(4 / shapes.length, 0.45)
+    return Comparison(compared, measure(own, c) if own.nodes else None, large_delta, large_beta)

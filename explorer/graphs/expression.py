@@ -151,7 +151,8 @@ def write(dag: Dag) -> str:
             parts = [inline[argument] for argument in node.arguments]
             depth = 1 + max([depth for _, depth in parts], default=0)
             call = f"{_quoted(node.function or UNKNOWN)}({', '.join(text for text, _ in parts)})"
-            if uses == 1 and parts and depth < _DEEPEST_WRITTEN and len(call) < 200:
+            numbered = re.fullmatch(rf"({re.escape(node.function)}|[a-z])\d+", name)
+            if numbered and uses == 1 and parts and depth < _DEEPEST_WRITTEN and len(call) < 200:
                 inline[name] = call, depth
             else:
                 lines.append(f"{_quoted(name)} = {call}")

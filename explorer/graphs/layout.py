@@ -1,6 +1,7 @@
 """A layered layout with the sources on top, for any DAG. Lengths are pixels at 100% zoom."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +17,8 @@ _WIDEST = 170.0
 _LIBRARY_NODES = 3_000
 _LIBRARY_CROSSINGS = 20_000
 _THOROUGH_NODES = 600
+
+_TOKEN = re.compile(r"e\d{1,9}")
 
 Layers = list[list[str]]
 
@@ -74,7 +77,9 @@ def _place(dag: Dag, part: Sequence[str], widths: dict[str, float]) -> dict[str,
     depth = _depths(dag, part)
     crossings = sum(depth[v] - depth[u] - 1 for v in part for u in dag.nodes[v].arguments)
     is_tree = all(len(dag.users[name]) <= 1 for name in part)
-    if is_tree or len(part) > _LIBRARY_NODES or crossings > _LIBRARY_CROSSINGS:
+    if all(_TOKEN.fullmatch(name) for name in part if not dag.nodes[name].arguments):
+        x, depth = _below_tokens(dag, part, widths)
+    elif is_tree or len(part) > _LIBRARY_NODES or crossings > _LIBRARY_CROSSINGS:
         x = _by_neighbours(dag, part, depth, widths)
     else:
         x, depth = _by_library(dag, part, widths)
@@ -83,11 +88,16 @@ def _place(dag: Dag, part: Sequence[str], widths: dict[str, float]) -> dict[str,
     return {name: (x[name], depth[name] * LAYER_GAP) for name in part}
 
 
-def _depths(dag: Dag, part: Sequence[str]) -> dict[str, int]:
-    """As deep as the longest path to it, then as close above its users as it can be."""
+def _longest_paths(dag: Dag, part: Sequence[str]) -> dict[str, int]:
     depth: dict[str, int] = {}
     for name in part:
         depth[name] = max([depth[each] + 1 for each in dag.nodes[name].arguments], default=0)
+    return depth
+
+
+def _depths(dag: Dag, part: Sequence[str]) -> dict[str, int]:
+    """As deep as the longest path to it, then as close above its users as it can be."""
+    depth = _longest_paths(dag, part)
     for name in reversed(part):
         if users := dag.users[name]:
             depth[name] = min([depth[user] for user in users]) - 1
@@ -127,6 +137,25 @@ def _by_library(
     )
 
 
+def _below_tokens(
+    dag: Dag, part: Sequence[str], widths: dict[str, float]
+) -> tuple[dict[str, float], dict[str, int]]:
+    """Sources named e1, e2, … are a sequence, and stay in one row and in their order."""
+    depth = _longest_paths(dag, part)
+    tokens, *layers = _layers(depth)
+    x = {name: int(name[1:]) * (NODE_HEIGHT + 2 * _NODE_GAP) for name in tokens}
+    for layer in (tokens, *layers):
+        _centre_on_arguments(dag, layer, x)
+        _spread(layer, x, widths)
+    return x, depth
+
+
+def _centre_on_arguments(dag: Dag, layer: list[str], x: dict[str, float]) -> None:
+    for name in layer:
+        if arguments := dag.nodes[name].arguments:
+            x[name] = sum([x[each] for each in arguments]) / len(arguments)
+
+
 def _by_neighbours(
     dag: Dag, part: Sequence[str], depth: dict[str, int], widths: dict[str, float]
 ) -> dict[str, float]:
@@ -143,9 +172,7 @@ def _by_neighbours(
                 x[source] = x.get(source, 0.0) + share
     for layer in layers[1:]:
         left_to_right = sorted(layer, key=x.__getitem__)
-        for name in layer:
-            if arguments := dag.nodes[name].arguments:
-                x[name] = sum([x[each] for each in arguments]) / len(arguments)
+        _centre_on_arguments(dag, layer, x)
         _spread(left_to_right, x, widths, keep_order=True)
     return x
 

@@ -3,7 +3,7 @@
 from explorer.core.registry import Registry
 
 _CARDS = {
-    "pyramid": ("Pebble a pyramid", "Watch the fewest pebbles climb it, then try it yourself."),
+    "pyramid": ("Pebble a pyramid", "Step through the fewest pebbles, then try it yourself."),
     "checkpointing": (
         "Memory against recomputation",
         "Backpropagation can keep its activations, or compute them again.",

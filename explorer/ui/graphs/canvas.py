@@ -14,8 +14,8 @@ from explorer.graphs.pebbling.memory import amount
 from explorer.ui.graphs.gestures import gesture_for
 from explorer.ui.graphs.marks import Marks
 from explorer.ui.graphs.name_editor import NameEditor
-from explorer.ui.graphs.pebbles import Pebbles
 from explorer.ui.widgets.canvas import ARROWS, Canvas, Gesture
+from explorer.ui.widgets.pebbles import Pebbles
 from explorer.ui.widgets.scene import Scene
 from explorer.ui.widgets.scene_painting import ScenePainter
 
@@ -34,6 +34,8 @@ class GraphCanvas(Canvas):
     """The name of an undo step, and the drawing after it."""
     refused = Signal(Exception)
     family_dropped = Signal(str, object)
+    moved_on = Signal()
+    """The user has begun something else, so the last refusal is stale."""
     edge_selected = Signal()
     touched = Signal(str)
     slid = Signal(str, str)
@@ -151,9 +153,14 @@ class GraphCanvas(Canvas):
 
     # Events
 
-    def begin_gesture(self, event: QMouseEvent) -> Gesture | None:
+    def _move_on(self) -> None:
+        if self.anchor is not None or self.marks.blamed:
+            self.moved_on.emit()
         self.anchor = None
         self.marks.blame([])
+
+    def begin_gesture(self, event: QMouseEvent) -> Gesture | None:
+        self._move_on()
         return gesture_for(self, event)
 
     def drop_gesture(self) -> None:
@@ -193,8 +200,7 @@ class GraphCanvas(Canvas):
             else:
                 self.name_editor.edit(current)
         elif key == Qt.Key.Key_Escape and (self.anchor is not None or self.marks.blamed):
-            self.anchor = None
-            self.marks.blame([])
+            self._move_on()
         elif key in ARROWS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self.nudge(*(_NUDGE * each for each in ARROWS[Qt.Key(key)]))
         else:

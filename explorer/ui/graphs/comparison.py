@@ -41,9 +41,9 @@ class _Plane(Plot):
         for name in self._names.values():
             name.setColor(colours().muted)
 
-    def frame(self, measures: list[Measure]) -> None:
-        """The borders are those for the first measure's length."""
-        delta, beta = measures[0].borders
+    def frame(self, result: Comparison) -> None:
+        measures = [*(series.measures[-1] for series in result.series), *filter(None, [result.own])]
+        delta, beta = result.large_delta, result.large_beta
         xs = [0, delta, *(log10(each.delta) for each in measures)]
         left, right = min(xs) - 0.3, max(xs) * 1.08 + 0.5
         bottom, top = min(math.log10(each.beta) for each in measures) - 0.45, 0.3
@@ -66,6 +66,7 @@ class ComparisonPage(QWidget):
         self._shown: tuple[Comparison, str] | None = None
         self.delta, self.beta = Plot("length L", "log₁₀ δ"), Plot("length L", "β")
         self.plane = _Plane()
+        self.delta.item.vb.setDefaultPadding(0.07)
         self.table = QTableWidget(0, len(_HEADINGS))
         self.table.setFont(resized(self.font(), 0.92))
         self.table.setHorizontalHeaderLabels(_HEADINGS)
@@ -85,8 +86,8 @@ class ComparisonPage(QWidget):
             plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         caption = label(
             "The strongest source's δ and β, computed (solid) and as the talk “How compositional "
-            "is a model?” gives them (dashed). The regimes are the talk's; their borders are ours. "
-            "Point at a row to read where the two differ.",
+            "is a model?” gives them (dashed). The regimes are the talk's; their borders are ours, for this L. "
+            "Point at a row for more.",
             "muted",
         )
         layout = column(caption, spacing=6, margin=10)
@@ -117,12 +118,13 @@ class ComparisonPage(QWidget):
             ):
                 plot.set_line(f"claim {index}", lengths, claims, index, dashed=True)
             facts = its.delta, its.beta, "yes" if its.any_length else "no", its.input_dependent
-            self._tabulate(index, its.name, series.measures[-1], facts, its.remark)
+            self._tabulate(result, index, its.name, series.measures[-1], facts, its.remark)
         self._plot(_OWN, [result.own] if result.own else [])
         if result.own:
-            self._tabulate(_OWN, name[:16], result.own, ("",) * 4, "The graph on the canvas.")
-        ends = [series.measures[-1] for series in result.series]
-        self.plane.frame([*ends, result.own] if result.own else ends)
+            self._tabulate(
+                result, _OWN, name[:16], result.own, ("",) * 4, "The graph on the canvas."
+            )
+        self.plane.frame(result)
 
     def _plot(self, index: int, measures: list[Measure]) -> None:
         key, symbol = str(index), list(_SYMBOLS)[index]
@@ -135,11 +137,25 @@ class ComparisonPage(QWidget):
         self.plane.set_line(key, *last, index, symbol=symbol, symbolSize=max(size, 11))
 
     def _tabulate(
-        self, index: int, name: str, found: Measure, facts: tuple[str, ...], remark: str
+        self,
+        result: Comparison,
+        index: int,
+        name: str,
+        found: Measure,
+        facts: tuple[str, ...],
+        remark: str,
     ) -> None:
         sign = list(_SYMBOLS.values())[index]
         delta, beta = for_people(found.delta), f"{found.beta:.3f}"
-        cells = f"{sign} {name}", str(found.length), delta, facts[0], beta, *facts[1:], found.regime
+        cells = (
+            f"{sign} {name}",
+            str(found.length),
+            delta,
+            facts[0],
+            beta,
+            *facts[1:],
+            result.regime(found),
+        )
         for place, text in enumerate(cells):
             item = QTableWidgetItem(text)
             item.setToolTip(tip(remark))

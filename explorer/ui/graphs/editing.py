@@ -33,7 +33,7 @@ class Editing:
         self.actions: dict[str, QAction] = {}
         self._live: tuple[str, Drawing, Point, Drawing] | None = None
         """The family last dropped, the drawing before it, where, and the drawing after."""
-        self.menu = menu = QMenu("Edit Graph", workspace)
+        menu = workspace.edit_menu
         add = partial(self._add_action, menu)
         add("Add Input", partial(self.add_node, "input"), "I")
         add("Add Function", partial(self.add_node, "function"), "N")
@@ -58,7 +58,6 @@ class Editing:
         snap.setChecked(True)
         canvas.family_dropped.connect(self.add_family)
         canvas.menu_wanted.connect(menu.popup)
-        menu.aboutToShow.connect(self._enable)
         canvas.selection_changed.connect(self._enable)
         canvas.edge_selected.connect(self._enable)
         self._enable()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from explorer.graphs.dag import Drawing
 from explorer.graphs.family import member
 from explorer.graphs.layout import LAYER_GAP
-from explorer.ui.graphs.pebbles import paint_pebble
+from explorer.ui.widgets.pebbles import paint_pebble
 from explorer.ui.widgets.scene import Scene
 from explorer.ui.widgets.scene_painting import paint_fitted
 

@@ -44,7 +44,7 @@ class Inspector(Panel):
         self.arguments = QListWidget()
         self.arguments.setAccessibleName("Arguments")
         self.arguments.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.arguments.setFixedHeight(74)
+        self.arguments.setFixedHeight(56)
         self.earlier = icon_button("up", "Move the argument earlier", partial(self._reorder, -1))
         self.later = icon_button("down", "Move the argument later", partial(self._reorder, 1))
         self.cut = icon_button("delete", "Remove the argument", self._remove)

@@ -64,6 +64,7 @@ class PointsPlot(Plot):
         self.points: Sequence[tuple[float, float]] = ()
         self._current = 0
         self.setFixedHeight(150)
+        self.item.vb.setDefaultPadding(0.08)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName(f"{y_title} against {x_title}")

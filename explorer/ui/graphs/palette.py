@@ -22,7 +22,7 @@ from explorer.ui.widgets.panels import Card, Panel
 from explorer.ui.widgets.scene import Scene
 from explorer.ui.widgets.scene_painting import paint_fitted
 
-_COLUMNS = 5
+_COLUMNS = 4
 _MOST_PREVIEWED = 400
 
 
@@ -77,7 +77,7 @@ class _FamilyTile(_Tile):
     def __init__(self, name: str) -> None:
         super().__init__(FAMILY_MIME, name)
         self._sketch: Scene | None = None
-        self.setFixedHeight(38)
+        self.setFixedHeight(34)
         try:
             self.preview(family.member(name))
             self.setToolTip(tip(f"{name}\n{family.summary(name)}"))
@@ -94,7 +94,7 @@ class _FamilyTile(_Tile):
         super().paintEvent(event)
         if (scene := self._sketch) is None:
             return
-        frame = QRectF(self.rect()).adjusted(7, 7, -7, -7)
+        frame = QRectF(self.rect()).adjusted(9, 6, -9, -6)
         low, span = scene.xy.min(axis=0), np.ptp(scene.xy, axis=0)
         unit = np.where(span > 0, (scene.xy - low) / np.maximum(span, 1), 0.5)
         points = (frame.x(), frame.y()) + unit * (frame.width(), frame.height())

@@ -48,7 +48,9 @@ class PlayMode(Mode):
         self.player.stepped.connect(self._catch_up)
 
     def refresh(self) -> None:
-        self.canvas.playing = True
+        if not self.canvas.playing:
+            self.canvas.playing = True
+            self.canvas.select([])
         self.form.set_value(self.rules)
         slide = " Drag a pebble along an edge to slide it." if self.rules.sliding else ""
         self.instructions.setText(
@@ -74,6 +76,7 @@ class PlayMode(Mode):
     def leave(self) -> None:
         self.canvas.playing = False
         self.canvas.marks.legal = ()
+        self.canvas.marks.blame([])
         self._problem = None
         self.workspace.cancel("par")
         self.workspace.cancel("hint")

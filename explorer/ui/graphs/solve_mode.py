@@ -83,7 +83,7 @@ class SolveMode(Mode):
         """Search for as long as the time limit allows, and then play what was found."""
         self.canvas.setFocus()
         if self.solution and self._proven(self.solution):
-            self._play()
+            self.player.play_from_start()
         else:
             self._search(self.rules, f"Pebbling {self.canvas.drawing.name}")
 
@@ -118,7 +118,7 @@ class SolveMode(Mode):
         def done(solution: Solution) -> None:
             self._show(solution)
             if title:
-                self._play()
+                self.player.play_from_start()
 
         self.workspace.start(
             Lane.PROCESS,
@@ -174,10 +174,6 @@ class SolveMode(Mode):
             headline = f"{solution.lower_bound:,} to {pebbles:,} pebbles"
             sentence = f"Fewer than {solution.lower_bound:,} are ruled out. {more}"
         self.verdict.set_verdict(self._proven(solution) or None, headline, sentence)
-
-    def _play(self) -> None:
-        self.player.go(0)
-        self.player.toggle()
 
     def _show_curve(self, curve: list[Solution]) -> None:
         self.curve = curve

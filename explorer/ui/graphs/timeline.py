@@ -66,14 +66,14 @@ class Timeline(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colours().nth(1))
             draw_rects(painter, np.unique(bars.round(), axis=0) if len(bars) > _MOST_BARS else bars)
-            for name in self.rows if unit.height() >= 8 else ():
+            for name in self.rows if unit.height() >= 9 else ():
                 self._paint_name(painter, name)
         return pixmap
 
     def _paint_name(self, painter: QPainter, name: str, *, picked: bool = False) -> None:
         middle = min(max(self.cell(self.rows[name], 0).center().y(), 5), self.height() - 5)
         place = QRectF(2, middle - 7, _GUTTER - 8, 14)
-        painter.setFont(resized(self.font(), 0.8, bold=picked))
+        painter.setFont(resized(self.font(), 0.78, bold=picked))
         if picked:
             painter.fillRect(place.adjusted(0, 2, 0, -2), colours().canvas)
         nodes = self._canvas.drawing.dag.nodes

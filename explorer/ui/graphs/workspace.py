@@ -74,6 +74,7 @@ class GraphsWorkspace(Workspace):
         self.modes.chosen.connect(self.set_mode)
         canvas.edited.connect(self._edit)
         canvas.refused.connect(self.notice.report)
+        canvas.moved_on.connect(self.notice.hide)
         canvas.selection_changed.connect(self._trace_paths)
         self.palette_panel.node_chosen.connect(self.editing.add_node)
         self.palette_panel.family_chosen.connect(self.editing.add_family)
@@ -93,7 +94,6 @@ class GraphsWorkspace(Workspace):
         add("Next Graph", lambda: self._turn_to(self.history.value.current + 1), Key.NextChild)
         add("Close Graph", lambda: self._close(self.history.value.current), "Ctrl+W")
         self.menu.addSeparator()
-        self.menu.addMenu(self.editing.menu)
         lay_out = add("Lay Out", self.editing.lay_out, "Ctrl+L", icon="layout")
         add("Find a Node", lambda: self.toolbar.finder.begin(), Key.Find)
         self.lineage = add(
@@ -109,7 +109,7 @@ class GraphsWorkspace(Workspace):
         for number, name in enumerate(self._modes, 1):
             add(f"{name.title()} View", partial(self.set_mode, name), f"Alt+{number}")
         add("Solve", self._solve, "Ctrl+Return")
-        self.menu.addActions(self.player.transport)
+        self.menu.addActions(self.player.transport.actions())
         self.toolbar = Toolbar(canvas, new, [self.lineage, lay_out, zoom_out, zoom_in, fit, export])
 
     @cached_property

@@ -30,7 +30,10 @@ class Menus:
         self.recent.aboutToShow.connect(self._list_recent)
         bar = window.menuBar()
         self._fill_file(bar.addMenu("&File"))
-        self._fill_edit(bar.addMenu("&Edit"))
+        self._edit = bar.addMenu("&Edit")
+        self._fill_edit(self._edit)
+        self._edit.addSeparator()
+        self._own_edits = len(self._edit.actions())
         self._fill_view(bar.addMenu("&View"), registry)
         self._help = bar.addMenu("&Help")
         self._help.addAction(make_action(window, "&About", partial(dialogs.about, window)))
@@ -42,7 +45,10 @@ class Menus:
         if self._workspace_menu is not None:
             bar.removeAction(self._workspace_menu)
             self._workspace_menu = None
+        for action in self._edit.actions()[self._own_edits :]:
+            self._edit.removeAction(action)
         if workspace is not None:
+            self._edit.addActions(workspace.edit_menu.actions())
             self._undo_group.addStack(workspace.undo_stack)
             if not workspace.menu.isEmpty():
                 self._workspace_menu = bar.insertMenu(self._help.menuAction(), workspace.menu)

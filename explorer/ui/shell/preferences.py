@@ -20,6 +20,7 @@ class Preferences:
     @theme.setter
     def theme(self, name: str) -> None:
         self._store.setValue("theme", name)
+        self._store.sync()
 
     @property
     def recent(self) -> list[Path]:

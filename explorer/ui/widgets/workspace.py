@@ -21,7 +21,7 @@ from explorer.ui.widgets.panels import scrolling
 T = TypeVar("T")
 Shortcut = str | QKeySequence.StandardKey
 
-_INPUTS_WIDTH, _FINDINGS_WIDTH, _TIMELINE_HEIGHT = 230, 290, 170
+_INPUTS_WIDTH, _FINDINGS_WIDTH, _TIMELINE_HEIGHT = 230, 290, 180
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,8 @@ class Workspace(QWidget):
         self.undo_stack = QUndoStack(self)
         self.notice = Notice()
         self.menu = QMenu(self)
+        self.edit_menu = QMenu(self)
+        """Its actions join Undo and Redo in the Edit menu."""
         self._tickets: dict[object, Ticket] = {}
 
     def arrange(
