@@ -86,6 +86,7 @@ class Registry:
         self.graph_families = Catalogue[Lazy]("graph family")
         self.file_formats = Catalogue[FileFormat]("file format")
         self.tasks = Catalogue[Lazy]("task")
+        self.role_schemes = Catalogue[Lazy]("role scheme")
         self.workspaces = Catalogue[WorkspaceEntry]("workspace")
         self.examples = Catalogue[Example]("example")
 
@@ -115,6 +116,10 @@ class Registry:
     def add_task(self, name: str, build: Target) -> None:
         """A sequence-to-sequence task for the Roles workspace."""
         self.tasks.add(name, Lazy(build))
+
+    def add_role_scheme(self, name: str, assign: Target) -> None:
+        """`assign(tokens)` returns one role for each token: a number, a string or a tuple."""
+        self.role_schemes.add(name, Lazy(assign))
 
     def add_workspace(self, name: str, *, title: str, icon: str, build: Target) -> None:
         """`build(host)` returns an `explorer.ui.kit.Workspace`, when it is first shown."""
