@@ -11,3 +11,16 @@ def register(registry: Registry) -> None:
         read="explorer.groups.group_file:read_screened",
         keywords=['"subgroups"', '"degree"', '"generators"', '"Subgroups"', '"SUBGROUPS"'],
     )
+    registry.add_file_format(
+        "Codes",
+        workspace="groups",
+        suffixes=[".npz"],
+        read="explorer.groups.encoder:read",
+        keywords=["factors.npy", "codes.npy", "messages.npy", "factor_names.npy"],
+    )
+    registry.add_file_format(
+        "Image",
+        workspace="groups",
+        suffixes=[".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp"],
+        read="explorer.groups.scenes.figures:read_picture",
+    )

@@ -1,4 +1,4 @@
-"""Conditions B1 and B2, which are about how the subgroups move objects rather than about G."""
+"""B1, B2, transitivity and descent, which are about how G moves objects rather than about G."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from explorer.core.jobs import Job
 from explorer.groups.budget import TICK
 from explorer.groups.permutations import Permutations, Points, orbit_labels
-from explorer.groups.schreier_sims import generate
 
 Coordinates = NDArray[np.int64]  # (points, subgroups)
+
+_MOST_MEETINGS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,12 @@ class Action:
     subgroups: tuple[Permutations, ...]
     looks: Points | None = None
     """A renderer: for each point, the first point that is observed as the same thing."""
+    others: Permutations | None = None
+    """Further generators of G."""
+
+    @property
+    def generators(self) -> Permutations:
+        return np.concatenate([*self.subgroups, *([] if self.others is None else [self.others])])
 
     @property
     def size(self) -> int:
@@ -40,22 +47,29 @@ class Meeting(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """Why B2 fails, at `point` and `other`.
+    """Why a condition fails, at `point` and `other`.
 
     - leak: a generator takes one to the other, and changes a coordinate that is not its own.
     - uneven: they share a coordinate, and its generator sends it to different values.
     - collapse: they lie in one orbit of the subgroup, and cannot be told apart.
     - clash, unreached: several products, or none, reach `point`, so there is no φ to test.
+    - apart, stranded: nothing takes one to the other, or the one's coordinate to the other's.
+    - crowded, alike: they have the same coordinates, or the same look.
+    - empty: no object has the coordinates in `ways`.
+    - parts: they look the same, and no longer do after one of `Action.generators`.
     """
 
-    kind: Literal["leak", "uneven", "collapse", "clash", "unreached"]
+    kind: Literal[
+        "leak", "uneven", "collapse", "clash", "unreached", "apart", "stranded", "crowded",
+        "alike", "empty", "parts",
+    ]  # fmt: skip
     point: int
     other: int
     subgroup: int = 0
     generator: int = 0
     coordinate: int = 0
     ways: tuple[tuple[int, ...], ...] = ()
-    """The coordinates that two clashing products give."""
+    """Cells of Y: the two that clashing products give, or the empty one."""
 
 
 class Outcome(NamedTuple):
@@ -69,13 +83,8 @@ def orbits_meet_once(action: Action) -> Job[Outcome]:
     seen, joined = action.seen, labels[0]
     for step, following in enumerate(labels[1:], 1):
         yield TICK
-        suspects: Points = np.arange(action.size)
-        if action.looks is None:  # the group's orbits contain the set's
-            _, cell, sizes = np.unique(
-                _pairs(joined, following), return_inverse=True, return_counts=True
-            )
-            suspects = np.flatnonzero(sizes[cell] > 1)
-        for point in suspects.tolist():
+        # The group's orbits contain the set's.
+        for point in _suspects(joined, following, seen).tolist():
             yield TICK
             reached = np.arange(action.size) == point
             for earlier in reversed(labels[:step]):
@@ -91,7 +100,7 @@ def equivariant(action: Action, phi: Coordinates) -> Job[Outcome]:
     """B2: whether each Nᵢ can act on coordinate i alone so that φ matches its orbits one to one."""
     for index, generators in enumerate(action.subgroups):
         own = phi[:, index]
-        alike = _first_equal(own)
+        alike = first_equal(own)
         for number, generator in enumerate(generators):
             yield TICK
             changed = phi[generator] != phi
@@ -103,36 +112,48 @@ def equivariant(action: Action, phi: Coordinates) -> Job[Outcome]:
                 return Outcome(False, Fault("uneven", int(alike[point]), point, index, number))
         orbit = orbit_labels(generators)
         for observed in (own, action.seen):
-            twins = _first_equal(_pairs(orbit, observed))
+            twins = first_equal(_pairs(orbit, observed))
             for point in np.flatnonzero(twins != np.arange(action.size))[:1].tolist():
                 return Outcome(False, Fault("collapse", int(twins[point]), point, index))
     return Outcome(True)
 
 
-def equivariant_from(action: Action, base: int) -> Job[Outcome]:
-    """B2 for φ(n₁…n_K x₀) = (n₁x₀, …, n_K x₀), where x₀ is `base`."""
-    reached = np.array([[base]], dtype=np.int64)  # rows of a point, then its coordinates so far
-    for generators in reversed(action.subgroups):
-        elements = (yield from generate(generators)).elements()
-        points = elements[:, reached[:, 0]].reshape(-1, 1)
-        first = np.repeat(elements[:, base], len(reached))[:, None]
-        rest = np.tile(reached[:, 1:], (len(elements), 1))
-        reached = np.unique(np.hstack([points, first, rest]), axis=0)
-        # Further factors carry a clash along, so there is no need to go on.
-        for point in np.flatnonzero(np.bincount(reached[:, 0]) > 1)[:1].tolist():
-            unmoved = [base] * (1 + len(action.subgroups) - reached.shape[1])
-            rows = reached[reached[:, 0] == point][:2, 1:].tolist()
-            ways = tuple((*unmoved, *row) for row in rows)
-            return Outcome(False, Fault("clash", point, point, ways=ways))
-    for point in np.setdiff1d(np.arange(action.size), reached[:, 0])[:1].tolist():
-        return Outcome(False, Fault("unreached", point, point))
-    return (yield from equivariant(action, reached[:, 1:]))
+def transitive(action: Action) -> Outcome:
+    """Whether G can take any object to any other."""
+    apart = np.flatnonzero(orbit_labels(action.generators))
+    return Outcome(False, Fault("apart", 0, int(apart[0]))) if len(apart) else Outcome(True)
+
+
+def descends(action: Action) -> Outcome:
+    """Whether labels that look the same still do after any move, so that G acts on the looks."""
+    seen = action.seen
+    for number, generator in enumerate(action.generators):
+        for point in np.flatnonzero(seen[generator] != seen[generator[seen]])[:1].tolist():
+            return Outcome(False, Fault("parts", int(seen[point]), point, generator=number))
+    return Outcome(True)
+
+
+def _suspects(first: Points, second: Points, seen: Points) -> Points:
+    """The points whose two orbits, given as labels, have more than one look in common."""
+    size = len(seen)
+    ours, theirs = (np.unique(seen * np.int64(size) + labels) for labels in (first, second))
+    counts = np.bincount(theirs // size, minlength=size)
+    partners = counts[ours // size]  # each of our (look, orbit) meets all of theirs with its look
+    if partners.sum() > _MOST_MEETINGS:
+        return np.arange(size)
+    starts = (np.cumsum(counts) - counts)[ours // size] - (np.cumsum(partners) - partners)
+    met = theirs[np.repeat(starts, partners) + np.arange(partners.sum())]
+    cells, looks = np.unique(
+        np.repeat(ours % size, partners) * size + met % size, return_counts=True
+    )
+    return np.flatnonzero(looks[cells.searchsorted(first * np.int64(size) + second)] > 1)
 
 
 def _pairs(first: Points, second: Points) -> Points:
     return first.astype(np.int64) * (int(second.max()) + 1) + second
 
 
-def _first_equal(values: Points) -> Points:
+def first_equal(values: Points) -> Points:
+    """For each entry, the index of the first that equals it."""
     _, first, kind = np.unique(values, return_index=True, return_inverse=True)
     return first[kind]

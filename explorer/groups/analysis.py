@@ -2,21 +2,20 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from pydantic import Field
 
 from explorer.core.jobs import Job
 from explorer.core.settings import Settings
-from explorer.groups.actions import (
-    Action,
-    Outcome,
-    equivariant,
-    equivariant_from,
-    orbits_meet_once,
-)
+from explorer.groups import actions, coordinates
+from explorer.groups.actions import Action, Outcome
 from explorer.groups.budget import Budget
 from explorer.groups.conditions import Conditions, Decomposition, check
+from explorer.groups.coordinates import Placement
 from explorer.groups.group_file import GroupFile
-from explorer.groups.scene import Stage
+from explorer.groups.permutations import Permutations
+from explorer.groups.scenes.stage import Stage
+from explorer.groups.table import ORDER
 
 
 class GroupSettings(Settings):
@@ -25,6 +24,12 @@ class GroupSettings(Settings):
         gt=0,
         description="Seconds of search for each file, after which what is open stays undecided.",
     )
+    count_up_to: int = Field(
+        default=64,
+        ge=0,
+        le=ORDER.most,
+        description="The largest order of G for which subgroups and direct factors are counted.",
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,22 +37,46 @@ class Analysis:
     decomposition: Decomposition
     action: Action
     conditions: Conditions
-    b1: Outcome
-    b2: Outcome | None
-    """None for a file without φ."""
+    placement: Placement | None
+    outcomes: dict[str, Outcome]
+    """B1 and transitive; with a φ, B2 and bijective; and for a scene, descends."""
+
+    @property
+    def generators(self) -> Permutations:
+        """The elements that `action.generators` stand for."""
+        given = self.decomposition
+        return np.concatenate(given.subgroups) if given.generators is None else given.generators
 
 
-def analyse(subject: GroupFile | Stage, settings: GroupSettings) -> Job[Analysis]:
-    budget = Budget(settings.timeout)
+def analyse(
+    subject: GroupFile | Stage, settings: GroupSettings, *, always_phi: bool = False
+) -> Job[Analysis]:
+    """With `always_phi`, a file without φ gets the one that a scene would have."""
+    budget, undecided = Budget(settings.timeout), Outcome(None)
     conditions = yield from check(subject.decomposition, budget)
     if isinstance(subject, Stage):
-        action = subject.action
-        mapping: Job[Outcome] | None = equivariant_from(action, 0)
+        action, placement, moved = subject.action, None, subject.scene.moved
     else:
-        action, phi = Action(subject.decomposition.subgroups), subject.coordinates()
-        mapping = None if phi is None else equivariant(action, phi)
-    b1 = (yield from budget.attempt(orbits_meet_once(action), "Comparing orbits")) or Outcome(None)
-    b2 = None
-    if mapping:
-        b2 = (yield from budget.attempt(mapping, "Checking φ")) or Outcome(None)
-    return Analysis(subject.decomposition, action, conditions, b1, b2)
+        action = Action(subject.decomposition.subgroups, None, subject.decomposition.generators)
+        placement, moved = subject.placement(), subject.moved
+    given = placement is not None
+    b1 = yield from budget.attempt(actions.orbits_meet_once(action), "Comparing orbits")
+    outcomes = {"B1": b1 or undecided}
+    transitive = actions.transitive(action)
+    if given or always_phi or isinstance(subject, Stage):
+        placement = placement or (yield from budget.attempt(coordinates.from_base(action), "φ"))
+        outcomes |= {"B2": undecided, "transitive": transitive, "bijective": undecided}
+    if placement:
+        placement = placement.edited(moved)
+        if fault := placement.fault:
+            outcomes["B2"] = Outcome(False, fault)
+        else:
+            b2 = actions.equivariant(action, placement.phi)
+            outcomes["B2"] = (yield from budget.attempt(b2, "Checking φ")) or undecided
+            if transitive.holds and (given or moved):
+                transitive = coordinates.transitive_on_axes(action, placement)
+        outcomes["bijective"] = coordinates.bijective(action, placement)
+    outcomes["transitive"] = transitive
+    if isinstance(subject, Stage):
+        outcomes["descends"] = actions.descends(action)
+    return Analysis(subject.decomposition, action, conditions, placement, outcomes)

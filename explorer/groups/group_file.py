@@ -1,7 +1,8 @@
 """The group file: JSON with `degree`, `subgroups`, and optionally `generators` and `phi`."""
 
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,14 +14,15 @@ from explorer.core import limits
 from explorer.core.errors import InputError, about
 from explorer.core.jobs import finish
 from explorer.core.text import counted, read_json
-from explorer.groups.actions import Coordinates
 from explorer.groups.budget import Budget
 from explorer.groups.conditions import Decomposition, check
-from explorer.groups.notation import parse_cycles, parse_images, whole_number
+from explorer.groups.coordinates import Moved, Placement
+from explorer.groups.notation import cycles, parse_cycles, parse_images, whole_number
 from explorer.groups.permutations import Permutation, Permutations, stack
 
 _KEYS = ("degree", "subgroups", "generators", "phi")
 _SCREENING_SECONDS = 1
+_BETWEEN_GENERATORS = re.compile(r";|(?<=\))\s*,")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +30,20 @@ class GroupFile:
     name: str
     decomposition: Decomposition
     phi: list[list[float | str]] | None = None
+    moved: Moved = ()
 
-    def coordinates(self) -> Coordinates | None:
-        """φ with a number in place of each value."""
+    def placement(self) -> Placement | None:
         if self.phi is None:
             return None
-        numbers: dict[str, int] = {}
-        rows = [[numbers.setdefault(_name(v), len(numbers)) for v in row] for row in self.phi]
-        return np.array(rows, dtype=np.int64)
+        columns = [list(map(_name, column)) for column in zip(*self.phi, strict=True)]
+        axes = [{name: i for i, name in enumerate(dict.fromkeys(column))} for column in columns]
+        rows = [[axis[name] for name in column] for axis, column in zip(axes, columns, strict=True)]
+        return Placement(np.array(rows, dtype=np.int64).T, tuple(map(list, axes)))
+
+    def with_subgroups(self, subgroups: Sequence[Permutations]) -> "GroupFile":
+        """Other components of the same G. The coordinates belonged to the old ones."""
+        decomposition = Decomposition(tuple(subgroups), self.decomposition.group_generators)
+        return GroupFile(self.name, decomposition)
 
     def data(self) -> dict[str, Any]:
         """What `parse` reads back."""
@@ -97,6 +105,31 @@ def parse(data: object, name: str) -> GroupFile:
     return GroupFile(name, decomposition, None if phi is None else _phi(phi, decomposition))
 
 
+def written(generators: Permutations, most: int | None = None) -> str:
+    """Generators on one line, as `typed` reads them."""
+    return "; ".join(cycles(p, most) for p in generators)
+
+
+def typed(degree: int, subgroups: Sequence[str], generators: str, before: GroupFile) -> GroupFile:
+    """From lines of cycles, with a semicolon or a comma between generators.
+
+    The φ of the file that was edited is kept for as long as it fits.
+    """
+
+    def split(line: str) -> list[str]:
+        return [part.strip() for part in _BETWEEN_GENERATORS.split(line) if part.strip()]
+
+    old = before.decomposition
+    fits = (degree, len(subgroups)) == (old.degree, len(old.subgroups))
+    data = {
+        "degree": degree,
+        "subgroups": list(map(split, subgroups)),
+        "generators": split(generators) or None,
+        "phi": before.phi if fits else None,
+    }
+    return parse(data, before.name)
+
+
 @contextmanager
 def _at(place: str) -> Iterator[None]:
     try:
@@ -109,17 +142,17 @@ def _generators(listed: object, degree: int, owner: str) -> Permutations:
     if not isinstance(listed, list):
         raise InputError(f'{owner}: expected a list of generators, such as ["(1,2)", "(3,4)"]')
     rows = []
-    for number, written in enumerate(listed, 1):
+    for number, each in enumerate(listed, 1):
         with _at(f"{owner}, generator {number}"):
-            rows.append(_permutation(written, degree))
+            rows.append(_permutation(each, degree))
     return stack(rows, degree)
 
 
-def _permutation(written: object, degree: int) -> Permutation:
-    if isinstance(written, str):
-        return parse_cycles(written, degree)
-    if isinstance(written, list):
-        return parse_images(written, degree)
+def _permutation(given: object, degree: int) -> Permutation:
+    if isinstance(given, str):
+        return parse_cycles(given, degree)
+    if isinstance(given, list):
+        return parse_images(given, degree)
     raise InputError(
         'expected cycles such as "(1,2)" or a list of images; '
         "a single generator also goes inside a list of generators"

@@ -10,7 +10,7 @@ from explorer.core.errors import InputError
 from explorer.groups.permutations import Permutation, identity
 
 _TOKEN = re.compile(r"[0-9]+|\S")
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -103,14 +103,18 @@ def cycles(p: Permutation, most: int | None = None) -> str:
 
 def component(index: int) -> str:
     """The name of the subgroup at a 0-based index: N₁, N₂, …"""
-    return f"N{str(index + 1).translate(_SUBSCRIPTS)}"
+    return f"N{str(index + 1).translate(SUBSCRIPTS)}"
 
 
-def product_name(count: int) -> str:
-    """The product of the first `count` subgroups."""
-    if count > 3:
-        return f"{component(0)}…{component(count - 1)}"
-    return "".join(map(component, range(count)))
+def product_name(end: int, start: int = 0) -> str:
+    """The product of the subgroups from index `start` up to `end`."""
+    if end - start > 3:
+        return f"{component(start)}…{component(end - 1)}"
+    return "".join(map(component, range(start, end)))
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def amount(number: int | None, digits: int = 12) -> str:

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
+from explorer.core.text import counted
 from explorer.groups.actions import Fault, Meeting
 from explorer.groups.analysis import Analysis
 from explorer.groups.conditions import Conditions, all_of
-from explorer.groups.notation import amount, component, cycles, product_name
+from explorer.groups.notation import amount, component, cycles, listed, product_name
 from explorer.groups.permutations import Permutation
 
 _LONGEST_INLINE = 48  # characters of cycles that a sentence can carry
@@ -17,6 +20,9 @@ _HEADLINES = {  # when it holds, when it fails, and when it is undecided
     "A3": ("No subgroups overlap", "Subgroups overlap", "Overlap undecided"),
     "B1": ("Orbits meet only once", "Orbits meet again", "Orbits undecided"),
     "B2": ("Coordinates follow moves", "No matching coordinates", "Coordinates undecided"),
+    "transitive": ("G is transitive", "G is not transitive", ""),
+    "bijective": ("φ is a bijection", "φ is not a bijection", "Bijection undecided"),
+    "descends": ("Moves act on what is seen", "Moves act on labels only", ""),
 }
 
 
@@ -46,11 +52,12 @@ def overall(analysis: Analysis) -> Statement:
     if not holds:
         failing = [name for name, verdict in verdicts.items() if verdict is False]
         verb = "fails" if len(failing) == 1 else "fail"
-        return Statement("", False, "Not compositional", f"{_listed(failing)} {verb}.")
+        return Statement("", False, "Not compositional", f"{listed(failing)} {verb}.")
     factors = " × ".join(map(component, range(count))) if count < 6 else "its subgroups' product"
     sentence = f"G is {factors}."
-    if analysis.b1.holds is False or (analysis.b2 and analysis.b2.holds is False):
-        sentence = f"G is {factors}, but {'B1' if analysis.b1.holds is False else 'B2'} fails."
+    broken = [name for name, each in analysis.outcomes.items() if each.holds is False]
+    if broken and broken[0] in ("B1", "B2"):
+        sentence = f"G is {factors}, but {broken[0]} fails."
     return Statement("", True, "Compositional group", sentence)
 
 
@@ -60,10 +67,15 @@ def statements(analysis: Analysis, naming: Naming) -> list[Statement]:
         "A1": (conditions.a1, _cover(conditions, naming)),
         "A2": (all_of(conditions.a2), _normality(conditions, naming)),
         "A3": (all_of(conditions.a3), _overlap(conditions, naming)),
-        "B1": (analysis.b1.holds, _meeting(analysis, naming)),
+        "B1": (analysis.outcomes["B1"].holds, _meeting(analysis, naming)),
     }
-    if analysis.b2:
-        found["B2"] = (analysis.b2.holds, _fault(analysis, naming))
+    for name, outcome in analysis.outcomes.items():
+        if name == "bijective" and analysis.placement and analysis.placement.fault:
+            found[name] = (False, f"Some {naming.noun} has no cell of Y, or several, as B2 shows.")
+        elif isinstance(outcome.witness, Fault):
+            found[name] = (False, _fault(outcome.witness, analysis, naming))
+        elif name != "B1":
+            found[name] = (outcome.holds, _assurance(name, analysis, naming))
     return [
         Statement(
             name,
@@ -73,10 +85,6 @@ def statements(analysis: Analysis, naming: Naming) -> list[Statement]:
         )
         for name, (holds, sentence) in found.items()
     ]
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _cover(conditions: Conditions, naming: Naming) -> str:
@@ -104,7 +112,7 @@ def _normality(conditions: Conditions, naming: Naming) -> str:
         sentence = f"Undoing g, applying n from {name} and redoing g leads out of {name}, "
         sentence += f"with g = {g} and n = {n}."
     if more:
-        rest = _listed(more) if len(more) < 5 else f"{len(more):,} more"
+        rest = listed(more) if len(more) < 5 else f"{len(more):,} more"
         sentence += f" {rest} {'is' if len(more) == 1 else 'are'} not normal either."
     return sentence
 
@@ -123,7 +131,7 @@ def _overlap(conditions: Conditions, naming: Naming) -> str:
 
 
 def _meeting(analysis: Analysis, naming: Naming) -> str:
-    witness = analysis.b1.witness
+    witness = analysis.outcomes["B1"].witness
     if not isinstance(witness, Meeting):
         return f"The orbits through any {naming.noun} share only that {naming.noun}."
     return (
@@ -132,18 +140,58 @@ def _meeting(analysis: Analysis, naming: Naming) -> str:
     )
 
 
-def _fault(analysis: Analysis, naming: Naming) -> str:
-    fault = analysis.b2.witness if analysis.b2 else None
-    if not isinstance(fault, Fault):
+def _assurance(name: str, analysis: Analysis, naming: Naming) -> str:
+    if name == "B2":
         return "Each subgroup changes its own coordinate and no other."
+    if name == "transitive":
+        return f"It can take any {naming.noun} to any other."
+    if name == "bijective":
+        return f"Each cell of Y holds exactly one {naming.noun}."
+    if analysis.action.looks is None:
+        return "No two labels look the same, so the action descends."
+    return f"{_census(analysis)}, and those that look the same stay so: the action descends."
+
+
+def _census(analysis: Analysis) -> str:
+    looks = len(np.unique(analysis.action.seen))
+    return f"{analysis.action.size:,} labels give {counted(looks, 'image')}"
+
+
+def _fault(fault: Fault, analysis: Analysis, naming: Naming) -> str:
     point, other, owner = naming.point(fault.point), naming.point(fault.other), fault.subgroup
-    if fault.kind == "clash":
-        first, second = (", ".join(map(naming.point, way)) for way in fault.ways)
-        return f"Two products reach {point}, with the coordinates ({first}) and ({second})."
-    if fault.kind == "unreached":
-        return f"No product reaches {point}, so it has no coordinates."
-    if fault.kind == "collapse":
-        return f"{component(owner)} takes {point} to {other}, and they cannot be told apart."
+    axes = analysis.placement.axes if analysis.placement else ()
+    cells = [
+        ", ".join(
+            value if isinstance(value := axis[place], str) else naming.point(value)
+            for axis, place in zip(axes, way, strict=True)
+        )
+        for way in fault.ways
+    ]
+    match fault.kind:
+        case "clash":
+            return (
+                f"Two products reach {point}, with the coordinates ({cells[0]}) and ({cells[1]})."
+            )
+        case "unreached":
+            return f"No product reaches {point}, so it has no coordinates."
+        case "collapse":
+            return f"{component(owner)} takes {point} to {other}, and they cannot be told apart."
+        case "apart":
+            return f"No element takes {point} to {other}."
+        case "stranded":
+            return f"On Y, {component(owner)} never takes {point}'s coordinate to {other}'s."
+        case "crowded":
+            return f"Both {point} and {other} are in one cell of Y."
+        case "alike":
+            return f"Two cells of Y hold {point} and {other}, which look the same."
+        case "empty":
+            return f"No {naming.noun} has the coordinates ({cells[0]})."
+        case "parts":
+            move = naming.element(analysis.generators[fault.generator])
+            return (
+                f"{_census(analysis)}. {point} and {other} look the same, and after {move} "
+                "they do not, so the action does not descend."
+            )
     move = naming.element(analysis.decomposition.subgroups[owner][fault.generator])
     if fault.kind == "leak":
         return (

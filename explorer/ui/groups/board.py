@@ -1,6 +1,6 @@
 """A widget of tiles that can be pointed at, clicked and walked with the arrow keys."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
@@ -13,24 +13,19 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QPixmap,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from explorer.groups.tiles import Tile
-from explorer.ui.groups.faces import paint_letter, paint_wires
+from explorer.groups.views.tiles import Tile
+from explorer.ui.groups.faces import CENTRED, paint_face
+from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import resized, tip
 
-CENTRED = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _NAMED_FROM = 38  # pixels; a smaller tile has its name in the tooltip only
-_ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
 
 
 class Placed(NamedTuple):
@@ -59,7 +54,8 @@ class Attention(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.letter = ""
+        self.point = 0
+        """The object whose orbits are shown."""
         self.pointed: Hashable = None
         self.selected: frozenset[Hashable] = frozenset()
         self.marks: Mapping[Hashable, str] = {}
@@ -72,6 +68,32 @@ class Attention(QObject):
     def mark_of(self, tile: Tile) -> str | None:
         """The part that a tile plays in the witness on show."""
         return self.marks.get(tile.element, self.marks.get(tile.twin))
+
+
+class Layer:
+    """A widget's slow painting, kept until its size, the theme or a key of its own changes."""
+
+    def __init__(self, widget: QWidget, paint: Callable[[QPainter], object]) -> None:
+        self._widget, self._paint = widget, paint
+        self._kept: tuple[object, QPixmap] | None = None
+
+    def drop(self) -> None:
+        self._kept = None
+        self._widget.update()
+
+    def pixmap(self, key: object = None) -> QPixmap:
+        widget = self._widget
+        key = key, widget.size(), widget.devicePixelRatio(), colours()
+        if not self._kept or self._kept[0] != key:
+            pixmap = QPixmap(widget.size() * widget.devicePixelRatio())
+            pixmap.setDevicePixelRatio(widget.devicePixelRatio())
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setFont(widget.font())
+                self._paint(painter)
+            self._kept = key, pixmap
+        return self._kept[1]
 
 
 class Board(QWidget):
@@ -88,6 +110,7 @@ class Board(QWidget):
         """The index of the tile that the arrow keys start from."""
         self.dims_unmarked = False
         self.shows_selection = True
+        self._layer = Layer(self, self._paint_layer)
         self.setAccessibleName(name)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -100,12 +123,12 @@ class Board(QWidget):
         self.placed, self.captions = [], []
         self.arrange()
         self.current = min(self.current, max(0, len(self.placed) - 1))
-        self.update()
+        self._layer.drop()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
 
-    def _index_at(self, position: QPointF) -> int | None:
+    def index_at(self, position: QPointF) -> int | None:
         return next((i for i, each in enumerate(self.placed) if each.area.contains(position)), None)
 
     def _choose(self, index: int) -> None:
@@ -114,12 +137,12 @@ class Board(QWidget):
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        index = self._index_at(event.position())
+        index = self.index_at(event.position())
         if index is not None and event.button() == Qt.MouseButton.LeftButton:
             self._choose(index)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        index = self._index_at(event.position())
+        index = self.index_at(event.position())
         self.attention.point_at(None if index is None else self.placed[index].tile.twin)
         if index is None:
             self.unsetCursor()
@@ -130,10 +153,10 @@ class Board(QWidget):
         self.attention.point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in _ARROWS or not self.placed:
+        if event.key() not in ARROWS or not self.placed:
             super().keyPressEvent(event)
             return
-        dx, dy = _ARROWS[event.key()]
+        dx, dy = ARROWS[Qt.Key(event.key())]
         here = self.placed[self.current].area.center()
         ahead = []
         for index, each in enumerate(self.placed):
@@ -148,100 +171,112 @@ class Board(QWidget):
         if not isinstance(event, QHelpEvent) or event.type() != QEvent.Type.ToolTip:
             return super().event(event)
         text = ""
-        if (index := self._index_at(QPointF(event.pos()))) is not None:
+        if (index := self.index_at(QPointF(event.pos()))) is not None:
             each = self.placed[index]
             text = "\n".join(filter(None, (each.tile.name, each.note)))
         QToolTip.showText(event.globalPos(), tip(text), self)
         return True
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = colours()
+        attention = self.attention
         with QPainter(self) as painter:
+            marks = attention.marks if self.dims_unmarked else None
+            painter.drawPixmap(0, 0, self._layer.pixmap(marks))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for area, text, alignment, subgroup, strong in self.captions:
-                plain = theme.text if strong else theme.muted
-                painter.setPen(plain if subgroup is None else theme.nth(subgroup))
-                painter.setFont(resized(self.font(), 1.1 if strong else 0.95, bold=strong))
-                painter.drawText(area, alignment | Qt.TextFlag.TextWordWrap, text)
-            # Marked tiles come last, since their labels reach over their neighbours.
-            mark_of = self.attention.mark_of
-            for index, each in sorted(
-                enumerate(self.placed), key=lambda p: bool(mark_of(p[1].tile))
-            ):
-                if each.area.intersects(QRectF(event.rect())):
-                    self._paint(painter, each, self.hasFocus() and index == self.current)
+            selected = attention.selected if self.shows_selection and not marks else ()
+            for index, each in enumerate(self.placed):
+                focused = index == self.current and self.hasFocus() and not marks
+                ring = 3 if focused else 1.8 if each.tile.twin in selected else 0
+                if (pointed := each.tile.twin == attention.pointed) or ring:
+                    mark = attention.mark_of(each.tile) if marks else None
+                    paint_tile(painter, each, mark=mark, pointed=pointed, ring=ring)
 
-    def _paint(self, painter: QPainter, placed: Placed, focused: bool) -> None:
-        theme, attention, tile = colours(), self.attention, placed.tile
-        gap = min(3.0, placed.area.width() / 18)
-        box = placed.area.adjusted(gap, gap, -gap, -gap)
-        radius = min(7.0, box.width() / 7)
-        mark = attention.mark_of(tile) if self.dims_unmarked else None
-        marked = mark is not None
-        pointed = tile.twin == attention.pointed
-        dimmed = self.dims_unmarked and attention.marks and not (marked or pointed)
-        painter.setOpacity(0.3 if dimmed else 1)
+    def paint_ground(self, painter: QPainter) -> None:
+        """Below the tiles."""
 
-        fill, edge = theme.surface, QPen(theme.border)
-        if placed.subgroup is not None:
-            colour = theme.nth(placed.subgroup)
-            fill, edge = theme.tint(colour, 0.13), QPen(theme.tint(colour, 0.6))
-        if placed.look == "missing":
-            fill, edge = theme.canvas, QPen(theme.bad, 1.3, Qt.PenStyle.DashLine)
-        painter.setPen(edge)
-        painter.setBrush(theme.tint(theme.accent, 0.26) if pointed else fill)
+    def _paint_layer(self, painter: QPainter) -> None:
+        theme = colours()
+        self.paint_ground(painter)
+        for area, text, alignment, subgroup, strong in self.captions:
+            plain = theme.text if strong else theme.muted
+            painter.setPen(plain if subgroup is None else theme.nth(subgroup))
+            painter.setFont(resized(self.font(), 1.1 if strong else 0.95, bold=strong))
+            painter.drawText(area, alignment | Qt.TextFlag.TextWordWrap, text)
+        painter.setFont(self.font())
+        paint_tiles(painter, self.placed, self.attention if self.dims_unmarked else None)
+
+
+def paint_tiles(painter: QPainter, placed: list[Placed], marking: Attention | None) -> None:
+    """If the witness on show is among them, the others are dimmed."""
+    marks = [marking.mark_of(each.tile) if marking else None for each in placed]
+    dimmed = any(mark is not None for mark in marks)
+    # Marked tiles come last, since their labels reach over their neighbours.
+    for each, mark in sorted(zip(placed, marks, strict=True), key=lambda it: it[1] is not None):
+        painter.setOpacity(0.3 if dimmed and mark is None else 1)
+        paint_tile(painter, each, mark=mark)
+    painter.setOpacity(1)
+
+
+def paint_tile(
+    painter: QPainter,
+    placed: Placed,
+    *,
+    mark: str | None = None,
+    pointed: bool = False,
+    ring: float = 0,
+) -> None:
+    theme, gap = colours(), min(3.0, placed.area.width() / 18)
+    box = placed.area.adjusted(gap, gap, -gap, -gap)
+    radius = min(7.0, box.width() / 7)
+    fill, edge = theme.surface, QPen(theme.border)
+    if placed.subgroup is not None:
+        colour = theme.nth(placed.subgroup)
+        fill, edge = theme.tint(colour, 0.13), QPen(theme.tint(colour, 0.6))
+    if placed.look == "missing":
+        fill, edge = theme.canvas, QPen(theme.bad, 1.3, Qt.PenStyle.DashLine)
+    if mark is not None or ring:
+        edge = QPen(theme.accent, ring if mark is None else 3)
+    painter.setPen(edge)
+    painter.setBrush(theme.tint(theme.accent, 0.26) if pointed else fill)
+    painter.drawRoundedRect(box, radius, radius)
+    if placed.look == "repeat":
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QBrush(faded(theme.warning, 0.36), Qt.BrushStyle.BDiagPattern))
         painter.drawRoundedRect(box, radius, radius)
-        painter.setPen(Qt.PenStyle.NoPen)
-        if placed.look == "repeat":
-            painter.setBrush(QBrush(faded(theme.warning, 0.36), Qt.BrushStyle.BDiagPattern))
-            painter.drawRoundedRect(box, radius, radius)
-        selected = self.shows_selection and tile.twin in attention.selected
-        if marked or (not dimmed and (focused or selected)):
-            painter.setPen(QPen(theme.accent, 3 if marked or focused else 1.8))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(box, radius, radius)
-        self._paint_face(painter, box, tile)
-        if mark and box.width() >= _NAMED_FROM:
-            self._paint_badge(painter, box, mark, theme.accent)
-        elif placed.badge and box.width() >= _NAMED_FROM - 6:
-            self._paint_badge(painter, box, placed.badge, theme.warning)
-        painter.setOpacity(1)
+    _paint_inside(painter, box, placed.tile)
+    if mark and box.width() >= _NAMED_FROM:
+        _paint_badge(painter, box, mark, theme.accent)
+    elif placed.badge and box.width() >= _NAMED_FROM - 6:
+        _paint_badge(painter, box, placed.badge, theme.warning)
 
-    def _paint_face(self, painter: QPainter, box: QRectF, tile: Tile) -> None:
-        theme, side = colours(), box.width()
-        drawn = tile.pose is not None or bool(tile.wires)
-        font = resized(self.font(), 0.82 if side < 56 else 1)
+
+def _paint_inside(painter: QPainter, box: QRectF, tile: Tile) -> None:
+    side, font = box.width(), painter.font()
+    face = box.adjusted(side * 0.17, side * 0.15, -side * 0.17, -side * 0.15)
+    wordy = tile.pose is not None and bool(tile.pose.phrases)
+    if (tile.pose or tile.wires) and side >= _NAMED_FROM * (2 if wordy else 1):
+        painter.setFont(resized(font, 0.82 if side < 56 else 1))
+        metrics, name = painter.fontMetrics(), tile.name
+        if metrics.horizontalAdvance(name) > side - 4 or name == "()":
+            name = tile.text or metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(side - 2))
+        face.setBottom(box.bottom() - metrics.height() - side * 0.07)
+        painter.setPen(colours().muted)
+        below = box.adjusted(0, side * 0.97 - metrics.height(), 0, -side * 0.03)
+        painter.drawText(below, CENTRED, name)
         painter.setFont(font)
-        name = tile.name
-        if painter.fontMetrics().horizontalAdvance(name) > side - 4 or name == "()":
-            name = tile.text or name
-        face = box.adjusted(side * 0.17, side * 0.15, -side * 0.17, -side * 0.15)
-        if drawn and side >= _NAMED_FROM:
-            line = painter.fontMetrics().height()
-            face.setBottom(box.bottom() - line - side * 0.07)
-            painter.setPen(theme.muted)
-            painter.drawText(
-                box.adjusted(0, side - line - side * 0.03, 0, -side * 0.03), CENTRED, name
-            )
-        if tile.pose is not None:
-            paint_letter(painter, face, self.attention.letter, tile.pose)
-        elif tile.wires:
-            paint_wires(painter, face, tile.wires)
-        else:
-            painter.setFont(self.font())
-            room = (side - 6) / max(1, painter.fontMetrics().horizontalAdvance(tile.text))
-            painter.setFont(resized(self.font(), min(1.1, room)))
-            painter.setPen(theme.text)
-            painter.drawText(box, CENTRED, tile.text)
+    paint_face(painter, face, tile)
 
-    def _paint_badge(self, painter: QPainter, box: QRectF, text: str, colour: QColor) -> None:
-        painter.setFont(resized(self.font(), 0.78, bold=True))
-        metrics = painter.fontMetrics()
-        width = max(metrics.height(), metrics.horizontalAdvance(text) + 6)
-        left = max(box.right() - width + 3, box.center().x() - width / 2)
-        badge = QRectF(left, box.top() - 5, width, metrics.height())
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour)
-        painter.drawRoundedRect(badge, badge.height() / 2, badge.height() / 2)
-        painter.setPen(colours().canvas)
-        painter.drawText(badge, CENTRED, text)
+
+def _paint_badge(painter: QPainter, box: QRectF, text: str, colour: QColor) -> None:
+    font = painter.font()
+    painter.setFont(resized(font, 0.78, bold=True))
+    metrics = painter.fontMetrics()
+    width = max(metrics.height(), metrics.horizontalAdvance(text) + 6)
+    left = max(box.right() - width + 3, box.center().x() - width / 2)
+    badge = QRectF(left, box.top() - 5, width, metrics.height())
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawRoundedRect(badge, badge.height() / 2, badge.height() / 2)
+    painter.setPen(colours().canvas)
+    painter.drawText(badge, CENTRED, text)
+    painter.setFont(font)

@@ -3,22 +3,23 @@
 from PySide6.QtCore import QRectF
 
 from explorer.core.text import counted
-from explorer.groups.exhibit import Orbit
-from explorer.groups.notation import component
+from explorer.groups.notation import amount, component
+from explorer.groups.views.exhibit import Orbit
 from explorer.ui.groups.board import LEFT, Attention, Board, Caption, Placed
 
-_TITLE_WIDTH, _GAP = 62, 8
-_SMALLEST, _CROWDED, _LARGEST = 38, 44, 60  # a tile's side
+_TITLE_WIDTH, _GAP = 104, 6
+_SMALLEST, _CROWDED, _LARGEST = 38, 44, 58  # a tile's side
 
 
 class OrbitRows(Board):
     def __init__(self, attention: Attention) -> None:
         super().__init__(attention, "Orbits")
         self.orbits: list[Orbit] = []
+        self._noun = ""
 
-    def set_orbits(self, orbits: list[Orbit]) -> None:
+    def set_orbits(self, orbits: list[Orbit], noun: str) -> None:
         before = self.placed[self.current] if self.placed else None
-        self.orbits = orbits
+        self.orbits, self._noun = orbits, noun
         self.refresh()
         # The keyboard stays on the same object, in the same row.
         for index, each in enumerate(self.placed):
@@ -33,14 +34,18 @@ class OrbitRows(Board):
         largest, gap = (_LARGEST, _GAP) if len(self.orbits) < 3 else (_CROWDED, 0)
         side = max(_SMALLEST, min(largest, room // longest))
         across, top = max(1, room // side), 0
-        noun = "letter" if self.attention.letter else "point"
         for index, orbit in enumerate(self.orbits):
-            name, size = component(index), counted(orbit.size, noun)
+            name, fixing = component(index), amount(orbit.stabiliser, 4)
             title = QRectF(0, top + side / 2 - 19, _TITLE_WIDTH, 20)
-            below = title.adjusted(0, 19, 0, 16)
+            size = counted(orbit.size, self._noun) if orbit.size < 100 else f"{orbit.size:,}"
             self.captions += [
                 Caption(title, name, LEFT, index, strong=True),
-                Caption(below, size if orbit.size < 100 else f"{orbit.size:,}", LEFT),
+                Caption(title.adjusted(16 + 4 * len(name), 1, 20, 1), size, LEFT),
+                Caption(
+                    title.translated(0, 19),
+                    f"stabiliser {fixing}" if len(fixing) < 6 else f"stab. {fixing}",
+                    LEFT,
+                ),
             ]
             for place, tile in enumerate(orbit.tiles):
                 i, j = divmod(place, across)

@@ -1,4 +1,4 @@
-"""The picture: the subgroup product as a grid, or as bars when it is too large to draw."""
+"""The subgroup product as a grid, or as bars when it is too large to draw."""
 
 import math
 
@@ -7,14 +7,55 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.text import counted
-from explorer.groups.exhibit import Bar, Grid
 from explorer.groups.notation import amount
+from explorer.groups.views.exhibit import Bar, Exhibit, Grid
 from explorer.ui.groups.board import LEFT, Attention, Board, Caption, Placed
+from explorer.ui.groups.view import View, scrolled
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import resized
 
-_SMALLEST, _LARGEST = 28, 88  # a tile's side
+_SMALLEST, _LARGEST, _LARGEST_TREE = 28, 88, 120  # a tile's side
 _MARGIN, _GAP, _TITLE_HEIGHT, _TITLE_WIDTH = 10, 7, 24, 54
+
+
+class ProductView(View):
+    def __init__(self, attention: Attention) -> None:
+        self.grid, self.bars = ProductGrid(attention), OrderBars()
+        self._grid_area, self._bars_area = scrolled(self.grid), scrolled(self.bars)
+        super().__init__("Subgroup product", attention, self._grid_area, self._bars_area)
+        self.grid.chosen.connect(self.chosen)
+        self.grid.chosen.connect(lambda: self._reveal(self.grid.placed[self.grid.current]))
+
+    def present(self, exhibit: Exhibit) -> None:
+        self.grid.set_grid(exhibit.grid)
+        self.bars.set_bars(exhibit.bars)
+        self.explain(exhibit.title, _legend(exhibit))
+        self.turn_to(self._grid_area if exhibit.grid else self._bars_area)
+
+    def follow(self) -> None:
+        for placed in [each for each in self.grid.placed if self.attention.mark_of(each.tile)][-1:]:
+            self._reveal(placed)
+
+    def _reveal(self, placed: Placed) -> None:
+        centre = placed.area.center().toPoint()
+        self._grid_area.ensureVisible(centre.x(), centre.y(), 20, 20)
+
+
+def _legend(exhibit: Exhibit) -> str:
+    if not (grid := exhibit.grid):
+        return "There are too many products to draw. The bars show sizes, on a logarithmic scale."
+    if grid.columns[0].pose:
+        noun = exhibit.tiles.naming.noun
+        parts = [f"Each cell is the {noun} after a move from each subgroup, last one first."]
+    elif grid.columns[0].wires:
+        parts = ["Each cell is a product, with every point wired down to its image."]
+    else:
+        parts = ["Each cell is a product. Point at it to read its cycles."]
+    if grid.repeats:
+        parts.append("Hatched cells repeat an earlier one.")
+    if grid.missing:
+        parts.append("Dashed ones are missing.")
+    return " ".join(parts)
 
 
 class ProductGrid(Board):
@@ -24,15 +65,13 @@ class ProductGrid(Board):
         super().__init__(attention, "Subgroup product")
         self.dims_unmarked = True
         self._grid: Grid | None = None
-        self._subgroups: tuple[int | None, int | None] = (None, None)
 
-    def set_grid(self, grid: Grid | None, subgroups: int) -> None:
-        self._subgroups = (0 if subgroups == 2 else None, subgroups - 1)
+    def set_grid(self, grid: Grid | None) -> None:
         if grid and len(grid.rows) > len(grid.columns):
-            self._subgroups = self._subgroups[::-1]
             grid = grid._replace(
                 row_title=grid.column_title,
                 column_title=grid.row_title,
+                subgroups=grid.subgroups[::-1],
                 rows=grid.columns,
                 columns=grid.rows,
                 cells=[list(line) for line in zip(*grid.cells, strict=True)],
@@ -55,7 +94,8 @@ class ProductGrid(Board):
     def arrange(self) -> None:
         if not (grid := self._grid):
             return
-        side = _LARGEST
+        pose = grid.rows[0].pose
+        side = _LARGEST_TREE if pose and pose.phrases else _LARGEST
         while side > _SMALLEST and (
             self._width(grid, side) + 2 * _MARGIN > self.width()
             or self._height(grid, side, self.width()) > self.height()
@@ -66,7 +106,7 @@ class ProductGrid(Board):
         left = max(_MARGIN + _TITLE_WIDTH, (self.width() - across - side - _GAP) // 2)
         top = (self.height() - self._height(grid, side, self.width())) // 2 + _MARGIN
         x, y = left + side + _GAP, top + _TITLE_HEIGHT + side + _GAP
-        of_rows, of_columns = self._subgroups
+        of_rows, of_columns = grid.subgroups
 
         def square(x: float, y: float) -> QRectF:
             return QRectF(x, y, side, side)

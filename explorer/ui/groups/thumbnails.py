@@ -7,15 +7,15 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QPainter
 
 from explorer.core.jobs import finish
-from explorer.groups.examples import EXAMPLES
-from explorer.groups.scene import Pose, stage
+from explorer.groups.scenes.examples import EXAMPLES
+from explorer.groups.scenes.stage import Pose, stage
 from explorer.groups.schreier_sims import generate
-from explorer.ui.groups.faces import paint_letter
+from explorer.ui.groups.faces import paint_pose
 from explorer.ui.widgets.colours import colours, faded
 
 
 def paint(name: str, painter: QPainter, area: QRectF) -> None:
-    scene, theme = EXAMPLES[name].scene, colours()
+    theme = colours()
     table = _poses(name)
     if len(table) > len(table[0]):
         table = [list(line) for line in zip(*table, strict=True)]
@@ -34,12 +34,12 @@ def paint(name: str, painter: QPainter, area: QRectF) -> None:
                 painter.drawRoundedRect(box, 4, 4)
             seen.add(pose)
             inset = side * 0.18
-            paint_letter(painter, box.adjusted(inset, inset, -inset, -inset), scene.letter, pose)
+            paint_pose(painter, box.adjusted(inset, inset, -inset, -inset), pose)
 
 
 @cache
 def _poses(name: str) -> list[list[Pose]]:
-    staged = stage(EXAMPLES[name].scene)
-    first, second = (finish(generate(rows)).elements() for rows in staged.decomposition.subgroups)
+    staged = finish(stage(EXAMPLES[name].scene))
+    first, second = (finish(generate(rows)).elements() for rows in staged.action.subgroups)
     starts = np.sort(second[:, 0])
-    return [[staged.poses[n[x]] for x in starts] for n in first[np.argsort(first[:, 0])]]
+    return [[staged.pose(n[x]) for x in starts] for n in first[np.argsort(first[:, 0])]]

@@ -5,19 +5,22 @@ import re
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QMouseEvent
 
-from explorer.groups.exhibit import Finding
-from explorer.groups.witnesses import Witness
+from explorer.groups.views.exhibit import Finding
+from explorer.groups.views.witnesses import Witness
 from explorer.ui.groups.board import LEFT, Attention, Board, Caption, Placed
 from explorer.ui.widgets.controls import tip
 from explorer.ui.widgets.panels import Verdict
 
 _SIDE = 42
-_MEANINGS = {
+MEANINGS = {
     "A1": "Every element of G is a product n₁n₂…, with one factor from each subgroup in turn.",
     "A2": "For n in a subgroup and any g in G, the conjugate g n g⁻¹ is in that subgroup.",
     "A3": "Each subgroup shares only the identity with the product of the earlier ones.",
     "B1": "From any object, a subgroup and the earlier ones reach nothing else in common.",
     "B2": "Each subgroup moves an object's coordinates φ along its own axis, one to one.",
+    "transitive": "G takes any object to any other, and any cell of Y to any other.",
+    "bijective": "φ matches what is seen with the cells of Y = Y₁ × Y₂ × …, one to one.",
+    "descends": "Labels that look the same still do after any move.",
 }
 
 
@@ -63,16 +66,19 @@ class ConditionCard(Verdict):
         super().__init__()
         self.witness = WitnessRow(attention)
         self.body.addWidget(self.witness)
-        self.headline.setToolTip(tip(f"{condition}: {_MEANINGS[condition]}"))
+        self.headline.setToolTip(tip(MEANINGS[condition]))
         self.hide()
 
     def set_finding(self, finding: Finding | None) -> None:
         self.setVisible(finding is not None)
         if finding:
             condition, holds, headline, sentence = finding.statement
-            self.set_verdict(holds, f"{condition}  {headline}", breakable(sentence))
+            numbered = f"{condition}  {headline}" if condition[0].isupper() else headline
+            self.set_verdict(holds, numbered, breakable(sentence))
             absent = holds is False and condition in ("A1", "A2")
-            self.witness.set_witness(finding.witness, ends_missing=absent)
+            self.witness.set_witness(
+                finding.witness if condition[0] == "A" else Witness(), ends_missing=absent
+            )
 
 
 def breakable(text: str) -> str:

@@ -1,256 +1,254 @@
-"""The Groups workspace: a scene or a group file, its subgroup product, orbits and verdicts."""
+"""The Groups workspace. Its document is a scene, a group of permutations or a learned encoder."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
+from explorer.core.errors import InputError
+from explorer.core.jobs import finish
 from explorer.core.text import counted
-from explorer.groups import group_file
+from explorer.groups import encoder, group_file
 from explorer.groups.analysis import GroupSettings
-from explorer.groups.examples import EXAMPLES
-from explorer.groups.exhibit import Exhibit, exhibit
+from explorer.groups.encoder import Encoder
+from explorer.groups.equivariance import Report, measure
 from explorer.groups.group_file import GroupFile
-from explorer.groups.letters import LETTERS
-from explorer.groups.scene import Scene
-from explorer.groups.tiles import Tile
-from explorer.ui.groups.board import Attention
-from explorer.ui.groups.inputs import SceneEditor, leave_undo_to_window
-from explorer.ui.groups.orbit_view import OrbitRows
-from explorer.ui.groups.picture import Picture
-from explorer.ui.groups.verdicts import ConditionCard
+from explorer.groups.scenes.examples import EXAMPLES
+from explorer.groups.scenes.figures import Picture
+from explorer.groups.scenes.scene import Scene
+from explorer.groups.scenes.stage import in_cycles
+from explorer.groups.views.exhibit import exhibit
+from explorer.ui.groups.builder import Builder
+from explorer.ui.groups.encoder_view import EncoderInputs
+from explorer.ui.groups.object_editor import POINTS, CycleEditor, ObjectEditor, narrow_choice
+from explorer.ui.groups.results import VIEWS, Results
 from explorer.ui.kit import History, Host, Lane, Panel, Section, Workspace
-from explorer.ui.widgets.controls import button, column, label
-from explorer.ui.widgets.panels import scrolling
+from explorer.ui.widgets.controls import icon_button, label, row
 
-Document = Scene | GroupFile
-_DEFAULT = next(iter(EXAMPLES))
-_OWN_SCENE = "Can you find subgroups, and a letter, for which all five conditions hold?"
+Document = Scene | GroupFile | Encoder
+
+_DEFAULT = next(iter(EXAMPLES.values())).scene
+_OWN_SCENE = "Can you find moves, and an object, for which every condition holds?"
+_QUICK_DEGREE = 12  # on more points a search can take seconds, and gets a process
 
 
 class GroupsWorkspace(Workspace):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.history = History[Document](self.undo_stack, EXAMPLES[_DEFAULT].scene, self._changed)
-        self.exhibit: Exhibit | None = None
-        self.shown_witness: str | None = None
-        self.attention = Attention(self)
-        self.picture = Picture(self.attention, self._analyse)
-        self.orbits = OrbitRows(self.attention)
-        self.cards = {
-            name: ConditionCard(name, self.attention) for name in ("A1", "A2", "A3", "B1", "B2")
-        }
-        for name, card in self.cards.items():
-            card.clicked.connect(partial(self._toggle_witness, name))
-        for board in (self.picture.grid, self.orbits):
-            board.chosen.connect(self._choose)
+        self.history = History[Document](self.undo_stack, _DEFAULT, self._changed)
+        self.results = results = Results(self)
+        self._last_scene = _DEFAULT
+        self._measured: tuple[Encoder, Report] | None = None
+        for view in (*results.views.values(), results.encoder):
+            view.edited.connect(self._edit_from_view)
+            view.retried.connect(lambda: None if results.exhibit else self._analyse())
         self.arrange(
-            self.picture,
+            results.picture,
             inputs=self._inputs(),
-            findings=self._findings(),
-            toolbar=self.picture.heading,
-            timeline=self._orbit_area(),
+            findings=[results.verdicts],
+            toolbar=results.toolbar,
+            timeline=results.timeline,
         )
-        self.add_action("&Open Group File…", self._choose_file, icon="open")
-        for number, name in enumerate(self.cards, 1):
-            show = partial(self._toggle_witness, name)
-            self.add_action(f"Show the Witness of {name}", show, f"Alt+{number}")
-        self.add_action("&Hide the Witness", partial(self._show_witness, None), "Esc")
+        self.add_action("&New Scene", lambda: self._commit("New Scene", Scene()))
+        self.add_action("&Open Group, Codes or Image…", self._choose_file, icon="open")
+        self.menu.addSeparator()
+        for number, (name, title) in enumerate(VIEWS.items(), 1):
+            self.add_action(title, partial(results.turn_to, name), f"Ctrl+Alt+{number}")
+        self.menu.addSeparator()
+        for number, name in enumerate(results.cards, 1):
+            show = partial(results.toggle_witness, name)
+            self.add_action(f"Witness: {name.capitalize()}", show, f"Alt+{number}")
+        self.add_action("&Hide the Witness", partial(results.show_witness, None), "Esc")
 
     def _inputs(self) -> list[QWidget]:
-        self.scenes = QComboBox()
-        self.scenes.setAccessibleName("Scene")
-        self.scenes.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.scenes = narrow_choice("Scene")
+        self.scenes.setMaxVisibleItems(len(EXAMPLES) + len(encoder.EXAMPLES))
         for name, example in EXAMPLES.items():
             self.scenes.addItem(example.title, name)
+        for name in encoder.EXAMPLES:
+            self.scenes.addItem(name, name)
         self.scenes.activated.connect(lambda index: self.open_example(self.scenes.itemData(index)))
         self.about = label(look="muted")
-        self.point = QSpinBox()
-        self.point.setPrefix("Orbits of point ")
-        self.point.setAccessibleName("Point whose orbits are shown")
-        self.point.valueChanged.connect(lambda number: self._show_orbits(number - 1))
-        leave_undo_to_window(self.point)
-        self.editor = SceneEditor()
-        self.editor.letter_typed.connect(self._set_letter)
-        self.editor.toggled.connect(self._toggle_generator)
-        return [
-            Panel(
-                "Scene",
-                "A group G of moves, and the subgroups that are meant to be its independent parts.",
-                self.scenes,
-                self.about,
-                self.point,
-            ),
-            self.editor,
-            Panel(
-                "Your own group",
-                'A JSON file such as {"degree": 4, "subgroups": [["(1,2)"], ["(3,4)"]]}. Cycles '
-                "count points from 1, and lists of images from 0. Add generators for a larger G, "
-                "and phi for each point's coordinates.",
-                button("Open Group File…", self._choose_file, icon="open"),
-                label("Or drop a .json here.", "muted"),
-            ),
-        ]
-
-    def _findings(self) -> list[QWidget]:
-        self.headline, self.summary = label(look="title"), label(look="muted")
-        return [
-            Panel(
-                "Verdict",
-                "A1 to A3 together say that each element of G is exactly one product of the "
-                "subgroups' moves, and that moves of different subgroups commute. B1 and B2 are "
-                "about the objects, which can stay entangled although G splits. "
-                "Click a condition to see its witness in the picture.",
-                self.headline,
-                self.summary,
-                *self.cards.values(),
-            )
-        ]
-
-    def _orbit_area(self) -> QWidget:
-        self.orbit_panel = Panel(
-            "Orbits",
-            "Everything that each subgroup can make of the selected object. Click a tile, or use "
-            "the arrow keys, to select another. ∩ marks what two subgroups both reach.",
-            self.orbits,
+        # What is below stays under the pointer when the text changes.
+        self.about.setMinimumHeight(4 * self.about.fontMetrics().lineSpacing())
+        self.object = ObjectEditor(self._choose_file)
+        self.object.kind_chosen.connect(self._set_kind)
+        self.object.changed.connect(self._change_figure)
+        self.builder, self.cycles, self.encoder = Builder(), CycleEditor(), EncoderInputs()
+        self.builder.edit.connect(self._edit)
+        self.cycles.edit.connect(self._edit)
+        self.encoder.edited.connect(self._commit)
+        self.encoder.previewed.connect(self._show_report)
+        opening = icon_button("open", "Open a group, codes or an image", self._choose_file)
+        choice = row(self.scenes, opening, spacing=2)
+        choice.setStretchFactor(self.scenes, 1)
+        scene = Panel(
+            "Scene",
+            "Start from an example, or open or drop a file: an image; an .npz with factors and "
+            'codes; or a group such as {"degree": 4, "subgroups": [["(1,2)"], ["(3,4)"]]}, with '
+            "generators for a larger G and phi for each point's coordinates if you wish.",
+            choice,
+            self.about,
         )
-        area = scrolling(column(self.orbit_panel, None, margin=10))
-        area.setMinimumHeight(192)
-        return area
+        return [scene, self.object, self.builder, self.cycles, self.encoder]
 
     # The document
 
     def open_default(self) -> None:
-        self.history.reset(EXAMPLES[_DEFAULT].scene)
+        self.history.reset(_DEFAULT)
 
     def open_example(self, name: str) -> None:
-        if self.history.value == EXAMPLES[name].scene:
-            self._changed()
+        if name in encoder.EXAMPLES:
+            self._commit(f"Open {name}", encoder.EXAMPLES[name]())
         else:
-            self.history.commit(f"Open {EXAMPLES[name].title}", EXAMPLES[name].scene)
+            self._commit(f"Open {EXAMPLES[name].title}", EXAMPLES[name].scene)
 
     def open_content(self, content: Any) -> None:
-        self.history.commit(f"Open {content.name}", content)
+        if isinstance(content, Picture):
+            self._change_figure({"kind": "image", "image": content})
+        else:
+            self._commit(f"Open {content.name}", content)
 
     def restore(self, section: Section) -> None:
         data = section.data
-        if "group" in data:
-            self.history.reset(group_file.parse(data["group"], str(data.get("name", "Group"))))
+        if "encoder" in data:
+            self.history.reset(Encoder.restored(section))
+        elif "group" in data:
+            file = group_file.parse(data["group"], str(data.get("name", "Group")))
+            moved = Scene.checked({"moved": data.get("moved", ())}).moved
+            self.history.reset(replace(file, moved=moved))
         else:
             self.history.reset(Scene.checked(data.get("scene")))
 
     def save(self) -> Section:
         document = self.history.value
+        if isinstance(document, Encoder):
+            return document.section()
         if isinstance(document, Scene):
             return Section({"scene": document.model_dump(mode="json")})
-        return Section({"name": document.name, "group": document.data()})
+        return Section({"name": document.name, "group": document.data(), "moved": document.moved})
 
     def _choose_file(self) -> None:
         self.host.choose_file("groups")
 
-    def _set_letter(self, letter: str) -> None:
-        if not isinstance(scene := self.history.value, Scene):
-            return
-        if letter.upper() not in set(LETTERS):
-            self.notice.refuse(f"“{letter}” cannot be drawn. Type a letter from A to Z.")
-        elif letter.upper() != scene.letter:
-            self.history.commit("Change Letter", scene.with_letter(letter))
-            return
-        self.editor.set_scene(scene)
+    def _commit(self, name: str, document: Document) -> None:
+        if document == self.history.value:
+            self._changed()
+        else:
+            self.history.commit(name, document)
 
-    def _toggle_generator(self, word: str, component: int | None) -> None:
-        if isinstance(scene := self.history.value, Scene):
-            verb = "Remove" if word in scene.words(component) else "Add"
-            self.history.commit(f"{verb} {word}", scene.toggled(word, component))
+    def _edit(self, name: str, make: Callable[[], Document]) -> None:
+        """A refused edit changes nothing. Typed cycles stay in their lines, to be corrected."""
+        try:
+            document = make()
+        except InputError as error:
+            if isinstance(self.history.value, Scene):
+                self._show_inputs()
+            self.notice.refuse(str(error).removeprefix("figure: "))
+        else:
+            self._commit(name, document)
+
+    def _edit_from_view(self, name: str, document: Document) -> None:
+        shown = self.results.exhibit
+        if shown and shown.document is self.history.value:  # and not about to be replaced
+            self._commit(name, document)
+
+    def _change_figure(self, changes: dict[str, Any]) -> None:
+        scene = self._last_scene
+        self._edit("Change the Object", lambda: scene.with_figure(scene.figure.but(**changes)))
+
+    def _set_kind(self, kind: str) -> None:
+        document = self.history.value
+        if kind == POINTS and isinstance(document, Scene):
+            self._edit("Write in Cycles", lambda: finish(in_cycles(document)))
+        elif kind == "image" and not self._last_scene.figure.image:
+            self._show_inputs()
+            self._choose_file()
+        elif kind != POINTS:
+            self._change_figure({"kind": kind})
 
     def _changed(self) -> None:
-        document = self.history.value
         self.notice.hide()
-        self.editor.setVisible(isinstance(document, Scene))
-        example = next((name for name, each in EXAMPLES.items() if each.scene == document), None)
-        self.scenes.setCurrentIndex(self.scenes.findData(example) if example else -1)
-        if isinstance(document, Scene):
-            self.editor.set_scene(document)
-            self.scenes.setPlaceholderText("Your own scene")
-            self.about.setText(EXAMPLES[example].question if example else _OWN_SCENE)
-            # The ticks below stay under the pointer when the text changes.
-            self.about.setMinimumHeight(4 * self.about.fontMetrics().lineSpacing())
-        else:
-            given = document.decomposition
-            self.scenes.setPlaceholderText(document.name)
-            subgroups, points = counted(len(given.subgroups), "subgroup"), given.degree
-            self.about.setText(f"{subgroups}, permuting {counted(points, 'point')}.")
-            self.about.setMinimumHeight(0)
+        self._show_inputs()
         self._analyse()
+
+    def _show_inputs(self) -> None:
+        document = self.history.value
+        name = next((name for name, each in EXAMPLES.items() if each.scene == document), None)
+        departure = EXAMPLES[name].departure if name else ""
+        if isinstance(document, Scene):
+            self._last_scene = document
+            self.object.set_figure(document.figure)
+            self.builder.set_scene(document)
+            title, about = "Your own scene", EXAMPLES[name].explanation if name else _OWN_SCENE
+        elif isinstance(document, GroupFile):
+            self.object.set_figure(None)
+            self.cycles.set_file(document)
+            title, given = document.name, document.decomposition
+            subgroups = counted(len(given.subgroups), "subgroup")
+            about = f"{subgroups}, permuting {counted(given.degree, 'point')}."
+        else:
+            self.encoder.set_encoder(document)
+            title, (*grid, size) = document.name, document.codes.shape
+            name = title if title in encoder.EXAMPLES else None
+            about = f"Codes of {counted(size, 'number')} on a grid of {' × '.join(map(str, grid))}."
+            about += f" {document.remark}"
+        self.object.setVisible(not isinstance(document, Encoder))
+        for panel, kind in (
+            (self.builder, Scene),
+            (self.cycles, GroupFile),
+            (self.encoder, Encoder),
+        ):
+            panel.setVisible(isinstance(document, kind))
+        self.scenes.setPlaceholderText(title)
+        self.scenes.setCurrentIndex(self.scenes.findData(name) if name else -1)
+        self.about.setText(about)
+        self.results.departure.setText(departure)
+        self.results.departure.setVisible(bool(departure))
 
     # Results
 
     def _analyse(self) -> None:
-        document = self.history.value
-        is_file = isinstance(document, GroupFile)
+        document, results = self.history.value, self.results
         self.cancel("analysis")
-        # A scene's next result comes within a blink, and blanking the window would flicker.
-        if is_file or not (self.exhibit and self.exhibit.letter):
-            self._show(None)
-        self.picture.say("Working it out…")
+        job: tuple[Any, ...]
+        if isinstance(document, Encoder):
+            if self._show_report(document):
+                return
+            quick, job = False, (measure, document)
+            done: Callable[[Any], object] = partial(self._keep_report, document)
+        else:
+            quick = isinstance(document, Scene) or document.decomposition.degree <= _QUICK_DEGREE
+            job, done = (exhibit, document, GroupSettings()), results.set_exhibit
+            # A quick result comes within a blink, and blanking the window would flicker.
+            if not (quick and results.exhibit):
+                results.set_exhibit(None)
+        results.wait("Working it out…")
         self.start(
-            Lane.PROCESS if is_file else Lane.QUICK,
-            exhibit,
-            document,
-            GroupSettings(),
+            Lane.QUICK if quick else Lane.PROCESS,
+            *job,
             key="analysis",
-            title=f"Analysing {document.name}" if isinstance(document, GroupFile) else "",
-            done=self._show,
+            title="" if quick or isinstance(document, Scene) else f"Analysing {document.name}",
+            done=done,
             failed=self._refuse,
-            ended=lambda: self.picture.say("The analysis did not finish.", offer_retry=True),
+            ended=lambda: results.wait("The analysis did not finish.", offer_retry=True),
         )
 
+    def _keep_report(self, document: Encoder, report: Report) -> None:
+        self._measured = document, report
+        self._show_report(document)
+
+    def _show_report(self, document: Encoder) -> bool:
+        """Whether there is one. A report holds for every tolerance."""
+        report = None
+        if (kept := self._measured) and kept[0].codes is document.codes:
+            report = kept[1] if kept[0].factors == document.factors else None
+        self.results.set_report(document, report)
+        return report is not None
+
     def _refuse(self, error: BaseException) -> None:
-        self._show(None)
+        if not isinstance(self.history.value, Encoder):
+            self.results.set_exhibit(None)
         self.notice.report(error)
-
-    def _show(self, result: Exhibit | None) -> None:
-        self.exhibit = result
-        self.attention.letter = result.letter if result else ""
-        self.attention.pointed = None
-        self.headline.setText(result.overall.headline if result else "")
-        self.summary.setText(result.overall.sentence if result else "There is no verdict yet.")
-        for name, card in self.cards.items():
-            card.set_finding(result.findings.get(name) if result else None)
-        self.picture.set_exhibit(result)
-        self.point.setVisible(bool(result and not result.letter))
-        self.point.setRange(1, len(result.seen) if result else 1)
-        self._show_witness(None)
-        self._show_orbits(0)
-
-    def _choose(self, tile: Tile) -> None:
-        self._show_witness(None)
-        self._show_orbits(tile.point, tile)
-
-    def _show_orbits(self, point: int, chosen: Tile | None = None) -> None:
-        if not self.exhibit:
-            self.orbit_panel.title.setText("Orbits")
-            self.orbits.set_orbits([])
-            return
-        tiles = self.exhibit.tiles
-        self.attention.selected = frozenset(t.twin for t in (tiles.point(point), chosen) if t)
-        self.point.blockSignals(True)
-        self.point.setValue(point + 1)
-        self.point.blockSignals(False)
-        self.orbit_panel.title.setText(f"Orbits of {tiles.naming.point(point)}")
-        self.orbits.set_orbits(self.exhibit.orbits(point))
-        self.attention.changed.emit()
-
-    def _toggle_witness(self, name: str) -> None:
-        self._show_witness(None if name == self.shown_witness else name)
-
-    def _show_witness(self, name: str | None) -> None:
-        finding = self.exhibit.findings.get(name) if self.exhibit and name else None
-        self.shown_witness = name if finding else None
-        for condition, card in self.cards.items():
-            card.set_selected(condition == self.shown_witness)
-        self.picture.set_finding(finding)
-        if finding and finding.witness.point is not None:
-            self._show_orbits(finding.witness.point)

@@ -1,4 +1,4 @@
-"""Elements and objects as things to draw: transformed letters, or small permutations."""
+"""Elements and objects as things to draw: figures in a pose, or small permutations."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -7,14 +7,14 @@ import numpy as np
 
 from explorer.groups.notation import cycles
 from explorer.groups.permutations import Permutation, Permutations
-from explorer.groups.scene import Pose, Scene, Stage
+from explorer.groups.scenes.stage import Pose, Stage
 from explorer.groups.statements import Naming
 
 MOST_WIRES = 16
 
 
 class Tile(NamedTuple):
-    """Its face is a letter in a pose, or else a permutation's wires, or else `text`."""
+    """Its face is a figure in a pose, or else a permutation's wires, or else `text`."""
 
     name: str
     point: int
@@ -45,42 +45,47 @@ class PermutationTiles:
     def point(self, point: int) -> Tile:
         return Tile("", point, point, text=str(point + 1))
 
+    def image(self, p: Permutation, point: int) -> int:
+        return int(p[point])
+
     def ordered(self, elements: Permutations) -> Permutations:
         return elements[np.lexsort(elements.T[::-1])]
 
 
-class LetterTiles:
-    """An element is drawn as what it does to the upright letter, and named by a word."""
+class SceneTiles:
+    """An element is drawn as what it makes of the untouched object, and named by a word."""
 
-    def __init__(self, scene: Scene, stage: Stage, elements: Permutations) -> None:
-        self._stage = stage
-        self._rank = {key: rank for rank, key in enumerate(stage.names)}
-        # A pose is named after the simplest element of G that gives it.
-        self._poses = {int(p[0]): self._name(p) for p in self.ordered(elements)[::-1]}
-        self._letter = scene.letter
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self._seen = stage.action.seen
+        self._points: dict[int, Tile] = {}
 
     @property
     def naming(self) -> Naming:
+        figure = self.stage.scene.figure
+
         def point(point: int) -> str:
-            return f"{self.point(point).name}·{self._letter}".removeprefix("e·")
+            if figure.kind == "sentence":
+                return "".join(f"[{phrase}]" for phrase in self.stage.pose(point).phrases)
+            return f"{self.point(point).name}·{figure.name}".removeprefix("e·")
 
-        return Naming(self._name, point, "letter")
-
-    def _name(self, p: Permutation) -> str:
-        return self._stage.names[p.tobytes()]
+        return Naming(self.stage.element_name, point, figure.noun)
 
     def element(self, p: Permutation) -> Tile:
-        point = int(np.searchsorted(self._stage.objects, p[0]))
-        return self.point(point)._replace(name=self._name(p), element=p.tobytes())
+        tile = self.point(self.image(p, 0))
+        return tile._replace(name=self.stage.element_name(p), element=p.tobytes())
 
     def point(self, point: int) -> Tile:
-        pose, twin = int(self._stage.objects[point]), int(self._stage.action.seen[point])
-        return Tile(self._poses[pose], point, twin, pose=self._stage.poses[pose])
+        if point not in self._points:
+            name, twin = self.stage.object_name(point), int(self._seen[point])
+            self._points[point] = Tile(name, point, twin, pose=self.stage.pose(point))
+        return self._points[point]
+
+    def image(self, p: Permutation, point: int) -> int:
+        return int(self.stage.images(p, point))
 
     def ordered(self, elements: Permutations) -> Permutations:
-        poses = self._stage.poses
-        ranks = [(poses[p[0]], self._rank[p.tobytes()]) for p in elements]
-        return elements[sorted(range(len(elements)), key=ranks.__getitem__)]
+        return elements[np.lexsort([*elements.T[::-1], self.stage.images(elements)])]
 
 
-Tiles = PermutationTiles | LetterTiles
+Tiles = PermutationTiles | SceneTiles

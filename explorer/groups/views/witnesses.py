@@ -3,12 +3,13 @@
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
+from explorer.groups.actions import Fault, Meeting
 from explorer.groups.analysis import Analysis
 from explorer.groups.conditions import Conjugation
 from explorer.groups.notation import component, product_name
 from explorer.groups.permutations import Permutation, conjugates, identity, inverse
 from explorer.groups.statements import Statement
-from explorer.groups.tiles import LetterTiles, Tile, Tiles
+from explorer.groups.views.tiles import SceneTiles, Tile, Tiles
 
 
 class Witness(NamedTuple):
@@ -28,15 +29,41 @@ class Witness(NamedTuple):
 def witness(statement: Statement, analysis: Analysis, tiles: Tiles) -> Witness:
     if statement.holds is None:
         return Witness()
-    if statement.condition in ("B1", "B2"):
-        outcome = analysis.b1 if statement.condition == "B1" else analysis.b2
-        if not (outcome and outcome.witness):
-            return Witness()
-        pair = tiles.point(outcome.witness.point), tiles.point(outcome.witness.other)
-        marks = {pair[1].twin: "to", pair[0].twin: "from" if pair[0] != pair[1] else "here"}
-        return Witness(marks=marks, point=pair[0].point)
+    if outcome := analysis.outcomes.get(statement.condition):
+        return _on_objects(outcome.witness, analysis, tiles)
     draw = {"A1": _cover, "A2": _normality, "A3": _overlap}[statement.condition]
     return draw(analysis, tiles, statement.holds)
+
+
+def _on_objects(found: Meeting | Fault | None, analysis: Analysis, tiles: Tiles) -> Witness:
+    action = analysis.action
+    if found is None:
+        points, moves = [0], []
+        for index, generators in enumerate(action.subgroups[:3]):
+            points += [int(p[points[-1]]) for p in generators[:1]]
+            moves += [component(index)] * len(generators[:1])
+        return Witness(tuple(map(tiles.point, points)), tuple(moves))
+    point, other = found.point, found.other
+    points, parts = [point, other], ("from", "to")
+    if isinstance(found, Meeting):
+        points, moves = points * 2, [product_name(found.step), "back", component(found.step)]
+    elif found.kind in ("leak", "collapse"):
+        moves = [component(found.subgroup)]
+    elif found.kind in ("uneven", "parts"):
+        rows = action.generators if found.kind == "parts" else action.subgroups[found.subgroup]
+        p, parts = rows[found.generator], ("this", "that")
+        points = [point, int(p[point]), other, int(p[other])]
+        moves = ["a move", "now the other", "the same move"]
+    elif found.kind == "clash":
+        points, moves, parts = [0, point] * 2, ["one product", "back", "another"], ("twice",) * 2
+    elif found.kind == "unreached":
+        points, moves, parts = [0, point], ["no product"], ("no cell",) * 2
+    elif found.kind == "empty":
+        return Witness()
+    else:
+        moves, parts = ["no move" if found.kind == "apart" else "compare"], ("this", "that")
+    marks = {tiles.point(other).twin: parts[1], tiles.point(point).twin: parts[0]}
+    return Witness(tuple(map(tiles.point, points)), tuple(moves), marks=marks, point=point)
 
 
 def _walk(
@@ -50,7 +77,7 @@ def _walk(
     moves = tuple(symbol for symbol, _ in steps)
     named = [(symbol, tiles.element(step)) for symbol, step in steps if "⁻¹" not in symbol]
     written = ""
-    if isinstance(tiles, LetterTiles):
+    if isinstance(tiles, SceneTiles):
         names = (tiles.element(step).name for _, step in steps)
         moves = tuple(m if "⁻¹" in m else name for m, name in zip(moves, names, strict=True))
     else:
@@ -58,9 +85,12 @@ def _walk(
         if len(steps) > 1:
             lines.append(f"{''.join(moves[::-1])} = {path[-1].name}")
         written = "\n".join(lines)
+        if not path[-1].wires:  # too many points to draw, so one that ends up elsewhere is followed
+            followed = int((reached[-1] != reached[0]).argmax())
+            path = tuple(tiles.point(int(p[followed])) for p in reached)
     parts = {"g": "undo, redo", "n": "apply"}
     marks: dict[Hashable, str] = {tile.element: parts.get(part, part) for part, tile in named}
-    marks[path[-1].element] = remark
+    marks[reached[-1].tobytes()] = remark
     return Witness(path, moves, remark, marks, written=written)
 
 
@@ -94,7 +124,7 @@ def _normality(analysis: Analysis, tiles: Tiles, holds: bool) -> Witness:
         return _walk(analysis, tiles, [], "")
     index, (n, g, _) = found[0]
     undo = "g"
-    if isinstance(tiles, LetterTiles):
+    if isinstance(tiles, SceneTiles):
         undo = tiles.element(g).name
         undo = undo if len(undo) == 1 else f"({undo})"
     steps = [(f"{undo}⁻¹", inverse(g)), ("n", n), ("g", g)]

@@ -1,0 +1,167 @@
+"""A learned encoder as its codes on a full grid of factors."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from explorer.core import limits
+from explorer.core.codes import Codes, read_codes
+from explorer.core.errors import InputError, about
+from explorer.core.project import Section
+from explorer.core.settings import Record, Settings
+from explorer.core.text import counted
+
+Floats = NDArray[np.float64]
+
+_MISSING_NAMED = 3
+_MOST_FACTORS = 30  # NumPy's arrays have no more axes than that, on every version
+
+
+class EncoderSettings(Settings):
+    tolerance: float = Field(
+        default=0.05,
+        gt=0,
+        le=0.5,
+        description="The relative error, and the share of variance in interactions, that pass.",
+    )
+
+
+class Factor(Record):
+    name: str
+    values: tuple[float, ...] = Field(min_length=2)
+    cyclic: bool = False
+    """Whether a step from the last value leads to the first."""
+
+
+class _Saved(Record):
+    name: str
+    factors: tuple[Factor, ...]
+    remark: str
+    settings: EncoderSettings
+    shape: tuple[int, ...]
+
+    @model_validator(mode="after")
+    def _codes_fit(self) -> Self:
+        if not self.factors or self.shape[:-1] != tuple(len(f.values) for f in self.factors):
+            raise ValueError("the saved codes do not fit their factors")
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    name: str
+    factors: tuple[Factor, ...]
+    codes: Floats
+    """One axis for each factor, and then the code."""
+    remark: str = ""
+    """What was assumed in reading it."""
+    settings: EncoderSettings = EncoderSettings()  # noqa: RUF009 (it is frozen)
+
+    def sample(self, index: int) -> dict[str, float]:
+        """The factors of a cell, counted through the flattened grid."""
+        places = np.unravel_index(index, self.codes.shape[:-1])
+        return {f.name: f.values[at] for f, at in zip(self.factors, places, strict=True)}
+
+    def with_cyclic(self, index: int, cyclic: bool) -> "Encoder":
+        factors = list(self.factors)
+        factors[index] = factors[index].model_copy(update={"cyclic": cyclic})
+        return replace(self, factors=tuple(factors))
+
+    def section(self) -> Section:
+        fields = {name: getattr(self, name) for name in ("name", "factors", "remark", "settings")}
+        data = _Saved(**fields, shape=self.codes.shape).model_dump(mode="json")
+        return Section({"encoder": data}, {"encoder": {"codes": self.codes}})
+
+    @classmethod
+    def restored(cls, section: Section) -> "Encoder":
+        codes = section.tensors.get("encoder", {}).get("codes", np.zeros(0))
+        saved = _Saved.checked({**section.data["encoder"], "shape": codes.shape})
+        return cls(saved.name, saved.factors, codes, saved.remark, saved.settings)
+
+
+def described(sample: dict[str, float]) -> str:
+    return "(" + ", ".join(f"{name} = {value:g}" for name, value in sample.items()) + ")"
+
+
+def read(path: Path) -> Encoder:
+    codes = read_codes(path)
+    with about(path):
+        return on_grid(codes, path.name)
+
+
+def on_grid(file: Codes, name: str) -> Encoder:
+    """Test samples join the others, since a split of the grid leaves holes in either part."""
+    if file.codes is None:
+        raise InputError("it holds `messages`, and the test of an encoder needs `codes`")
+    labels, codes = file.factors, file.codes
+    if file.factors_test is not None and file.codes_test is not None:
+        labels, codes = np.vstack([labels, file.factors_test]), np.vstack([codes, file.codes_test])
+    limits.ARRAY_BYTES.check(8 * codes.size)
+    factors, places, remarks = [], [], []
+    for index, title in enumerate(file.factor_names):
+        values, place = np.unique(labels[:, index], return_inverse=True)
+        if file.factor_names.count(title) > 1:
+            title = f"{title} ({index + 1})"
+        if len(values) == 1:
+            remarks.append(f"{title} never varies, and is left out.")
+            continue
+        cyclic = bool(file.factor_kinds and file.factor_kinds[index] == "cyclic")
+        factors.append(Factor(name=title, values=tuple(values.tolist()), cyclic=cyclic))
+        places.append(place)
+    if not 1 <= len(factors) <= _MOST_FACTORS:
+        raise InputError(f"{len(factors)} factors vary, and the test needs 1 to {_MOST_FACTORS}")
+    shape = tuple(len(factor.values) for factor in factors)
+    size = math.prod(shape)
+    cells = np.ravel_multi_index(tuple(places), shape) if size <= len(codes) else None
+    if cells is None or not (counts := np.bincount(cells, minlength=size)).all():
+        raise InputError(_incomplete(factors, places))
+    grid = np.zeros((size, codes.shape[1]))
+    np.add.at(grid, cells, codes)
+    if counts.max() > 1:
+        remarks.append("Samples with the same factors are averaged.")
+    if not file.factor_kinds:
+        remarks.append("The file marks no factor as cyclic.")
+    grid /= counts[:, None]
+    return Encoder(name, tuple(factors), grid.reshape(*shape, -1), " ".join(remarks))
+
+
+def _incomplete(factors: Sequence[Factor], places: Sequence[NDArray[Any]]) -> str:
+    shape = [len(factor.values) for factor in factors]
+    present = set(zip(*(place.tolist() for place in places), strict=True))
+    absent = (cell for cell in product(*map(range, shape)) if cell not in present)
+    named = [
+        described({f.name: f.values[at] for f, at in zip(factors, cell, strict=True)})
+        for cell in islice(absent, _MISSING_NAMED)
+    ]
+    count = math.prod(shape) - len(present)
+    rest = f" and {count - len(named):,} more" if count > len(named) else ""
+    return (
+        f"the {' × '.join(map(str, shape))} grid of factors lacks "
+        f"{counted(count, 'combination')}: {', '.join(named)}{rest}"
+    )
+
+
+def _torus(name: str, coupling: float) -> Encoder:
+    """Two angles as two circles, mixed by a rotation. `coupling` lets one swell the other."""
+    a, b = np.meshgrid(np.arange(12) * math.tau / 12, np.arange(8) * math.tau / 8, indexing="ij")
+    radius = np.exp(coupling * np.sin(b) * np.cos(2 * a))
+    codes = np.stack([radius * np.cos(a), radius * np.sin(a), np.cos(b), np.sin(b)], axis=-1)
+    rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(4, 4)))[0]
+    factors = (
+        Factor(name="angle", values=tuple(range(0, 360, 30)), cyclic=True),
+        Factor(name="hue", values=tuple(range(8)), cyclic=True),
+    )
+    return Encoder(name, factors, codes @ rotation, "These codes come from a formula.")
+
+
+EXAMPLES: dict[str, Callable[[], Encoder]] = {
+    "Encoder: a torus": lambda: _torus("Encoder: a torus", 0),
+    "Encoder: a warped torus": lambda: _torus("Encoder: a warped torus", 0.7),
+}

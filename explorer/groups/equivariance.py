@@ -1,0 +1,221 @@
+"""Does an encoder turn each factor's steps into an affine map, and keep the factors apart?
+
+`measure` does the work once. `findings` holds the result against a tolerance, which costs nothing.
+Lengths are relative to the codes' spread, their root-mean-square distance from their mean.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.jobs import Job, Progress
+from explorer.groups.encoder import Encoder, Floats, described
+from explorer.groups.notation import listed
+from explorer.groups.permutations import Points
+from explorer.groups.statements import Statement
+
+_MOST_FITTED = 20_000  # steps; the others are all held out
+_RIDGE = 1e-9  # picks the smallest map where the steps leave it open
+_ROUNDING = 1e-12
+_KEPT_VARIANCE = 0.99  # of a factor's main effect, in its subspace
+_SEARCH_AXES, _NEIGHBOURS = 12, 4
+_BATCH = 20_000
+_ORBITS_DRAWN = 32
+
+
+class Equivariance(NamedTuple):
+    error: float
+    step_error: float
+    """The same misses, relative to the length of a step."""
+    worst: int
+    """The cell whose step is predicted worst."""
+    worst_error: float
+    orbits: Floats
+    """(orbits, values, 2), in the factor's own two principal components. The worst is first."""
+    worst_place: int
+    shown_variance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    factors: list[Equivariance]
+    interaction: float
+    """The share of the variance that no sum of one term for each factor explains."""
+    angles: dict[tuple[int, int], list[float]]
+    """Principal angles in degrees, ascending. A factor with no main effect has none."""
+    gaps: Floats
+    """From each cell's code to the nearest other."""
+    nearest: Points
+
+    def collapsed(self, tolerance: float) -> int:
+        """The square keeps the neighbours of a finely sampled factor from counting as equal."""
+        return int((self.gaps <= tolerance**2).sum())
+
+
+def measure(encoder: Encoder) -> Job[Report]:
+    yield Progress("Measuring", 0)
+    grid = encoder.codes / (np.abs(encoder.codes).max() or 1)
+    axes = tuple(range(grid.ndim - 1))
+    grid -= grid.mean(axis=axes)
+    cells = math.prod(grid.shape[:-1])
+    spread = np.linalg.norm(grid) / math.sqrt(cells)
+    grid *= 1 / spread if spread > _ROUNDING else 0
+    factors = []
+    for axis, factor in enumerate(encoder.factors):
+        factors.append(_equivariance(grid, axis, factor.cyclic))
+        yield Progress(factor.name, (axis + 1) / (len(axes) + 1))
+    effects = [grid.mean(axis=axes[:axis] + axes[axis + 1 :]) for axis in axes]
+    explained = sum(float((effect**2).sum()) / len(effect) for effect in effects)
+    spans = [_span(effect) for effect in effects]
+    angles = {
+        (i, j): np.degrees(np.arccos(np.linalg.svdvals(spans[i] @ spans[j].T).clip(0, 1))).tolist()
+        for i, j in combinations(axes, 2)
+    }
+    gaps, nearest = yield from _nearest(grid.reshape(cells, -1))
+    return Report(factors, max(0.0, 1 - explained) if grid.any() else 0.0, angles, gaps, nearest)
+
+
+def _some(count: int, most: int) -> Points:
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])
+
+
+def _principal(rows: Floats) -> tuple[Floats, Floats]:
+    """The variances and the directions of centred rows, largest first."""
+    _, sizes, directions = np.linalg.svd(rows[_some(len(rows), _MOST_FITTED)], full_matrices=False)
+    return sizes**2, directions
+
+
+def _span(effect: Floats) -> Floats:
+    variances, directions = _principal(effect)
+    if variances.sum() < _ROUNDING:
+        return directions[:0]
+    return directions[: 1 + int((variances.cumsum() < _KEPT_VARIANCE * variances.sum()).sum())]
+
+
+def _equivariance(grid: Floats, axis: int, cyclic: bool) -> Equivariance:
+    flat, length = grid.reshape(-1, grid.shape[-1]), grid.shape[axis]
+    lines = np.moveaxis(np.arange(len(flat)).reshape(grid.shape[:-1]), axis, -1).reshape(-1, length)
+    steps = length if cyclic else length - 1
+    sources, targets = lines[:, :steps].ravel(), np.roll(lines, -1, axis=1)[:, :steps].ravel()
+    misses = _held_out_misses(flat[sources], flat[targets])
+    error = math.sqrt((misses**2).mean())
+    stride = float(np.linalg.norm(flat[targets] - flat[sources])) / math.sqrt(len(sources))
+    line, place = divmod(int(misses.argmax()), steps)
+
+    orbits = flat[lines[_some(len(lines), max(_ORBITS_DRAWN, _MOST_FITTED // length))]]
+    centred = orbits - orbits.mean(axis=1, keepdims=True)
+    variances, directions = _principal(centred.reshape(-1, flat.shape[1]))
+    drawn = list(dict.fromkeys([line, *_some(len(lines), _ORBITS_DRAWN).tolist()]))
+    plane = np.zeros((len(drawn), length, 2))
+    plane[..., : len(directions[:2])] = flat[lines[drawn]] @ directions[:2].T
+    moves = stride > math.sqrt(_ROUNDING)
+    return Equivariance(
+        error,
+        error / stride if moves else 0.0,
+        int(lines[line, place]),
+        float(misses.max()),
+        plane,
+        place,
+        float(variances[:2].sum() / variances.sum()) if moves else 1.0,
+    )
+
+
+def _held_out_misses(before: Floats, after: Floats) -> Floats:
+    """How far each step lands from where the least-squares map of the other steps puts it."""
+    fitted = _some(len(before), _MOST_FITTED)
+    if len(fitted) < 2:  # one step, which a translation makes exactly
+        return np.zeros(len(before))
+    before, after = before - before[fitted].mean(axis=0), after - after[fitted].mean(axis=0)
+    u, sizes, directions = np.linalg.svd(before[fitted], full_matrices=False)
+    ridge = _RIDGE * len(fitted)
+    # The change is fitted rather than the target, so what the steps leave open stays put.
+    change = after - before
+    weights = directions.T @ ((sizes / (sizes**2 + ridge))[:, None] * (u.T @ change[fitted]))
+    misses: Floats = np.linalg.norm(change - before @ weights, axis=1)
+    leverage = 1 / len(fitted) + u**2 @ (sizes**2 / (sizes**2 + ridge))
+    misses[fitted] /= np.maximum(1 - leverage, _ROUNDING)  # leaving one out, in closed form
+    return misses
+
+
+def _nearest(codes: Floats) -> Job[tuple[Floats, Points]]:
+    """Equal codes are found exactly, and near ones among the leading principal components."""
+    from scipy.spatial import KDTree
+
+    unique, first, kind = np.unique(codes, axis=0, return_index=True, return_inverse=True)
+    gaps, nearest = np.full(len(codes), np.inf), np.zeros(len(codes), dtype=np.intp)
+    if len(unique) > 1:
+        reduced = unique @ _principal(unique)[1][:_SEARCH_AXES].T
+        tree, ranks = KDTree(reduced), list(range(1, min(len(unique), _NEIGHBOURS + 1) + 1))
+        for start in range(0, len(unique), _BATCH):
+            yield Progress("Looking for equal codes")
+            own = np.arange(start, min(start + _BATCH, len(unique)))
+            found = tree.query(reduced[own], ranks, eps=0.5)[1]
+            apart = np.linalg.norm(unique[found] - unique[own, None], axis=2)
+            apart[found == own[:, None]] = np.inf
+            gaps[first[own]] = apart.min(axis=1)
+            nearest[first[own]] = first[found[own - start, apart.argmin(axis=1)]]
+    originals = first[kind.ravel()]
+    copies = np.flatnonzero(originals != np.arange(len(codes)))
+    gaps[copies] = gaps[originals[copies]] = 0
+    nearest[copies], nearest[originals[copies]] = originals[copies], copies
+    return gaps, nearest
+
+
+class Findings(NamedTuple):
+    overall: Statement
+    factors: list[Statement]
+    leakage: Statement
+    collapse: Statement
+
+
+def findings(encoder: Encoder, report: Report) -> Findings:
+    tolerance = encoder.settings.tolerance
+    factors = []
+    for factor, found in zip(encoder.factors, report.factors, strict=True):
+        holds = found.error <= tolerance
+        sentence = (
+            f"The best map misses by {found.error:.1%} of the codes' spread, or "
+            f"{found.step_error:.0%} of a step."
+        )
+        if found.worst_error >= 0.0005:
+            worst = described(encoder.sample(found.worst))
+            sentence += f" The worst step is from {worst}, at {found.worst_error:.1%}."
+        headline = f"Steps of {factor.name} are {'affine' if holds else 'not affine'}"
+        factors.append(Statement(factor.name, holds, headline, sentence))
+    leakage, collapse = _leakage(encoder, report), _collapse(encoder, report)
+    names = [each.condition for each in factors if not each.holds]
+    faults = [f"No affine map follows {listed(names)}."] if names else []
+    faults += [] if leakage.holds else ["The factors leak into one another."]
+    if not collapse.holds:
+        overall = Statement("", False, "Collapsed", "Different inputs have the same code.")
+    elif faults:
+        overall = Statement("", False, "Not compositional", " ".join(faults))
+    else:
+        sentence = "Each factor moves the code by an affine map, in directions of its own."
+        overall = Statement("", True, "Compositional encoder", sentence)
+    return Findings(overall, factors, leakage, collapse)
+
+
+def _leakage(encoder: Encoder, report: Report) -> Statement:
+    tolerance = encoder.settings.tolerance
+    holds = report.interaction <= tolerance
+    sentence = f"Interactions between factors hold {report.interaction:.1%} of the variance."
+    if least := [(angles[0], pair) for pair, angles in report.angles.items() if angles]:
+        angle, pair = min(least)
+        holds = holds and math.sin(math.radians(angle)) > tolerance
+        names = listed([encoder.factors[index].name for index in pair])
+        sentence += f" The closest subspaces, of {names}, meet at {angle:.0f}°."
+    return Statement("leakage", holds, "Factors stay apart" if holds else "Factors leak", sentence)
+
+
+def _collapse(encoder: Encoder, report: Report) -> Statement:
+    count, cell = report.collapsed(encoder.settings.tolerance), int(report.gaps.argmin())
+    if not count:
+        sentence = f"The closest two are {report.gaps[cell]:.1%} of the spread apart."
+        return Statement("collapse", True, "Codes are distinct", sentence)
+    pair = listed([described(encoder.sample(at)) for at in (cell, int(report.nearest[cell]))])
+    sentence = f"{count:,} of {len(report.gaps):,} inputs share their code, such as {pair}."
+    return Statement("collapse", False, "Codes collapse", sentence)

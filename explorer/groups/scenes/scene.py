@@ -1,0 +1,109 @@
+"""A scene: an object, and the moves that generate each component. Edits return a new scene."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from explorer.core.settings import Record
+from explorer.groups.coordinates import Moved
+from explorer.groups.notation import SUBSCRIPTS, SUPERSCRIPTS
+from explorer.groups.scenes.figures import Figure
+from explorer.groups.scenes.moves import KINDS, MOST_ORDER, Move, World
+
+_MOST_SHAPES, _MOST_STEPS = 24, 50_000
+
+Word = tuple[tuple[Move, Annotated[int, Field(ge=1, le=MOST_ORDER)]], ...]
+"""A product of powers of moves, read from the right: r²h mirrors, and then turns twice."""
+
+
+class Scene(Record):
+    figure: Figure = Figure()
+    components: tuple[tuple[Word, ...], ...] = Field(default=((), ()), min_length=2)
+    others: tuple[Word, ...] = ()
+    """Generators of G besides those of the components."""
+    moved: Moved = ()
+
+    @model_validator(mode="after")
+    def _moves_fit_together(self) -> Self:
+        moves = self.moves
+        kinds, steps = {each.kind for each in moves}, World(self.figure, moves).steps
+        for each in moves:
+            if not each.suits(self.figure):
+                raise ValueError(f"{each.title} does not apply to this {self.figure.noun}.")
+            odd_turn = KINDS[each.kind].cycle == "frame" and 4 % each.order
+            if odd_turn and "stretch" in kinds:
+                raise ValueError("Stretch moves whole pixels, so turns must be of order 2 or 4.")
+            if odd_turn and each.kind == "rotate" and kinds & {"across", "up"}:
+                raise ValueError(
+                    f"A page that wraps around is square, and a rotation of order {each.order} "
+                    "does not carry it onto itself. Use order 2 or 4, or Spin, which turns the "
+                    "object where it stands."
+                )
+        if steps.get("shape", 1) > _MOST_SHAPES:
+            raise ValueError(f"These moves need {steps['shape']} shapes; there are {_MOST_SHAPES}.")
+        if max(steps.values()) > _MOST_STEPS:
+            raise ValueError(f"These orders together make more than {_MOST_STEPS:,} steps.")
+        return self
+
+    @property
+    def moves(self) -> list[Move]:
+        words = (word for words in (*self.components, self.others) for word in words)
+        return list(dict.fromkeys(each for word in words for each, _ in word))
+
+    def symbols(self) -> dict[Move, str]:
+        """A letter for each move, with a subscript where its kind occurs twice."""
+        moves = self.moves
+        kinds = [each.kind for each in moves]
+        return {
+            each: KINDS[each.kind].symbol
+            + str(each.variant or "").translate(SUBSCRIPTS) * (kinds.count(each.kind) > 1)
+            for each in moves
+        }
+
+    def words(self, owner: int | None) -> tuple[Word, ...]:
+        """A component's generators, or for None the other generators of G."""
+        if owner is None:
+            return self.others
+        return self.components[owner] if owner < len(self.components) else ()
+
+    def but(self, **changes: Any) -> "Scene":
+        """Changes to φ last only as long as the objects that they were about."""
+        return self.checked({**dict(self), "moved": (), **changes})
+
+    def with_words(self, changes: dict[int | None, Sequence[Word]]) -> "Scene":
+        """One owner past the last is a new component. Empty ones after the second are dropped."""
+        owners = range(len(self.components) + 1)
+        components = [tuple(dict.fromkeys(changes.get(i, self.words(i)))) for i in owners]
+        kept = [words for index, words in enumerate(components) if words or index < 2]
+        others = tuple(dict.fromkeys(changes.get(None, self.others)))
+        return self.but(components=kept, others=others)
+
+    def with_word(self, word: Word, owner: int | None, taken_from: Sequence[int | None]) -> "Scene":
+        changes: dict[int | None, Sequence[Word]] = {
+            each: [kept for kept in self.words(each) if kept != word] for each in taken_from
+        }
+        return self.with_words(changes | {owner: (*self.words(owner), word)})
+
+    def replacing(self, owner: int | None, old: Word, new: Word | None) -> "Scene":
+        words = (new if word == old else word for word in self.words(owner))
+        return self.with_words({owner: [word for word in words if word is not None]})
+
+    def with_figure(self, figure: Figure) -> "Scene":
+        """Moves that do not apply to the new object are left out."""
+
+        def kept(words: Iterable[Word]) -> list[Word]:
+            return [word for word in words if all(each.suits(figure) for each, _ in word)]
+
+        components = list(map(kept, self.components))
+        return self.but(figure=figure, components=components, others=kept(self.others))
+
+
+def alone(each: Move) -> Word:
+    return ((each, 1),)
+
+
+def spelt(syllables: Iterable[tuple[str, int]]) -> str:
+    """Symbols and their exponents as a word."""
+    powers = (symbol + str(k).translate(SUPERSCRIPTS) * (k > 1) for symbol, k in syllables)
+    return "".join(powers) or "e"

@@ -1,0 +1,240 @@
+"""A scene as permutations: of the traits, which is faithful, and of the objects.
+
+The objects are the states that G reaches from the untouched one. They are labels, and drawing is
+the renderer: a symmetric figure or an ambiguous sentence gives several labels one look.
+"""
+
+import math
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer.core import limits
+from explorer.core.jobs import Job
+from explorer.groups.actions import Action, first_equal
+from explorer.groups.budget import Budget
+from explorer.groups.chain import Group
+from explorer.groups.conditions import Decomposition
+from explorer.groups.group_file import GroupFile
+from explorer.groups.permutations import (
+    Permutation,
+    Permutations,
+    Points,
+    identity,
+    orbit_labels,
+    power,
+    stack,
+)
+from explorer.groups.scenes.figures import Figure
+from explorer.groups.scenes.moves import Move, Trait, World
+from explorer.groups.scenes.scene import Scene, Word, spelt
+from explorer.groups.scenes.words import Syllables, Words
+from explorer.groups.schreier_sims import generate
+
+_ELEMENTS = limits.Limit(200_000, "ways to move the object")
+
+
+class Pose(NamedTuple):
+    """How to draw an object. `size`, `turn`, `x` and `y` are shares of a full cycle."""
+
+    figure: Figure
+    hue: tuple[int, int] = (0, 1)
+    """Which colour, of how many."""
+    size: float = 0
+    mirrored: bool = False
+    turn: float = 0
+    stretch: tuple[int, int] = (1, 1)
+    x: float = 0
+    y: float = 0
+    places: int = 1
+    """Along a side of the page."""
+    phrases: tuple[str, ...] = ()
+
+
+class Poser:
+    """Turns the traits of a scene's objects into poses."""
+
+    def __init__(self, figure: Figure, moves: Iterable[Move]) -> None:
+        self.world = World(figure, moves)
+        self.shapes = list(map(figure.changed, range(self.world.steps.get("shape", 1))))
+
+    def pose(self, traits: Iterable[Trait]) -> Pose:
+        state, steps, figure = dict(traits), self.world.steps, self.shapes[0]
+        if figure.kind == "sentence":
+            slots = enumerate(figure.slots)
+            return Pose(figure, phrases=tuple(slot[state[f"slot {i}"]] for i, slot in slots))
+        stretch, mirrored, turn = state["frame"]
+        return Pose(
+            self.shapes[state["shape"]],
+            (state["hue"], steps["hue"]),
+            state["size"] / steps["size"],
+            mirrored,
+            turn / steps["frame"],
+            stretch,
+            state["x"] / steps["place"],
+            state["y"] / steps["place"],
+            steps["place"],
+        )
+
+
+def sample(figure: Figure, word: Word) -> Pose:
+    """What a word does to the untouched object."""
+    poser = Poser(figure, (each for each, _ in word))
+    traits = poser.world.start
+    for each, exponent in reversed(word):
+        for _ in range(exponent):
+            traits = [poser.world.act(each, trait) for trait in traits]
+    return poser.pose(traits)
+
+
+def stage(scene: Scene) -> Job["Stage"]:
+    moves = scene.moves
+    poser = Poser(scene.figure, moves)
+    traits = list(poser.world.start)
+    images: dict[Trait, list[Trait]] = {trait: [] for trait in traits}
+    for trait in traits:
+        images[trait] = [poser.world.act(each, trait) for each in moves]
+        for image in images[trait]:
+            if image not in images:
+                images[image] = []
+                traits.append(image)
+    traits.sort()
+    number = {trait: index for index, trait in enumerate(traits)}
+    table = np.array([[number[image] for image in images[trait]] for trait in traits], np.int32)
+    generators = np.ascontiguousarray(table.T)
+    everything = yield from Budget(math.inf).attempt(generate(generators), "Setting the scene")
+    assert everything is not None  # the limits on a scene keep its chain small
+    _ELEMENTS.check(everything.order)
+    return Stage(scene, poser, traits, generators, everything)
+
+
+def in_cycles(scene: Scene) -> Job[GroupFile]:
+    """The scene's moves as permutations of its objects, numbered."""
+    action = (yield from stage(scene)).action
+    limits.DEGREE.check(action.size)
+    whole = action.generators if scene.others else None
+    return GroupFile("Your own group", Decomposition(action.subgroups, whole))
+
+
+class Stage:
+    def __init__(
+        self, scene: Scene, poser: Poser, traits: list[Trait], moves: Permutations, whole: Group
+    ) -> None:
+        self.scene, self._poser, self._traits = scene, poser, traits
+        self._moves, self._base = moves, np.array(whole.base, dtype=np.int32)
+        self._symbols = scene.symbols()
+        self._listed = list(self._symbols)
+        start = np.array([traits.index(trait) for trait in poser.world.start], dtype=np.int32)
+        self._worth = np.zeros(len(traits), dtype=np.int64)  # a state's key is its traits' sum
+        self._spans: dict[str, tuple[int, int, int]] = {}  # first trait, count, stride
+        names, stride = [name for name, _ in traits], 1
+        for name, _ in reversed(poser.world.start):
+            first, count = names.index(name), names.count(name)
+            self._worth[first : first + count] = np.arange(count) * stride
+            self._spans[name] = first, count, stride
+            stride *= count
+        self._states = Words(moves, start, self._key)
+
+        subgroups = tuple(map(self._evaluate, scene.components))
+        others = self._evaluate(scene.others)
+        generators = np.concatenate([*subgroups, others])
+        self.decomposition = Decomposition(subgroups, generators if scene.others else None)
+        states = self._states.rows
+        on_states = self._states.find(generators[:, states]).astype(np.int32)
+        reached = np.ones(len(states), dtype=bool)
+        if not {p.tobytes() for p in moves} <= {p.tobytes() for p in generators}:
+            reached = orbit_labels(on_states) == 0
+        self._objects = np.flatnonzero(reached)
+        self._numbers = np.cumsum(reached, dtype=np.int32) - 1
+        acting = self._numbers[on_states[:, self._objects]]
+        *parts, rest = np.split(acting, np.cumsum([len(rows) for rows in subgroups]))
+        self.action = Action(tuple(parts), self._looks(), rest)
+
+    def _key(self, states: Points) -> Points:
+        keys: Points = self._worth[states].sum(axis=-1)
+        return keys
+
+    def _evaluate(self, words: Iterable[Word]) -> Permutations:
+        rows = []
+        for word in words:
+            rows.append(identity(len(self._traits)))
+            for each, exponent in word:
+                rows[-1] = rows[-1][power(self._moves[self._listed.index(each)], exponent)]
+        return stack(rows, len(self._traits))
+
+    def pose(self, point: int) -> Pose:
+        state = self._states.rows[self._objects[point]].tolist()
+        return self._poser.pose(self._traits[trait] for trait in state)
+
+    def images(self, elements: Permutations, point: int = 0) -> Points:
+        """The object that each element makes of one object."""
+        state = self._states.rows[self._objects[point]]
+        return self._numbers[self._states.find(elements[..., state])]
+
+    # Names
+
+    @cached_property
+    def _elements(self) -> Words:
+        weights = np.random.default_rng(0).integers(1 << 62, size=len(self._base))
+        return Words(self._moves, self._base, lambda rows: rows @ weights)
+
+    def word(self, p: Permutation) -> Word:
+        return tuple((self._listed[index], k) for index, k in self._syllables(p))
+
+    def element_name(self, p: Permutation) -> str:
+        return self._spelt(self._syllables(p))
+
+    def object_name(self, point: int) -> str:
+        """A word that makes it of the untouched object."""
+        return self._spelt(self._states.word(int(self._objects[point])))
+
+    def _syllables(self, p: Permutation) -> Syllables:
+        return self._elements.word(int(self._elements.find(p[self._base][None])[0]))
+
+    def _spelt(self, syllables: Syllables) -> str:
+        symbols = list(self._symbols.values())
+        return spelt((symbols[index], exponent) for index, exponent in syllables)
+
+    # The renderer
+
+    def _looks(self) -> Points | None:
+        figure, count = self.scene.figure, len(self._objects)
+        if figure.kind == "sentence":
+            looks = first_equal(_numbered(" ".join(self.pose(i).phrases) for i in range(count)))
+        else:
+            keys = self._key(self._states.rows[self._objects])
+            ranks = {name: keys // stride % n for name, (_, n, stride) in self._spans.items()}
+            frames = self._spans["frame"][1]
+            pairs, pair = np.unique(ranks["shape"] * frames + ranks["frame"], return_inverse=True)
+            outline = _numbered(self._outlines(*np.divmod(pairs, frames)))[pair]
+            ranks |= {"shape": ranks["shape"] * 0, "frame": outline}
+            if figure.kind == "attention":
+                places = self._spans["x"][1]
+                ranks["x"] = ranks["x"] * figure.spots % places
+            sizes = [int(each.max()) + 1 for each in ranks.values()]
+            looks = first_equal(np.asarray(np.ravel_multi_index(tuple(ranks.values()), sizes)))
+        return looks if (looks != np.arange(count)).any() else None
+
+    def _outlines(self, shapes: Points, frames: Points) -> Iterable[Hashable]:
+        """For each shape in a frame, something that is equal just when the drawings are."""
+        whole, figures = self._poser.world.steps["frame"], self._poser.shapes
+        symmetries = [figure.symmetry() for figure in figures]
+        stretches = any(each.kind == "stretch" for each in self._listed)
+        for rank, frame in zip(shapes.tolist(), frames.tolist(), strict=True):
+            shape = self._traits[self._spans["shape"][0] + rank][1]
+            stretch, mirrored, turn = self._traits[self._spans["frame"][0] + frame][1]
+            if stretches and figures[shape].kind == "pixels":
+                board = figures[shape].board(stretch)[:, :: -1 if mirrored else 1]
+                yield np.rot90(board, 4 * turn // whole).tobytes()
+                continue
+            turns, mirror = symmetries[shape]
+            if mirrored and mirror is not None:
+                mirrored, turn = False, turn - mirror * whole // 4
+            yield shape, mirrored, turn * turns % whole
+
+
+def _numbered(values: Iterable[Any]) -> Points:
+    numbers: dict[Any, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values])

@@ -1,0 +1,1 @@
+"""What the Groups workspace draws, worked out without Qt."""

@@ -1,0 +1,191 @@
+"""A learned encoder: its settings, each factor's orbits, and the verdicts."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
+
+from explorer.groups.encoder import Encoder, EncoderSettings, Factor
+from explorer.groups.equivariance import Equivariance, Report, findings
+from explorer.groups.statements import Statement
+from explorer.ui.groups.board import Attention
+from explorer.ui.groups.faces import CENTRED
+from explorer.ui.groups.view import View, scrolled
+from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.controls import box, column, empty, label, resized
+from explorer.ui.widgets.panels import Panel, Verdict
+
+_TOLERANCES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+_SMALLEST, _TITLES = 190, 44
+_MOST_DOTS = 64
+
+
+class EncoderInputs(Panel):
+    edited = Signal(str, object)
+    previewed = Signal(object)
+    """The encoder, with the tolerance that the slider is being dragged past."""
+
+    def __init__(self) -> None:
+        self.slider, self.tolerance = QSlider(Qt.Orientation.Horizontal), label()
+        self.cyclic: list[QCheckBox] = []
+        self._boxes = column()
+        self._encoder: Encoder | None = None
+        super().__init__(
+            "Test",
+            "An error passes if it is within the tolerance of the codes' spread, and so does that "
+            "share of variance in interactions. Two codes are the same if they are within its "
+            "square. A cyclic factor also steps from its last value to its first.",
+            self.tolerance,
+            self.slider,
+            self._boxes,
+        )
+        self.slider.setRange(0, len(_TOLERANCES) - 1)
+        self.slider.setPageStep(1)
+        self.slider.setAccessibleName("Tolerance")
+        self.slider.valueChanged.connect(self._slid)
+        self.slider.sliderReleased.connect(self._slid)
+
+    def set_encoder(self, encoder: Encoder) -> None:
+        self._encoder, tolerance = encoder, encoder.settings.tolerance
+        self.tolerance.setText(f"Tolerance: {100 * tolerance:g}%")
+        self.slider.blockSignals(True)
+        self.slider.setValue(int(np.abs(np.array(_TOLERANCES) - tolerance).argmin()))
+        self.slider.blockSignals(False)
+        if len(self.cyclic) != len(encoder.factors):
+            empty(self._boxes)
+            self.cyclic = [QCheckBox() for _ in encoder.factors]
+            for index, tick in enumerate(self.cyclic):
+                tick.clicked.connect(partial(self._toggle, index))
+                self._boxes.addWidget(tick)
+        for tick, factor in zip(self.cyclic, encoder.factors, strict=True):
+            name = tick.fontMetrics().elidedText(factor.name, Qt.TextElideMode.ElideRight, 110)
+            tick.setText(f"{name.replace('&', '&&')} is cyclic")
+            tick.setChecked(factor.cyclic)
+
+    def _toggle(self, index: int, checked: bool = False) -> None:
+        if encoder := self._encoder:
+            self.edited.emit(
+                "Mark Cyclic", encoder.with_cyclic(index, self.cyclic[index].isChecked())
+            )
+
+    def _slid(self) -> None:
+        if not self._encoder:
+            return
+        settings = EncoderSettings(tolerance=_TOLERANCES[self.slider.value()])
+        changed = replace(self._encoder, settings=settings)
+        self.tolerance.setText(f"Tolerance: {100 * settings.tolerance:g}%")
+        if self.slider.isSliderDown() or settings == self._encoder.settings:
+            self.previewed.emit(changed)
+        else:
+            self.edited.emit("Change the Tolerance", changed)
+
+
+class OrbitPlots(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: list[tuple[Factor, Equivariance]] = []
+        self.focus: int | None = None
+        """The factor whose plot has all the room."""
+        self.setAccessibleName("Each factor's orbits")
+
+    def show_factors(self, shown: list[tuple[Factor, Equivariance]], focus: int | None) -> None:
+        self.shown, self.focus = shown, focus
+        self.setMinimumHeight(_SMALLEST * math.ceil(len(shown) / 3) if focus is None else 0)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        chosen = range(len(self.shown)) if self.focus is None else [self.focus]
+        across = len(chosen) if len(chosen) < 3 else 2 if len(chosen) < 5 else 3
+        if not across:
+            return
+        width = (self.width() - 12) / across
+        height = min((self.height() - 12) / math.ceil(len(chosen) / across), width + _TITLES)
+        top = (self.height() - height * math.ceil(len(chosen) / across)) / 2
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for place, index in enumerate(chosen):
+                i, j = divmod(place, across)
+                self._plot(
+                    painter,
+                    QRectF(12 + j * width, top + 6 + i * height, width - 12, height - 12),
+                    index,
+                )
+
+    def _plot(self, painter: QPainter, area: QRectF, index: int) -> None:
+        theme, (factor, found) = colours(), self.shown[index]
+        painter.setPen(theme.border)
+        painter.setBrush(theme.surface)
+        painter.drawRoundedRect(area, 8, 8)
+        line = QRectF(area.left(), area.top() + 6, area.width(), 18)
+        painter.setPen(theme.text)
+        painter.setFont(resized(self.font(), 1, bold=True))
+        painter.drawText(line, CENTRED, factor.name)
+        painter.setPen(theme.muted)
+        painter.setFont(resized(self.font(), 0.9))
+        painter.drawText(
+            line.translated(0, 17), CENTRED, f"{found.shown_variance:.0%} of its variance"
+        )
+        inside = area.adjusted(18, _TITLES + 8, -18, -18)
+        low, high = found.orbits.min(axis=(0, 1)), found.orbits.max(axis=(0, 1))
+        scale = (np.array([inside.width(), inside.height()]) / (high - low).clip(1e-3)).min()
+        places = (found.orbits - (low + high) / 2) * (scale, -scale)
+        places += (inside.center().x(), inside.center().y())
+        for number, orbit in reversed(list(enumerate(places.tolist()))):
+            points = [QPointF(*each) for each in orbit]
+            ink = faded(theme.nth(index), 0.35 if number else 1)
+            painter.setPen(QPen(ink, 1 if number or len(points) > 500 else 1.8))
+            painter.drawPolyline(QPolygonF(points + points[:1] * factor.cyclic))
+            painter.setBrush(ink)
+            for point in points if len(points) <= _MOST_DOTS else ():
+                painter.drawEllipse(point, 1.8, 1.8)
+        if found.worst_error >= 0.0005:
+            painter.setPen(QPen(theme.bad, 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(QPointF(*places[0, found.worst_place].tolist()), 7, 7)
+
+
+class EncoderView(View):
+    """`verdicts` belongs among the workspace's findings."""
+
+    def __init__(self, attention: Attention) -> None:
+        self.plots = OrbitPlots()
+        self._area = scrolled(self.plots)
+        super().__init__("Each factor's orbits", attention, self._area)
+        self.cards: list[Verdict] = []
+        self._cards = column()
+        self.verdicts = box(self._cards)
+
+    def set_report(self, encoder: Encoder, report: Report | None) -> Statement | None:
+        """Returns the overall verdict."""
+        self.verdicts.setVisible(report is not None)
+        if report is None:
+            return None
+        found = findings(encoder, report)
+        statements = [*found.factors, found.leakage, found.collapse]
+        if len(statements) != len(self.cards):
+            empty(self._cards)
+            self.cards = [Verdict() for _ in statements]
+            for index, card in enumerate(self.cards):
+                card.clicked.connect(partial(self._enlarge, index))
+                self._cards.addWidget(card)
+        for card, (_, holds, headline, sentence) in zip(self.cards, statements, strict=True):
+            card.set_verdict(holds, headline, sentence)
+            card.set_selected(False)
+        self.plots.show_factors(list(zip(encoder.factors, report.factors, strict=True)), None)
+        self.explain(
+            "Each factor's orbits, in its own two principal components",
+            "A line follows one factor while the others stay fixed. Lines coincide where the "
+            "factors do not interact. A ring marks the worst step.",
+        )
+        self.turn_to(self._area)
+        return found.overall
+
+    def _enlarge(self, index: int) -> None:
+        plots = self.plots
+        plots.show_factors(plots.shown, index if plots.focus != index < len(plots.shown) else None)
+        for number, card in enumerate(self.cards):
+            card.set_selected(number == plots.focus)

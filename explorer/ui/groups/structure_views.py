@@ -1,0 +1,243 @@
+"""The subgroup lattice and the decompositions, from which components can be picked."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPen
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from explorer.core.errors import explain
+from explorer.core.jobs import Job
+from explorer.core.text import counted
+from explorer.groups.chain import Group
+from explorer.groups.lattice import WAYS_LISTED, Lattice, Splittings, Subgroup, lattice, splittings
+from explorer.groups.notation import component, listed
+from explorer.groups.table import ORDER, Table
+from explorer.groups.views.diagrams import lattice_places
+from explorer.groups.views.exhibit import Exhibit
+from explorer.ui.groups.board import Attention
+from explorer.ui.groups.view import View, brief
+from explorer.ui.kit import Lane, Workspace
+from explorer.ui.widgets.canvas import Canvas
+from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.controls import box, button, column, empty, label, row
+from explorer.ui.widgets.scene import Scene
+from explorer.ui.widgets.scene_painting import ScenePainter
+
+_QUICK_ORDER = 24  # beyond it a search would hold up the window, and gets a process
+_STEP = 52
+_MOST_NODES, _MOST_BUTTONS = 3_000, 4
+
+
+class SearchView(View):
+    """A view whose content takes a job of its own, which can be cancelled."""
+
+    search: Callable[[Group], Job[Any]]
+
+    def __init__(self, name: str, owner: Workspace, attention: Attention, page: QWidget) -> None:
+        super().__init__(name, attention, page)
+        self._owner = owner
+        self.stop = button("Cancel", partial(owner.cancel, name))
+        self.tools.addWidget(self.stop)
+        self.stop.hide()
+        self.retried.connect(lambda: self.present(self.exhibit) if self.exhibit else None)
+
+    def set_exhibit(self, exhibit: Exhibit | None) -> None:
+        if exhibit is not self.exhibit:
+            self._owner.cancel(self.name)
+        super().set_exhibit(exhibit)
+
+    def present(self, exhibit: Exhibit) -> None:
+        if not exhibit.group:
+            self.decline(exhibit, ORDER.most)
+            return
+        quick = exhibit.group.order <= _QUICK_ORDER
+        self.say("Working it out…")
+        self.stop.setVisible(not quick)
+
+        def ended() -> None:
+            self.stop.hide()
+            if ticket.state == "cancelled":
+                self.say("The search was cancelled.", offer_retry=True)
+
+        ticket = self._owner.start(
+            Lane.QUICK if quick else Lane.PROCESS,
+            self.search,
+            exhibit.group,
+            key=self.name,
+            title=self.name if exhibit.group.order > 64 else "",
+            done=partial(self.found, exhibit),
+            failed=lambda error: self.say(f"The search stopped: {explain(error)}."),
+            progressed=lambda progress: (
+                self.say(f"{progress.message}…") if progress.message else None
+            ),
+            ended=ended,
+        )
+
+    def found(self, exhibit: Exhibit, result: Any) -> None:
+        raise NotImplementedError
+
+
+def _generated(exhibit: Exhibit, table: Table, subgroup: Subgroup) -> str:
+    names = (brief(exhibit.tiles.element(table.elements[each])) for each in subgroup.generators)
+    return f"⟨{', '.join(names) or 'e'}⟩"
+
+
+class LatticeCanvas(Canvas):
+    def __init__(self, attention: Attention) -> None:
+        super().__init__()
+        self.components: dict[int, int] = {}
+        """The subgroup's index for each node that is a component."""
+        self.holding: Callable[[], list[int]] = list
+        self.named: Callable[[int], str] = str
+        self.setAccessibleName("Subgroup lattice")
+        attention.changed.connect(self.update)
+
+    def describe(self, node: str) -> str:
+        return self.named(int(node))
+
+    def paint_over(self, paint: ScenePainter) -> None:
+        theme = colours()
+        for node, index in self.components.items():
+            paint.highlight(
+                np.array([node]), QPen(theme.nth(index), 2.5), faded(theme.nth(index), 0.3)
+            )
+        if nodes := self.holding():
+            paint.highlight(np.array(nodes), QPen(theme.accent, 1), faded(theme.accent, 0.25))
+
+
+class LatticeView(SearchView):
+    search = staticmethod(lattice)
+    lit = Signal(frozenset)
+    """The twins of a selected subgroup's elements."""
+
+    def __init__(self, owner: Workspace, attention: Attention) -> None:
+        self.canvas = LatticeCanvas(attention)
+        super().__init__("Subgroup lattice", owner, attention, self.canvas)
+        self.lattice: Lattice | None = None
+        self.uses: list[QWidget] = []
+        self._twins: list[object] = []
+        self._buttons = box(column())
+        self.tools.addWidget(self._buttons)
+        self.canvas.selection_changed.connect(self._selected)
+        self.canvas.holding, self.canvas.named = self._holding, self._named
+
+    def present(self, exhibit: Exhibit) -> None:
+        self.lattice = None
+        self._buttons.hide()
+        super().present(exhibit)
+
+    def found(self, exhibit: Exhibit, result: Lattice) -> None:
+        subgroups, table = result.subgroups, result.table
+        title = (
+            f"G has {counted(len(subgroups), 'subgroup')}, {sum(result.normal):,} of them normal"
+        )
+        self.title.setText(title)
+        if len(subgroups) > _MOST_NODES:
+            self.say(f"That is too many to draw; this view takes {_MOST_NODES:,}.")
+            return
+        self.lattice, self._twins = result, [exhibit.tiles.element(p).twin for p in table.elements]
+        number = {each.members: node for node, each in enumerate(subgroups)}
+        count = len(exhibit.subgroup_orders)
+        nodes = [number[frozenset(table.numbers(exhibit.members(i)))] for i in range(count)]
+        self.canvas.components = {node: index for index, node in enumerate(nodes)}
+        texts = [str(each.order) for each in subgroups]
+        for node, index in self.canvas.components.items():
+            texts[node] = component(index)
+        ids, places = list(map(str, range(len(texts)))), (lattice_places(result) * _STEP).tolist()
+        scene = Scene.build(ids, texts, places, result.covers)
+        self.canvas.selection = []
+        self.canvas.set_scene(replace(scene, ringed=np.array(result.normal)), fit=True)
+        self.turn_to(self.canvas)
+        targets = list(range(count))[-_MOST_BUTTONS:]
+        self.uses = [button(component(i), partial(self._use, i)) for i in targets]
+        self.uses.append(button("New", partial(self._use, count)))
+        layout = self._buttons.layout()
+        assert layout is not None
+        empty(layout)
+        layout.addWidget(box(row(label("Use as", "muted", wrap=False), *self.uses)))
+        self._buttons.show()
+        self._selected()
+
+    def _holding(self) -> list[int]:
+        """The least subgroups with an element that is pointed at in another view."""
+        subgroups = self.lattice.subgroups if self.lattice else []
+        pointed = [i for i, twin in enumerate(self._twins) if twin == self.attention.pointed]
+        return [
+            next(node for node, each in enumerate(subgroups) if element in each.members)
+            for element in (pointed if subgroups else ())
+        ]
+
+    def _named(self, node: int) -> str:
+        if not (self.exhibit and self.lattice):
+            return ""
+        subgroup = self.lattice.subgroups[node]
+        name = _generated(self.exhibit, self.lattice.table, subgroup)
+        normal = "normal" if self.lattice.normal[node] else "not normal"
+        return f"{name} has order {subgroup.order:,} and is {normal}."
+
+    def _selected(self) -> None:
+        for each in self.uses:
+            each.setEnabled(bool(self.canvas.selection))
+        if not (self.lattice and self.canvas.selection):
+            self.caption.setText(
+                "Each subgroup shows its order, and points to those just above it. A double ring "
+                "marks the normal ones. Select one to use it as a component."
+            )
+            return
+        node = int(self.canvas.selection[-1])
+        self.explain(self.title.text(), self._named(node))
+        self.lit.emit(frozenset(self._twins[i] for i in self.lattice.subgroups[node].members))
+
+    def _use(self, index: int) -> None:
+        if (exhibit := self.exhibit) and self.lattice and self.canvas.selection:
+            subgroup = self.lattice.subgroups[int(self.canvas.selection[-1])]
+            chosen = {index: self.lattice.table.elements[list(subgroup.generators)]}
+            count = max(len(exhibit.subgroup_orders), index + 1)
+            self.edited.emit(f"Pick {component(index)}", exhibit.with_components(chosen, count))
+
+
+class SplittingView(SearchView):
+    search = staticmethod(splittings)
+
+    def __init__(self, owner: Workspace, attention: Attention) -> None:
+        self.ways = QListWidget()
+        self._page = box(column(self.ways, margin=12))
+        super().__init__("Decompositions", owner, attention, self._page)
+        self._result: Splittings | None = None
+        self.ways.setAccessibleName("Ways to split G")
+        self.ways.itemClicked.connect(self._apply)
+        self.ways.itemActivated.connect(self._apply)
+
+    def found(self, exhibit: Exhibit, result: Splittings) -> None:
+        self._result = result
+        self.ways.clear()
+        if not result.ways:
+            self.title.setText("G does not split")
+            self.say(
+                "There is no decomposition: G is not the direct product of two smaller groups, so "
+                "no choice of proper subgroups passes A1, A2 and A3."
+            )
+            return
+        for way in result.ways:
+            orders = " × ".join(str(each.order) for each in way)
+            factors = " × ".join(_generated(exhibit, result.table, each) for each in way)
+            self.ways.addItem(f"{orders}:     {factors}")
+        finest = listed(list(map(str, result.factor_orders)))
+        caption = f"The factors that split no further have orders {finest}. Click a way to use it."
+        title = f"G splits in {counted(len(result.ways), 'way')}"
+        if not result.complete:
+            title = f"G splits in more than {len(result.ways):,} ways"
+            caption += f" Up to {WAYS_LISTED} are listed for each choice of orders."
+        self.explain(title, caption)
+        self.turn_to(self._page)
+
+    def _apply(self, item: QListWidgetItem) -> None:
+        if self.exhibit and (result := self._result):
+            way = result.ways[self.ways.row(item)]
+            chosen = {i: result.table.elements[list(each.generators)] for i, each in enumerate(way)}
+            self.edited.emit("Use Decomposition", self.exhibit.with_components(chosen, len(way)))

@@ -1,0 +1,191 @@
+"""The multiplication table, arranged by the cosets of one component."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from explorer.groups.notation import component
+from explorer.groups.table import Table
+from explorer.groups.views.exhibit import MOST_DRAWN, Exhibit
+from explorer.groups.views.tiles import Tile
+from explorer.ui.groups.board import Attention, Layer
+from explorer.ui.groups.faces import paint_face
+from explorer.ui.groups.view import View, brief, scrolled
+from explorer.ui.widgets.canvas import ARROWS
+from explorer.ui.widgets.colours import colours, faded
+
+_MARGIN, _LARGEST = 8, 52
+_FACES_FROM, _CORNERS_FROM = 12, 7  # a cell's side in pixels
+
+
+class TableGrid(QWidget):
+    """Row and column −1 are the headings."""
+
+    chosen = Signal(Tile)
+    moved = Signal()
+
+    def __init__(self, attention: Attention) -> None:
+        super().__init__()
+        self.attention = attention
+        self.tiles: list[Tile] = []
+        self.cells = self.commuting = np.zeros((0, 0), dtype=np.intp)
+        self.at: tuple[int, int] | None = None
+        """The row and the column under the pointer or the keyboard."""
+        self._coset = 1
+        self._layer = Layer(self, self._paint_cells)
+        self.setAccessibleName("Multiplication table")
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        attention.changed.connect(self.update)
+
+    def set_table(self, table: Table, tiles: list[Tile], subgroup: list[int]) -> None:
+        order = table.by_cosets(subgroup)
+        self.tiles, self._coset, self.at = [tiles[each] for each in order], len(subgroup), None
+        self.cells = np.argsort(order)[table.products[np.ix_(order, order)]]
+        self.commuting = self.cells == self.cells.T
+        self.setMinimumSize(*[2 * (len(order) + 2) + 2 * _MARGIN] * 2)
+        self._layer.drop()
+
+    @property
+    def _side(self) -> int:
+        room = min(self.width(), self.height()) - 2 * _MARGIN
+        return max(2, min(_LARGEST, int(room / (len(self.tiles) + 1.2))))
+
+    def area(self, row: int, column: int) -> QRectF:
+        side, count = self._side, len(self.tiles)
+        x, y = ((room - (count - 1) * side) // 2 for room in (self.width(), self.height()))
+        gap = side // 5  # after the headings
+        return QRectF(
+            x + column * side - gap * (column < 0), y + row * side - gap * (row < 0), side, side
+        )
+
+    def _go(self, at: tuple[int, int] | None) -> None:
+        self.at = at
+        self.attention.point_at(self.tiles[self.cells[at]].twin if at else None)
+        self.moved.emit()
+        self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        offset = (event.position() - self.area(0, 0).topLeft()) / self._side
+        inside = all(-1.2 <= each < len(self.tiles) for each in (offset.x(), offset.y()))
+        self._go((max(0, int(offset.y())), max(0, int(offset.x()))) if inside else None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+        if self.at:
+            self.chosen.emit(self.tiles[self.cells[self.at]])
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._go(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in ARROWS:
+            super().keyPressEvent(event)
+            return
+        (across, down), (row, column) = ARROWS[Qt.Key(event.key())], self.at or (0, 0)
+        at = (row + down) % len(self.tiles), (column + across) % len(self.tiles)
+        self._go(at)
+        self.chosen.emit(self.tiles[self.cells[at]])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, attention = colours(), self.attention
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._layer.pixmap())
+            lit = [
+                (each, tile.twin == attention.pointed)
+                for each, tile in enumerate(self.tiles)
+                if tile.twin == attention.pointed
+                or (attention.mark_of(tile) if attention.marks else tile.twin in attention.selected)
+            ]
+            corner, side = self.area(0, 0), self._side
+            for element, pointed in lit[: 1 + 2000 // len(self.tiles)]:
+                painter.setPen(QPen(theme.accent, 1.5 if side >= _FACES_FROM else 1))
+                painter.setBrush(faded(theme.accent, 0.3 if pointed else 0))
+                places = (np.argwhere(self.cells == element) * side).tolist()
+                painter.drawRects([corner.translated(x, y) for y, x in places])
+            if self.at:
+                row, column = self.at
+                painter.setPen(QPen(theme.text, 2))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRects([self.area(*at) for at in (self.at, (row, -1), (-1, column))])
+
+    def _paint_cells(self, painter: QPainter) -> None:
+        theme, side, count = colours(), self._side, len(self.tiles)
+        cosets = [
+            theme.tint(theme.nth(index), (0.26, 0.5, 0.12)[index // len(theme.series) % 3])
+            for index in range(count // self._coset)
+        ]
+        pixels = np.array([each.rgb() for each in cosets], np.uint32)[self.cells // self._coset]
+        if side < _CORNERS_FROM:
+            pixels = np.where(self.commuting, pixels, (pixels >> 1 & 0x7F7F7F) | 0xFF000000)
+        image = QImage(pixels.tobytes(), count, count, QImage.Format.Format_RGB32).copy()
+        whole = self.area(0, 0).united(self.area(count - 1, count - 1))
+        painter.drawImage(whole, image)
+        for index in range(count):
+            for area in (self.area(-1, index), self.area(index, -1)):
+                painter.fillRect(area, cosets[index // self._coset])
+        painter.setPen(QPen(theme.canvas, 2 if side >= _FACES_FROM else 0.5))
+        for at in range(self._coset * side, count * side, self._coset * side):
+            painter.drawLine(whole.topLeft() + QPointF(at, 0), whole.bottomLeft() + QPointF(at, 0))
+            painter.drawLine(whole.topLeft() + QPointF(0, at), whole.topRight() + QPointF(0, at))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.bad)
+        size = max(3, side / 4)
+        corner = QPolygonF([QPointF(side - size, 0), QPointF(side, 0), QPointF(side, size)])
+        for row, column in np.argwhere(~self.commuting).tolist() if side >= _CORNERS_FROM else ():
+            painter.drawPolygon(corner.translated(whole.topLeft() + QPointF(column, row) * side))
+        inset = side * 0.18
+        for row in range(-1, count) if side >= _FACES_FROM else ():
+            for column in range(-1 + (row < 0), count):
+                tile = self.tiles[self.cells[max(row, 0), max(column, 0)]]
+                paint_face(
+                    painter, self.area(row, column).adjusted(inset, inset, -inset, -inset), tile
+                )
+
+
+class TableView(View):
+    def __init__(self, attention: Attention) -> None:
+        self.grid, self.cosets = TableGrid(attention), QComboBox()
+        self._area = scrolled(self.grid)
+        super().__init__("Multiplication table", attention, self._area)
+        self.cosets.setAccessibleName("Arrange by the cosets of")
+        self.cosets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.cosets.activated.connect(self._arrange)
+        self.tools.addWidget(self.cosets)
+        self.grid.chosen.connect(self.chosen)
+        self.grid.moved.connect(self._describe)
+
+    def present(self, exhibit: Exhibit) -> None:
+        count, before = len(exhibit.subgroup_orders), self.cosets.currentIndex()
+        self.cosets.clear()
+        self.cosets.addItems([f"Cosets of {component(index)}" for index in range(count)])
+        self.cosets.setCurrentIndex(before if 0 <= before < count else 0)
+        self.cosets.setVisible(exhibit.table is not None)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        if not (exhibit := self.exhibit):
+            return
+        if not (table := exhibit.table):
+            self.decline(exhibit, MOST_DRAWN)
+            return
+        members = table.numbers(exhibit.members(self.cosets.currentIndex()))
+        self.grid.set_table(table, exhibit.elements, members)
+        self.turn_to(self._area)
+        self._describe()
+
+    def _describe(self) -> None:
+        grid = self.grid
+        caption = (
+            "Row times column, tinted by coset: the blocks are plain if the subgroup is normal."
+        )
+        if clashes := int((~grid.commuting).sum()) // 2:
+            caption += f" Marked cells are the {clashes:,} pairs that do not commute."
+        else:
+            caption += " All pairs commute."
+        if at := grid.at:
+            a, b, ab, ba = (brief(grid.tiles[i]) for i in (*at, grid.cells[at], grid.cells.T[at]))
+            other = "They commute." if grid.commuting[at] else f"But {b} · {a} = {ba}."
+            caption = f"{a} · {b} = {ab}. {other}"
+        self.explain(self.name, caption)
