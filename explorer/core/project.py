@@ -60,12 +60,21 @@ def read_project(path: Path) -> dict[str, Section]:
         try:
             with zipfile.ZipFile(path) as archive:
                 limits.ARRAY_BYTES.check(sum(member.file_size for member in archive.infolist()))
+                _check_directory(archive)
                 return {
                     name: Section(data, _read_tensors(archive, name))
                     for name, data in _read_index(archive).items()
                 }
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise InputError(f"not a project file, or a damaged one ({error})") from error
+
+
+def _check_directory(archive: zipfile.ZipFile) -> None:
+    """Members have checksums, but a damaged directory could hide one without a word."""
+    for member in archive.infolist():
+        archive.open(member).close()  # compares its name with the one in front of its data
+        if b"PK\x01\x02" in member.comment + member.extra:  # a wrong length swallowed the next
+            raise zipfile.BadZipFile("its directory is broken")
 
 
 def _read_index(archive: zipfile.ZipFile) -> dict[str, dict[str, Any]]:

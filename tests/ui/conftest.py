@@ -4,9 +4,9 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 from explorer.core.runner import Lane
 from explorer.ui.shell.application import application
@@ -32,6 +32,18 @@ def window(qtbot, tmp_path):
     gc.collect(1)
     # Each worker process has a thread that listens to it, so this finds processes too.
     assert set(threading.enumerate()) <= threads
+
+
+@pytest.fixture
+def activate(qtbot):
+    """Give a window the keyboard, as a window manager would after a dialog."""
+
+    def give(window):
+        qtbot.wait(1)
+        window.activateWindow()
+        qtbot.waitUntil(lambda: QApplication.activeWindow() is window)
+
+    return give
 
 
 @pytest.fixture
@@ -64,3 +76,27 @@ def drop(qtbot):
         qtbot.wait(1)
 
     return send
+
+
+@pytest.fixture
+def answer(qtbot):
+    """Have the next dialogs answered in turn: a path is typed in, and a standard button clicked."""
+    replies = []
+
+    def reply():
+        dialog = QApplication.activeModalWidget()
+        if dialog is None or not replies:
+            return
+        if isinstance(given := replies.pop(0), QMessageBox.StandardButton):
+            qtbot.mouseClick(dialog.button(given), Qt.MouseButton.LeftButton)
+        else:
+            name = dialog.findChild(QLineEdit, "fileNameEdit")
+            name.setText(str(given))
+            qtbot.keyClick(name, Qt.Key.Key_Return)
+
+    timer = QTimer(interval=10)
+    timer.timeout.connect(reply)
+    timer.start()
+    yield lambda *given: replies.extend(given)
+    timer.stop()
+    assert not replies, "a dialog that was expected never came"

@@ -16,9 +16,11 @@ from explorer.core.text import read_text
 from explorer.graphs.dag import Drawing
 from explorer.graphs.formats.attributes import KINDS, UNDIRECTED, assemble, node_attributes
 
+_SHIELD = "\ue000"  # in front of a name such as "%1", which Graphviz would take for its own
+
 
 def read(path: Path) -> Drawing:
-    text = read_text(path)
+    text = read_text(path).replace('"%', f'"{_SHIELD}%')
     graph = _parse(text)
     if not graph.is_directed():
         raise InputError(f"{UNDIRECTED}: write digraph and ->")
@@ -79,12 +81,13 @@ def _captured_errors() -> Iterator[IO[bytes]]:
 
 
 def _unescape(text: str) -> str:
-    return str(text).replace("\\\\", "\\")
+    return str(text).replace(_SHIELD, "").replace("\\\\", "\\")
 
 
 def _label(raw: str, name: str, source: str) -> str:
     # The parser hands over <…> and "…" alike, so the source has to tell them apart.
-    if "<" in raw and f"<{raw}>" in source:
+    is_html, raw = "<" in raw and f"<{raw}>" in source, raw.replace(_SHIELD, "")
+    if is_html:
         return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", raw)).split())
     escapes = {"N": name, "n": "\n", "l": "\n", "r": "\n"}
     return html.unescape(

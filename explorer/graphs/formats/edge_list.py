@@ -34,11 +34,12 @@ def read(path: Path) -> Drawing:
         index, columns = header
         return Drawing(_dag(rows[index + 1 :], columns), name=path.stem)
     rows = [Row(line, [cell for cell in cells if cell not in _ARROWS]) for line, cells in rows]
-    if not any(len(row.cells) > 1 for row in rows):
+    if not any(sum(map(bool, row.cells)) > 1 for row in rows):
         raise InputError("no row has two names in it, so this is not an edge list")
-    margin = min(next(i for i, cell in enumerate([*cells, "."]) if cell) for _, cells in rows)
+    while all(not cells[0] for _, cells in rows if len(cells) > 1):  # an empty first column
+        rows = [Row(line, cells[1:] or cells) for line, cells in rows]
     notes = ["There is no usual header, so each edge runs from the first column to the second."]
-    rows, doubtful = _without_preamble([Row(line, cells[margin:]) for line, cells in rows], notes)
+    rows, doubtful = _without_preamble(rows, notes)
     return Drawing(_dag(rows, (0, 1)), {}, path.stem, " ".join(notes), True, doubtful)
 
 

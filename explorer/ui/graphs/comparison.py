@@ -86,8 +86,8 @@ class ComparisonPage(QWidget):
             plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         caption = label(
             "The strongest source's δ and β, computed (solid) and as the talk “How compositional "
-            "is a model?” gives them (dashed). The regimes are the talk's; their borders are ours, for this L. "
-            "Point at a row for more.",
+            "is a model?” gives them (dashed). The regimes are the talk's; their borders are ours, "
+            "for this L. Point at a row for more.",
             "muted",
         )
         layout = column(caption, spacing=6, margin=10)

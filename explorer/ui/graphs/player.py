@@ -1,6 +1,5 @@
 """Stepping, playing and scrubbing through a schedule."""
 
-
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray

@@ -1,18 +1,16 @@
-"""Starting Qt, and what keeps the process alive and responsive."""
+"""Starting Qt and running the window."""
 
-import gc
 import signal
 import sys
-import traceback
 from pathlib import Path
-from types import TracebackType
 
-from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
 from PySide6.QtWidgets import QApplication
 
-from explorer.core.errors import ExplorerError, InputError
+from explorer.core.errors import InputError
 from explorer.core.runner import Lane
 from explorer.ui.shell.preferences import Preferences
+from explorer.ui.shell.safety import Collector, ErrorHook, guard_event_handlers
 from explorer.ui.shell.window import TITLE, MainWindow
 
 
@@ -20,54 +18,14 @@ def application() -> QApplication:
     """The process's Qt application, set up on the first call."""
     existing = QApplication.instance()
     qt = existing if isinstance(existing, QApplication) else QApplication(sys.argv[:1])
-    if qt.findChild(_Collector) is None:
+    if qt.findChild(Collector) is None:
         qt.setApplicationName(TITLE)
         qt.setStyle("Fusion")
-        _Collector(qt)
+        Collector(qt)
+        guard_event_handlers()
         # The GUI thread needs the GIL back hundreds of times a frame; the default wait is 5 ms.
         sys.setswitchinterval(0.0005)
     return qt
-
-
-class _Collector(QTimer):
-    """Collects garbage on the GUI thread: on a job's thread it would destroy widgets and crash."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        gc.disable()
-        self.timeout.connect(self._collect)
-        self.start(500)
-
-    def _collect(self) -> None:
-        counts = zip(gc.get_count(), gc.get_threshold(), strict=True)
-        if due := [age for age, (count, most) in enumerate(counts) if count > most]:
-            gc.collect(max(due))
-
-
-class ErrorHook(QObject):
-    """As `sys.excepthook`, turns an error that escaped a slot into a message in the window."""
-
-    _caught = Signal(BaseException)
-
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._last = ""
-        self._window = window
-        # Queued, since the error may come from the middle of painting.
-        self._caught.connect(self._show, Qt.ConnectionType.QueuedConnection)
-
-    def __call__(
-        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        self._caught.emit(error)
-
-    def _show(self, error: BaseException) -> None:
-        text = "".join(traceback.format_exception(error))
-        if text != self._last or not self._window.notice.text():  # or a repaint would loop
-            self._last = text
-            self._window.report(error)
-            if sys.stderr and not isinstance(error, ExplorerError):
-                sys.stderr.write(text)
 
 
 def run(file: Path | None, workspace: str | None, screenshot: Path | None) -> None:
@@ -77,6 +35,8 @@ def run(file: Path | None, workspace: str | None, screenshot: Path | None) -> No
     failures: list[BaseException] = []
     if screenshot:
         window.failed.connect(failures.append)
+        # The offscreen platform warns of each window feature that it lacks.
+        QLoggingCategory.setFilterRules("default.warning=false")
     window.show()
     if file:
         window.open(file)
@@ -91,6 +51,7 @@ def run(file: Path | None, workspace: str | None, screenshot: Path | None) -> No
         return
     settle(window)
     picture = window.grab()
+    qt.processEvents()  # for any error in painting it
     window.shut_down()
     if failures:
         raise failures[0]

@@ -89,7 +89,7 @@ class OpenProject(QObject):
 
     def close(self) -> None:
         self.blockSignals(True)
-        for workspace in self.workspaces.values():
-            workspace.cancel_all()
+        while self.workspaces:
+            _, workspace = self.workspaces.popitem()
             workspace.hide()
             workspace.deleteLater()

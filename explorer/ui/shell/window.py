@@ -223,8 +223,8 @@ class MainWindow(QMainWindow):
 
     def _end(self) -> None:
         self.show_page(None)
-        for ticket in self.jobs.active:
-            self.jobs.cancel(ticket)
+        while self.jobs.active:  # a job's end may start another
+            self.jobs.cancel(self.jobs.active[0])
         self.project.close()
 
     def _project_name(self) -> str:

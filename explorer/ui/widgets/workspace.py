@@ -168,10 +168,6 @@ class Workspace(QWidget):
         if key in self._tickets:
             self.host.jobs.cancel(self._tickets[key])
 
-    def cancel_all(self) -> None:
-        for ticket in list(self._tickets.values()):
-            self.host.jobs.cancel(ticket)
-
     def open_default(self) -> None:
         """Show what a new project starts with."""
 

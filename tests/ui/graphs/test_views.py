@@ -1,0 +1,162 @@
+import json
+
+from PySide6.QtCore import Qt
+
+from explorer.graphs import families
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def pick(qtbot, plot, point):
+    plot.view.repaint()
+    qtbot.mouseClick(plot.view.viewport(), LEFT, pos=plot.position_of(*point))
+
+
+def test_stepping_scrubbing_and_playing(qtbot, user, graphs):
+    player, pebbles = graphs.player, user.canvas.pebbles
+    transport = player.transport
+    for _ in range(3):
+        qtbot.mouseClick(transport.buttons[transport.forward], LEFT)
+    assert (sorted(pebbles.held), pebbles.leaving, pebbles.arriving) == (["f1", "x2"], "x1", "f1")
+    assert player.caption.text() == "Step 3 of 12  ·  Slide from x1 to f1  ·  2 pebbles in use"
+    user.keys(",")
+    assert (sorted(pebbles.held), pebbles.leaving, pebbles.arriving) == (["x1", "x2"], "f1", "x1")
+    pick(qtbot, player.plot, (7, 1))
+    assert (transport.slider.value(), len(pebbles.held)) == (7, 4)
+    qtbot.keyClick(transport.slider, Qt.Key.Key_Left)
+    assert player.step == 6
+    qtbot.keyClicks(transport.speed, "20")
+    qtbot.mouseClick(graphs.solve.solve_button, LEFT)
+    assert transport.playing
+    qtbot.waitUntil(lambda: not transport.playing)
+    assert "f6" in pebbles.held
+
+
+def test_the_rules_change_the_answer(qtbot, user, graphs):
+    user.open(families.backpropagation(4))
+    form, headline = graphs.solve.form, graphs.solve.verdict.headline
+    assert headline.text() == "2 pebbles: optimal"
+    qtbot.keyClick(form.editor("rule"), Qt.Key.Key_Down)
+    user.settle()
+    assert headline.text() == "3 pebbles: optimal"
+    qtbot.keyClick(form.editor("one_shot"), Qt.Key.Key_Space)
+    user.settle()
+    assert headline.text() == "5 pebbles: optimal"
+
+
+def test_bounds_are_shown_until_the_optimum_is_proven(user, graphs):
+    user.open(families.backpropagation(6))
+    user.enter(graphs.solve.form.editor("timeout"), "0")
+    assert graphs.solve.verdict.headline.text() == "2 to 6 pebbles"
+    assert graphs.solve.verdict.holds is None
+
+
+def test_a_budget_and_the_trade_off(qtbot, user, graphs):
+    user.open(families.backpropagation(4))
+    solve = graphs.solve
+    user.enter(solve.budget, "3")
+    assert solve.verdict.headline.text() == "9 placements with 3 pebbles"
+    user.enter(solve.budget, "1")
+    assert "needs at least 2 pebbles" in solve.verdict.sentence.text()
+    user.push(solve.curve_button)
+    assert solve.plot.points == [(2, 11), (3, 9), (4, 8)]
+    pick(qtbot, solve.plot, (4, 8))
+    assert (graphs.player.schedule.placements, solve.budget.value()) == (8, 4)
+
+
+def test_the_timeline_is_linked_to_the_canvas(qtbot, user, graphs):
+    user.push(graphs.player.chart.buttons["timeline"])
+    timeline = graphs.player.timeline
+    qtbot.mouseClick(timeline, LEFT, pos=timeline.cell(timeline.rows["f2"], 6).center().toPoint())
+    timeline.repaint()
+    assert (user.canvas.selection, graphs.player.step) == (["f2"], 6)
+
+
+def test_playing_by_hand(user, graphs):
+    user.open("g(f(a, b))")
+    user.view("play")
+    marks, verdict = user.canvas.marks, graphs.play.verdict
+    assert sorted(marks.legal) == ["a", "b"]
+    user.click("a")
+    user.click("f1")
+    assert graphs.notice.text().endswith("f1 is waiting for b.")
+    assert marks.blamed == ("b",)
+    user.click("b")
+    assert marks.legal == ["f1"]
+    user.click("f1")
+    user.drag("f1", "g1")
+    assert verdict.headline.text() == "Won with 3 pebbles"
+    assert "The optimum is 2." in verdict.sentence.text()
+    user.keys("Ctrl+Z")
+    user.push(graphs.play.undo_button)
+    user.drag("a", "f1")
+    user.click("b")
+    user.drag("f1", "g1")
+    assert verdict.headline.text() == "Won with 2 pebbles: optimal"
+    assert user.canvas.pebbles.held == ["g1"]
+
+
+def test_playing_from_the_keyboard(user, graphs):
+    user.open("f(a)")
+    user.keys("Alt+2", "Up", "Return", "C", "Down", "Return")
+    assert graphs.sheet.moves == (("place", "a"), ("slide", "a", "f1"))
+
+
+def test_following_the_hints_wins(user, graphs):
+    user.open("g(f(a, b), c)")
+    user.view("play")
+    user.click("c")
+    for _ in range(7):
+        user.push(graphs.play.hint_button)
+        user.push(graphs.notice.offers["Do it"])
+    assert graphs.play.verdict.headline.text() == "Won with 2 pebbles: optimal"
+
+
+def test_memory(qtbot, user, graphs, answer, tmp_path):
+    user.open(families.backpropagation(9))
+    user.view("memory")
+    memory = graphs.memory
+    assert memory.plot.points[-1] == (100, 0)
+    pick(qtbot, memory.plot, memory.plot.points[0])
+    assert (memory.verdict.headline.text(), graphs.player.schedule.pebbles) == ("Peak memory 3", 3)
+    user.enter(memory.budget, "10%")
+    assert "least possible budget is 30%" in graphs.notice.text()
+    user.enter(memory.budget, "90%")
+    answer(tmp_path / "s.json")
+    user.keys("Ctrl+Shift+E")
+    user.settle()
+    saved = json.loads((tmp_path / "s.json").read_text())
+    assert (saved["rule"], saved["peak_memory"], saved["cost"]) == ("plain", 9, 19)
+
+
+def test_influence_follows_edits_and_c(qtbot, user, graphs):
+    user.open("g(f(a, b), c)")
+    user.view("influence")
+    canvas, mode = user.canvas, graphs.influence
+    assert canvas.marks.captions == {"a": "δ 4", "b": "δ 4", "c": "δ 2"}
+    fills = [canvas.inks.fills[canvas.scene.index[name]] for name in "abc"]
+    assert fills[0] == fills[1] != fills[2]
+    user.drag(user.port("c"), "f1")
+    qtbot.keyClick(mode.slider, Qt.Key.Key_End)
+    user.settle()
+    assert canvas.marks.captions["c"] == "δ 30"
+    user.push(mode.measure.buttons["beta"])
+    assert canvas.marks.captions["c"] == "β 0.38"
+    user.click("a")
+    assert list(canvas.marks.trails.values()) == [{"a", "f1", "g1"}]
+    user.view("solve")
+    assert (canvas.marks.captions, canvas.inks.fills) == ({}, {})
+
+
+def test_the_comparison(user, graphs):
+    user.view("influence")
+    user.push(graphs.influence.compare_button)
+    user.enter(graphs.influence.shapes.editor("length"), "8")
+    table = graphs.comparison.table
+    rows = [[table.item(i, j).text() for j in range(5)] for i in (0, 6)]
+    assert rows == [
+        ["● Unidirectional", "8", "128", "c^(L−1)", "0.335"],
+        ["★ Pyramid", "4", "24", "", "0.375"],
+    ]
+    user.view("solve")
+    assert user.canvas.isVisible()
