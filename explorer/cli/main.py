@@ -21,6 +21,7 @@ COMMANDS = {
     "convert": "Write a graph or a traced model in another format, or as a picture.",
     "group": "Check whether subgroups split a group into components.",
     "roles": "Train a network, learn its roles, and operate on its encodings.",
+    "compose": "Learn a composition of known functions from examples.",
     "plugins": "List the plugins and whether each loaded.",
 }
 

@@ -23,7 +23,7 @@ FOLDER_VARIABLE = "COMPOSITIONALITY_EXPLORER_PLUGINS"
 # In the environment, so that worker processes inherit it.
 DISABLE_VARIABLE = "COMPOSITIONALITY_EXPLORER_NO_PLUGINS"
 
-_SUBJECTS = ("graphs", "groups", "roles")
+_SUBJECTS = ("graphs", "groups", "roles", "learning")
 
 
 class Plugin(NamedTuple):

@@ -87,6 +87,7 @@ class Registry:
         self.file_formats = Catalogue[FileFormat]("file format")
         self.tasks = Catalogue[Lazy]("task")
         self.role_schemes = Catalogue[Lazy]("role scheme")
+        self.function_libraries = Catalogue[Lazy]("function library")
         self.workspaces = Catalogue[WorkspaceEntry]("workspace")
         self.examples = Catalogue[Example]("example")
 
@@ -120,6 +121,13 @@ class Registry:
     def add_role_scheme(self, name: str, assign: Target) -> None:
         """`assign(tokens)` returns one role for each token: a number, a string or a tuple."""
         self.role_schemes.add(name, Lazy(assign))
+
+    def add_function_library(self, name: str, build: Target) -> None:
+        """`build()` returns tables over 0 … k−1 by function name, each nested by argument.
+
+        If it has a parameter `values` with a default, the user can choose k.
+        """
+        self.function_libraries.add(name, Lazy(build))
 
     def add_workspace(self, name: str, *, title: str, icon: str, build: Target) -> None:
         """`build(host)` returns an `explorer.ui.kit.Workspace`, when it is first shown."""

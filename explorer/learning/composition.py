@@ -1,0 +1,168 @@
+"""A composition is a DAG whose inner nodes name functions of a library."""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from explorer.core.errors import InputError
+from explorer.core.text import counted
+from explorer.graphs import expression
+from explorer.graphs.dag import Dag, Node
+from explorer.graphs.edits import fresh_id
+from explorer.learning.builtin import AnyLibrary
+from explorer.learning.library import ARITY, CELLS, Library, Values
+
+
+def root(dag: Dag) -> str:
+    """The output that an example's y is the value of: the last, if there are several."""
+    return dag.outputs[-1]
+
+
+def calls(dag: Dag) -> list[str]:
+    """The inner nodes that the root depends on, arguments first."""
+    needed = dag.ancestors([root(dag)])
+    return [name for name in dag.order if name in needed and dag.nodes[name].arguments]
+
+
+def fitting(library: AnyLibrary, arity: int) -> list[str]:
+    return [name for name, its in library.arities.items() if its == arity]
+
+
+def check_function(dag: Dag, library: AnyLibrary, node: str, function: str) -> None:
+    given = len(dag.nodes[node].arguments)
+    if function not in library.arities:
+        raise InputError(f"the library has no function named {function}")
+    if (arity := library.arities[function]) != given:
+        has = "is an input" if not given else f"gives it {given}"
+        raise InputError(f"{function} takes {counted(arity, 'argument')}, but its node {has}")
+
+
+def options(dag: Dag, library: AnyLibrary) -> dict[str, list[str]]:
+    """The functions that each call could be: the one that it names, or all of its arity."""
+    found = {}
+    for name in calls(dag):
+        node = dag.nodes[name]
+        if node.function:
+            check_function(dag, library, name, node.function)
+        found[name] = [node.function] if node.function else fitting(library, len(node.arguments))
+        if not found[name]:
+            raise InputError(
+                f"a node has {counted(len(node.arguments), 'argument')}, "
+                "and no function in the library takes that many"
+            )
+    return found
+
+
+def counting_bound(dag: Dag, library: Library) -> float:
+    """Examples that name one labelling if each gives log₂k bits, the most that it can."""
+    return sum(math.log(len(its), library.size) for its in options(dag, library).values())
+
+
+def labelled(dag: Dag, functions: Mapping[str, str]) -> Dag:
+    changed = {name: dag.nodes[name]._replace(function=its) for name, its in functions.items()}
+    return Dag({**dag.nodes, **changed}, dag.order)
+
+
+def shuffled(dag: Dag, library: AnyLibrary, random: np.random.Generator) -> Dag:
+    """With a function of the right arity, if there is one, drawn for each node that has none."""
+    drawn = {}
+    for name, node in dag.nodes.items():
+        if node.arguments and library.arities.get(node.function) != len(node.arguments):
+            fit = fitting(library, len(node.arguments))
+            drawn[name] = fit[random.integers(len(fit))] if fit else ""
+    return labelled(dag, drawn)
+
+
+def blank(dag: Dag) -> Dag:
+    return labelled(dag, dict.fromkeys(dag.nodes, ""))
+
+
+def unassigned(dag: Dag, library: AnyLibrary) -> list[str]:
+    """The inner nodes that an output waits for, and that have no function of their arity."""
+    needed = dag.ancestors(dag.outputs)
+    return [
+        name
+        for name, node in dag.nodes.items()
+        if name in needed and library.arities.get(node.function, 0) != len(node.arguments)
+    ]
+
+
+def evaluate(dag: Dag, library: AnyLibrary, inputs: Mapping[str, Any]) -> dict[str, Any]:
+    """The value of each node that an output depends on."""
+    values, needed = dict(inputs), dag.ancestors(dag.outputs)
+    for name in dag.order:
+        if name in needed and (node := dag.nodes[name]).arguments:
+            values[name] = library.apply(node.function, [values[each] for each in node.arguments])
+    return values
+
+
+def predict(dag: Dag, library: Library, x: Values) -> Values:
+    """The root's value for each row of x, whose columns are the sources."""
+    values = dict(zip(dag.sources, x.T, strict=True))
+    for name in calls(dag):
+        node = dag.nodes[name]
+        values[name] = library.apply(node.function, [values[each] for each in node.arguments])
+    return np.asarray(values[root(dag)])
+
+
+def over_inputs(dag: Dag, inputs: Sequence[str]) -> Dag:
+    """With exactly these sources, in this order, whether it uses them or not."""
+    for name in dag.sources:
+        if name not in inputs or dag.nodes[name].function:
+            known = ", ".join(inputs if len(inputs) < 5 else [inputs[0], "…", inputs[-1]])
+            raise InputError(f"{dag.nodes[name].function or name} is not an input; use {known}")
+    ids = {name: name for name in dag.sources}
+    nodes = dict.fromkeys(inputs, Node())
+    for name in calls(dag):
+        ids[name] = name if name not in nodes else fresh_id(nodes, name)
+        node = dag.nodes[name]
+        nodes[ids[name]] = node._replace(arguments=tuple(ids[each] for each in node.arguments))
+    nodes[ids[root(dag)]] = nodes[ids[root(dag)]]._replace(output=True)
+    return Dag(nodes)
+
+
+def parse(text: str, inputs: Sequence[str]) -> Dag:
+    dag = expression.parse(text)
+    if len(dag.outputs) != 1:
+        raise InputError(f"expected one expression, not {len(dag.outputs)}")
+    return over_inputs(dag, inputs)
+
+
+def trimmed(dag: Dag) -> Dag:
+    """Only the root and what it depends on."""
+    needed = dag.ancestors([root(dag)])
+    return Dag({k: v._replace(output=False) for k, v in dag.nodes.items() if k in needed})
+
+
+def text_of(dag: Dag) -> str:
+    """On one line, as `f(g(x0,x1),x2)`. A call that is used twice is defined first."""
+    dag = trimmed(dag)
+    texts = {name: quoted(name) for name in dag.sources}
+    lines = []
+    for name in calls(dag):
+        node = dag.nodes[name]
+        arguments = ",".join(texts[each] for each in node.arguments)
+        texts[name] = f"{quoted(node.function or expression.UNKNOWN)}({arguments})"
+        if len(dag.users[name]) > 1:
+            lines.append(f"{quoted(name)}={texts[name]}")
+            texts[name] = quoted(name)
+    return "; ".join([*lines, texts[root(dag)]])
+
+
+def quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False) if re.search(r'[\s(),=;"#]', name) else name
+
+
+def as_primitive(dag: Dag, library: Library) -> Library:
+    """The library with one more function, last: this composition of the inputs that it uses."""
+    dag = trimmed(dag)
+    arity = len(dag.sources)
+    ARITY.check(arity)
+    CELLS.check(library.size**arity)
+    shape = (library.size,) * arity
+    table = predict(dag, library, np.indices(shape, np.uint16).reshape(arity, -1).T)
+    return library.with_table(library.fresh_name("p"), table.reshape(shape))

@@ -1,0 +1,167 @@
+"""The exact learner: which functions at the nodes of a known structure make the fewest errors?
+
+A tree is solved by one `Meeting`. Calls that are used twice are tried one labelling at a time, and
+what is left is a tree. A structure too large for that gets a local search, which proves nothing.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from explorer.core.jobs import Job, anytime
+from explorer.graphs.dag import Dag
+from explorer.learning.composition import labelled, options, predict, root, trimmed
+from explorer.learning.meeting import Fit, Meeting
+from explorer.learning.rows import (
+    Combinations,
+    Distinct,
+    Given,
+    Rows,
+    functions_used,
+    worth_storing,
+)
+from explorer.learning.task import Task
+
+_MOST_CALLS = 200
+_MOST_SHARED_LABELLINGS = 20_000
+_MOST_COMPARED = 3e9
+_CLIMBERS, _TEMPERATURE = 48, 0.4
+
+
+@dataclass(frozen=True)
+class Labelling:
+    dag: Dag
+    """The structure, with one of the best choices of functions."""
+    errors: int
+    complete: bool = False
+    """Whether every labelling was accounted for. Only then are the next two known."""
+    count: float = 0
+    """How many labellings make that few errors."""
+    candidates: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each call, the functions that it has in any of those."""
+
+
+def learn_functions(task: Task, structure: Dag, seconds: float) -> Job[Labelling]:
+    return (yield from anytime(_Learner(task, structure).answers(), seconds, "Eliminating"))
+
+
+class _Learner:
+    def __init__(self, task: Task, structure: Dag) -> None:
+        self.task, self.structure = task, structure
+        self.options = options(structure, task.library)
+        used = trimmed(structure)
+        twice = used.ancestors(name for name in self.options if len(used.users[name]) > 1)
+        self.shared = [name for name in self.options if name in twice]
+        self.x = dict(zip(structure.sources, task.x.T.astype(np.uint16), strict=True))
+        self.best = self._scored({name: its[0] for name, its in self.options.items()})
+
+    def _scored(self, functions: Mapping[str, str]) -> Labelling:
+        dag = labelled(self.structure, functions)
+        wrong = predict(dag, self.task.library, self.task.x) != self.task.y
+        return Labelling(dag, int(wrong.sum()))
+
+    def _labellings(self, nodes: Sequence[str]) -> float:
+        return math.prod(float(len(self.options[name])) for name in nodes)
+
+    def answers(self) -> Iterator[Labelling | None]:
+        count = self._labellings(list(self.options))
+        if not len(self.task.y) or count == 1:
+            yield replace(self.best, complete=True, count=count, candidates=self.options)
+            return
+        yield self.best
+        if (
+            len(self.options) > _MOST_CALLS
+            or self._labellings(self.shared) > _MOST_SHARED_LABELLINGS
+        ):
+            yield from self._climb()
+            return
+        yield from self._eliminate(tolerant=False)
+        if self.best.errors:
+            yield from self._eliminate(tolerant=True)
+
+    def _eliminate(self, *, tolerant: bool) -> Iterator[Labelling | None]:
+        fewest = self.best.errors if tolerant else 0
+        count, used = 0.0, set[tuple[str, str]]()
+        for functions in itertools.product(*(self.options[name] for name in self.shared)):
+            fixed = dict(zip(self.shared, functions, strict=True))
+            meeting = Meeting(self._rows(fixed), self.task.y, self.task.library.size)
+            hopeless = tolerant and meeting.root.size > _MOST_COMPARED and meeting.invertible
+            if not meeting.feasible or (hopeless and fixed):
+                yield from self._climb()
+                return
+            if hopeless:
+                yield from self._sample(meeting)
+                return
+            last = None
+            for fit in meeting.within(fewest):
+                last = fit or last
+                yield self._adopt(meeting, fit, fixed)
+            if last:
+                if last.errors < fewest:
+                    fewest, count, used = last.errors, 0, set()
+                count += last.count
+                used.update(fixed.items())
+                used.update(functions_used(meeting.wanted, np.concatenate(last.wanted)))
+                used.update(functions_used(meeting.offered, np.concatenate(last.offered)))
+        if count:
+            left = {k: [f for f in its if (k, f) in used] for k, its in self.options.items()}
+            yield replace(self.best, complete=True, count=count, candidates=left)
+
+    def _rows(self, fixed: Mapping[str, str]) -> Rows:
+        library, nodes, examples = self.task.library, self.structure.nodes, len(self.task.y)
+        values = dict(self.x)
+        for name, function in fixed.items():
+            values[name] = library.apply(function, [values[each] for each in nodes[name].arguments])
+        rows: dict[str, Rows] = {k: Given([k], its[:, None]) for k, its in values.items()}
+        top = root(self.structure)
+        for name, functions in self.options.items():
+            if name not in fixed:
+                parts = [rows[each] for each in nodes[name].arguments]
+                rows[name] = every = Combinations(name, functions, library.stack(functions), parts)
+                if name != top and worth_storing(every.size, examples):
+                    rows[name] = Distinct([every], examples)
+        return rows[top]
+
+    def _adopt(
+        self, meeting: Meeting, fit: Fit | None, fixed: Mapping[str, str]
+    ) -> Labelling | None:
+        if fit is None or fit.errors >= self.best.errors:
+            return None
+        functions, terms = dict(fixed), list(meeting.root.terms(fit.rows[0], 1))
+        for term in terms:
+            terms += term.arguments
+            if term.function:
+                functions[term.node] = term.function
+        self.best = self._scored(functions)
+        return self.best
+
+    def _sample(self, meeting: Meeting) -> Iterator[Labelling | None]:
+        random = np.random.default_rng(0)
+        while self.best.errors > 1:  # none is known to be impossible
+            yield self._adopt(meeting, (yield from meeting.sampled(random)), {})
+
+    def _climb(self) -> Iterator[Labelling | None]:
+        """Each of several climbers changes one function at a time, mostly for the better."""
+        random, names = np.random.default_rng(0), list(self.options)
+        tables = [self.task.library.stack(its) for its in self.options.values()]
+        spans = np.array([len(its) for its in tables])
+        choices = random.integers(spans, size=(_CLIMBERS, len(names)))
+        errors = np.full(_CLIMBERS, math.inf)
+        while self.best.errors:
+            trial, changed = choices.copy(), random.integers(len(names), size=_CLIMBERS)
+            trial[np.arange(_CLIMBERS), changed] = random.integers(spans[changed])
+            values = dict(self.x)
+            for name, table, chosen in zip(names, tables, trial.T, strict=True):
+                arguments = [values[each] for each in self.structure.nodes[name].arguments]
+                values[name] = table[(chosen[:, None], *arguments)]
+            wrong = (values[names[-1]] != self.task.y).sum(1)
+            taken = wrong <= errors + random.exponential(_TEMPERATURE, _CLIMBERS)
+            choices[taken], errors[taken] = trial[taken], wrong[taken]
+            if wrong.min() < self.best.errors:
+                found = zip(names, trial[wrong.argmin()], strict=True)
+                self.best = self._scored({name: self.options[name][i] for name, i in found})
+                yield self.best
+            yield None

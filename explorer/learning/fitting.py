@@ -1,0 +1,64 @@
+"""The training loop, as the small models of this subject use it."""
+
+import math
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from torch import Tensor
+
+from explorer.core.jobs import Job, Progress
+from explorer.core.project import Tensors
+from explorer.training.batches import by_equal_length
+from explorer.training.loop import Batch, M, Plan, train
+from explorer.training.settings import TrainingSettings
+
+
+def fit(
+    title: str,
+    build: Callable[[], M],
+    loss: Callable[[M, Batch], Tensor],
+    data: Tensors,
+    settings: TrainingSettings,
+    span: tuple[float, float] = (0, 1),
+    clip: float = 1.0,
+) -> Job[M]:
+    """Train on shuffled rows. `span` is this run's part of a longer job's progress."""
+    rows = len(next(iter(data.values())))
+
+    def terms(model: M, batch: Batch) -> tuple[Tensor, Mapping[str, Tensor]]:
+        return loss(model, batch), {}
+
+    def validate(model: M) -> Job[Mapping[str, float]]:
+        yield from ()
+        return {}
+
+    deal = by_equal_length(np.zeros(rows, np.int64))
+    run = train(Plan(title, build, data, deal, terms, validate, clip=clip), settings)
+    try:
+        while True:
+            progress = next(run)
+            done = progress.fraction
+            share = None if done is None else span[0] + done * (span[1] - span[0])
+            yield Progress(title, share, progress.device)
+    except StopIteration as end:
+        model: M = end.value[0]
+        return model
+    finally:
+        run.close()
+
+
+def fit_whole(
+    title: str,
+    build: Callable[[], M],
+    loss: Callable[[M], Tensor],
+    steps: int,
+    settings: TrainingSettings,
+    span: tuple[float, float],
+) -> Job[M]:
+    """For a model that holds its own data, and sees all of it at every step.
+
+    Such a model is many independent runs side by side, so their gradients are not clipped as one.
+    """
+    settings = settings.but({"epochs": 1, "batch_size": 1})
+    data = {"step": np.arange(steps)}
+    return fit(title, build, lambda model, _: loss(model), data, settings, span, math.inf)

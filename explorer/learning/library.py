@@ -1,0 +1,132 @@
+"""A library of known functions, each a table over the values 0 … k−1."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.errors import InputError
+from explorer.core.limits import Limit
+from explorer.core.text import counted
+
+Values = NDArray[Any]
+"""Whole numbers, in as small a type as holds them."""
+
+VALUES = Limit(1_000, "values")
+ARITY = Limit(20, "arguments")
+CELLS = Limit(5_000_000, "cells in one table")
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """A table has one axis per argument, and every axis has length k."""
+
+    name: str
+    tables: Mapping[str, Values]
+
+    @classmethod
+    def of(cls, name: str, tables: object) -> "Library":
+        """From nested lists or arrays by function name, which are checked."""
+        if not isinstance(tables, Mapping) or not tables:
+            raise InputError("the library must give at least one function's name and table")
+        checked: dict[str, Values] = {}
+        size = 0
+        for function, nested in tables.items():
+            if not isinstance(function, str) or function.strip() in ("", "?"):
+                raise InputError(f"a function cannot be named {function!r}")
+            cells = nested.tolist() if isinstance(nested, np.ndarray) else nested
+            if not isinstance(cells, list | tuple) or len(cells) < 2:
+                raise InputError(f"{function} must be a list with an entry for each of 2+ values")
+            size = size or len(cells)
+            VALUES.check(size)
+            checked[function] = _table(function, cells, size)
+        return cls(name, checked)
+
+    @cached_property
+    def size(self) -> int:
+        """k."""
+        return len(next(iter(self.tables.values())))
+
+    @cached_property
+    def arities(self) -> Mapping[str, int]:
+        return {name: table.ndim for name, table in self.tables.items()}
+
+    def apply(self, function: str, arguments: Sequence[Any]) -> Any:
+        """To numbers, or to arrays of them."""
+        return self.tables[function][tuple(arguments)]
+
+    def stack(self, functions: Sequence[str]) -> Values:
+        return np.stack([self.tables[name] for name in functions])
+
+    def data(self) -> dict[str, Any]:
+        return {name: table.tolist() for name, table in self.tables.items()}
+
+    def with_table(self, function: str, table: Values) -> "Library":
+        compact = table.astype(np.min_scalar_type(self.size))
+        return replace(self, tables={**self.tables, function: compact})
+
+    def with_cell(self, function: str, cell: tuple[int, ...], value: object) -> "Library":
+        table = self.tables[function].copy()
+        table[cell] = whole(value, self.size, call_text(function, cell))
+        return self.with_table(function, table)
+
+    def with_blank(self, arity: int) -> "Library":
+        """One more function, last, which returns its first argument."""
+        CELLS.check(self.size**arity)
+        return self.with_table(self.fresh_name("t"), np.indices((self.size,) * arity)[0])
+
+    def without(self, function: str) -> "Library":
+        if len(self.tables) == 1:
+            raise InputError("A library needs at least one function.")
+        return replace(self, tables={k: v for k, v in self.tables.items() if k != function})
+
+    def fresh_name(self, stem: str) -> str:
+        names = (f"{stem}{number}" for number in range(1, len(self.tables) + 2))
+        return next(name for name in names if name not in self.tables)
+
+
+def call_text(function: str, arguments: Sequence[object]) -> str:
+    return f"{function}({', '.join(map(str, arguments))})"
+
+
+def whole(value: object, size: int, place: str) -> int:
+    """One of the values 0 … size−1, however a file spells it: 3, 3.0, "3" or true."""
+    try:
+        number = float(value.replace(",", ".") if isinstance(value, str) else value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        number = {"false": 0.0, "true": 1.0}.get(str(value).lower(), 0.5)
+    if not number.is_integer():
+        raise InputError(f"{place} is {repr(value)[:30]}, which is not a whole number")
+    if not 0 <= number < size:
+        raise InputError(f"{place} is {number:g}, out of the range 0 to {size - 1}")
+    return int(number)
+
+
+def _table(function: str, nested: Sequence[Any], size: int) -> Values:
+    cells: list[Any] = [nested]
+    arity = 0
+
+    def place(index: int) -> str:
+        steps = np.unravel_index(index, (size,) * arity) if arity else ()
+        return function + "".join(f"[{step}]" for step in steps)
+
+    while isinstance(cells[0], list | tuple):
+        for index, cell in enumerate(cells):
+            if not isinstance(cell, list | tuple) or len(cell) != size:
+                found = len(cell) if isinstance(cell, list | tuple) else 0
+                raise InputError(
+                    f"{place(index)} has {counted(found, 'entry', 'entries')}, "
+                    f"but the library has {size} values"
+                )
+        arity += 1
+        ARITY.check(arity)
+        CELLS.check(size**arity)
+        cells = [inner for cell in cells for inner in cell]
+    numbers = [
+        cell if type(cell) is int and 0 <= cell < size else whole(cell, size, place(index))
+        for index, cell in enumerate(cells)
+    ]
+    return np.array(numbers, np.min_scalar_type(size)).reshape((size,) * arity)

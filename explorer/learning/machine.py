@@ -1,0 +1,90 @@
+"""The machine of "Learning to compose": it evaluates a DAG along a pebbling, a register a pebble.
+
+A step attends to the registers that hold a node's arguments, selects the node's function (or reads
+an input), writes the result, and forgets what is no longer needed.
+"""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from explorer.core.jobs import Job, quietly
+from explorer.graphs.dag import Dag
+from explorer.graphs.pebbling.game import Move, PebbleSettings
+from explorer.graphs.pebbling.solve import fewest_pebbles
+from explorer.learning.builtin import AnyLibrary
+
+T = TypeVar("T")
+
+_SECONDS_TO_PEBBLE = 2
+
+
+class Step(NamedTuple):
+    node: str
+    attend: tuple[int, ...]
+    """The register of each argument."""
+    write: int
+    """Where a pebble slides, this is also attended to, and its old value is forgotten."""
+    forget: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Program:
+    steps: Sequence[Step]
+    registers: int
+
+    @classmethod
+    def along(cls, dag: Dag, moves: Iterable[Move]) -> "Program":
+        steps: list[Step] = []
+        register: dict[str, int] = {}
+        free: list[int] = []
+        count = 0
+        for move in moves:
+            node = move[-1]
+            if move[0] == "remove":
+                heapq.heappush(free, register[node])
+                steps[-1] = steps[-1]._replace(forget=(*steps[-1].forget, register.pop(node)))
+                continue
+            attend = tuple(register[each] for each in dag.nodes[node].arguments)
+            if move[0] == "slide":
+                register[node] = register.pop(move[1])
+            else:
+                register[node] = heapq.heappop(free) if free else count
+            count = max(count, register[node] + 1)
+            steps.append(Step(node, attend, register[node], ()))
+        return cls(steps, count)
+
+    def run(self, select: Callable[[str, list[T]], T]) -> Iterator[dict[int, T]]:
+        """The registers in use after each step, as one dictionary that goes on changing.
+
+        `select(node, arguments)` gives a node's value. Nothing but the registers is remembered.
+        """
+        registers: dict[int, T] = {}
+        for step in self.steps:
+            registers[step.write] = select(step.node, [registers[each] for each in step.attend])
+            for each in step.forget:
+                del registers[each]
+            yield registers
+
+    def holding(self, count: int) -> dict[int, str]:
+        """The node in each register after `count` steps."""
+        for done, registers in enumerate(self.run(lambda node, _: node), 1):
+            if done == count:
+                return registers
+        return {}
+
+    def values(self, dag: Dag, library: AnyLibrary, inputs: Mapping[str, int]) -> dict[str, int]:
+        """What the machine writes for each node."""
+
+        def select(node: str, arguments: list[Any]) -> Any:
+            return library.apply(dag.nodes[node].function, arguments) if arguments else inputs[node]
+
+        states = zip(self.steps, self.run(select), strict=True)
+        return {step.node: int(held[step.write]) for step, held in states if step.write in held}
+
+
+def program_for(dag: Dag) -> Job[tuple[Program, bool]]:
+    """Along the best pebbling found in a moment, and whether that is proven to be optimal."""
+    solution = yield from quietly(fewest_pebbles(dag, PebbleSettings(timeout=_SECONDS_TO_PEBBLE)))
+    return Program.along(dag, solution.schedule), solution.optimal

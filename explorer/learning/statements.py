@@ -1,0 +1,76 @@
+"""What the learners found, in plain sentences for the window and the command line."""
+
+from typing import NamedTuple
+
+from explorer.core.text import counted
+from explorer.graphs.dag import Dag
+from explorer.learning.composition import predict
+from explorer.learning.exact import Labelling
+from explorer.learning.structure import Rival, Search
+from explorer.learning.task import Task, agreement
+
+
+class Statement(NamedTuple):
+    holds: bool | None
+    headline: str
+    sentence: str
+
+
+def _fit(errors: int, task: Task) -> str:
+    examples = counted(len(task.y), "example")
+    if errors:
+        return f"gets {errors:,} of {examples} wrong"
+    return f"fits all {examples}" if len(task.y) > 1 else "fits the example"
+
+
+def about_labelling(found: Labelling, task: Task) -> Statement:
+    fit = _fit(found.errors, task)
+    if not found.complete:
+        sentence = f"The best labelling found {fit}. The others have not all been tried."
+        return Statement(None, "Best so far", sentence)
+    count = f"{found.count:,.0f}" if found.count < 1e12 else f"{found.count:.2g}"
+    if not len(task.y):
+        return Statement(
+            None, f"{count} labellings to choose from", "Add examples to rule some out."
+        )
+    if found.errors:
+        ties = "No other does as well." if found.count == 1 else f"{count} do equally well."
+        return Statement(False, "No labelling fits every example", f"The best {fit}. {ties}")
+    if found.count == 1:
+        return Statement(True, "One labelling is left", f"It {fit}, and no other does.")
+    sentence = f"Each {fit}. Some may compute the same function."
+    return Statement(None, f"{count} labellings are left", sentence)
+
+
+def about_search(search: Search, task: Task) -> Statement:
+    best = search.best
+    sentence = f"With {counted(best.calls, 'call')} it {_fit(best.errors, task)}."
+    if search.rivals:
+        others = counted(len(search.rivals), "other function does", "other functions do")
+        sentence += f" At least {others} as well."
+    if not search.complete:
+        return Statement(None, "Best so far", f"{sentence} Not every expression has been tried.")
+    if search.rivals:
+        return Statement(None, "Several answers fit", f"{sentence} More examples would decide.")
+    if best.errors:
+        return Statement(None, "The best trade-off", f"{sentence} No longer one tried repays λ.")
+    return Statement(True, "The shortest composition", f"{sentence} Nothing shorter does.")
+
+
+def about_rival(rival: Rival) -> str:
+    return (
+        f"On {list(rival.witness)} it gives {rival.value}, and the best gives {rival.instead_of}."
+    )
+
+
+def about_unseen(dag: Dag, truth: Dag, task: Task) -> str:
+    right, tried = agreement(dag, truth, task)
+    if not tried:
+        return "The examples cover every input."
+    share = "all" if right == tried else f"{right:,} of"
+    return f"It agrees with the hidden one on {share} {counted(tried, 'unseen input')}."
+
+
+def answers(dag: Dag, task: Task) -> list[str]:
+    predictions = predict(dag, task.library, task.queries).tolist()
+    return [f"{x} → {y}" for x, y in zip(task.queries.tolist(), predictions, strict=True)]

@@ -1,0 +1,5 @@
+from explorer.core.registry import Registry
+
+
+def register(registry: Registry) -> None:
+    pass
