@@ -34,8 +34,8 @@ class Series(Record):
 
 
 class Report(Record):
-    headline: str
-    sentence: str
+    headline: str = ""
+    sentence: str = ""
     holds: bool | None = None
     x_title: str
     y_title: str

@@ -9,6 +9,8 @@ from explorer.learning.exact import Labelling
 from explorer.learning.structure import Rival, Search
 from explorer.learning.task import Task, agreement
 
+_MOST_ANSWERS = 5
+
 
 class Statement(NamedTuple):
     holds: bool | None
@@ -63,14 +65,26 @@ def about_rival(rival: Rival) -> str:
     )
 
 
-def about_unseen(dag: Dag, truth: Dag, task: Task) -> str:
+def about_unseen(dag: Dag, truth: Dag, task: Task, one_of_many: bool) -> str:
     right, tried = agreement(dag, truth, task)
     if not tried:
         return "The examples cover every input."
+    subject = "The first" if one_of_many else "It"
     share = "all" if right == tried else f"{right:,} of"
-    return f"It agrees with the hidden one on {share} {counted(tried, 'unseen input')}."
+    return f"{subject} matches the hidden function on {share} {counted(tried, 'unseen input')}."
 
 
 def answers(dag: Dag, task: Task) -> list[str]:
     predictions = predict(dag, task.library, task.queries).tolist()
     return [f"{x} → {y}" for x, y in zip(task.queries.tolist(), predictions, strict=True)]
+
+
+def few_answers(dag: Dag, task: Task) -> str:
+    lines = answers(dag, task)
+    rest = f"and {len(lines) - _MOST_ANSWERS:,} more, which the compose command prints"
+    return "\n".join([*lines[:_MOST_ANSWERS], *([rest] if lines[_MOST_ANSWERS:] else [])])
+
+
+def as_sentence(error: Exception) -> str:
+    text = str(error).rstrip(".")
+    return f"{text[:1].upper()}{text[1:]}."

@@ -18,6 +18,7 @@ from explorer.core.settings import Record, Settings
 from explorer.learning.composition import fitting, quoted
 from explorer.learning.library import Values
 from explorer.learning.meeting import Fit, Meeting
+from explorer.learning.report import Report, Series
 from explorer.learning.rows import Combinations, Distinct, Given, Rows, Term, hashed, worth_storing
 from explorer.learning.task import Task, unseen_inputs
 
@@ -65,6 +66,15 @@ def learn_structure(task: Task, settings: SearchSettings) -> Job[Search]:
     if not len(task.y):
         raise InputError("there are no examples to learn from")
     return (yield from anytime(_Searcher(task, settings).answers(), settings.timeout, "Searching"))
+
+
+def front_report(search: Search, settings: SearchSettings) -> Report:
+    calls, errors = zip(*((each.calls, each.errors) for each in search.front), strict=True)
+    front = Series(name="Fewest errors found", x=calls, y=errors)
+    best = Series(name="Best", x=(search.best.calls,), y=(search.best.errors,), look="points")
+    return Report(
+        x_title="Calls", y_title="Errors", series=(front, best), settings=settings.model_dump()
+    )
 
 
 class _Searcher:

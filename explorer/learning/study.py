@@ -26,6 +26,11 @@ from explorer.learning.task import Task, as_rows, checked_example, checked_row, 
 MOST_DRAWN = 5_000
 
 
+def fingerprint(*parts: object) -> str:
+    """Tells whether a result is still that of what it was computed from."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
 class Choices(Record):
     """The settings of every job."""
 
@@ -107,7 +112,7 @@ class Study:
     def fingerprint(self, *parts: object) -> str:
         """Of the library and whatever else a result was computed from."""
         tables = self.library.data() if isinstance(self.library, Library) else None
-        return hashlib.sha256(json.dumps([tables, *parts]).encode()).hexdigest()[:16]
+        return fingerprint(tables, *parts)
 
     # Edits
 

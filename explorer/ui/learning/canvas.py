@@ -1,0 +1,79 @@
+"""The picture of a composition, onto whose nodes functions can be dropped."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QPen
+
+from explorer.graphs.dag import Dag, Drawing
+from explorer.ui.learning.marks import Marks, scene_of
+from explorer.ui.widgets.canvas import Canvas
+from explorer.ui.widgets.pebbles import Pebbles
+from explorer.ui.widgets.scene_painting import ScenePainter
+
+FUNCTION_MIME = "application/x-compositionality-function"
+_NOTHING = Drawing(Dag({}))
+
+
+class CompositionCanvas(Canvas):
+    dropped = Signal(str, str)
+    """A function, and the node that it was dropped on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.marks = Marks()
+        self.pebbles = Pebbles(self)
+        self.computing: str | None = None
+        """The node whose incoming edges are lit."""
+        self.tips: Mapping[str, str] = {}
+        self._drawing = _NOTHING
+        self._figures = False
+        self.setAcceptDrops(True)
+        self.setAccessibleName("Composition")
+
+    def show_drawing(
+        self, drawing: Drawing, texts: Mapping[str, str], marks: Marks | None = None
+    ) -> None:
+        """It keeps the view for as long as the nodes stay where they are."""
+        self.marks, self.computing, self.tips, self.corner = marks or Marks(), None, {}, ""
+        self.pebbles.show(())
+        figures, was_fitted = self.marks.figures, self._fitted
+        moved = drawing.positions != self._drawing.positions or figures != self._figures
+        self._drawing, self._figures = drawing, figures
+        self.set_scene(scene_of(drawing, texts, figures=figures), fit=moved or was_fitted)
+
+    def show_text(self, text: str) -> None:
+        self.placeholder = text
+        self.show_drawing(_NOTHING, {})
+
+    def paint_over(self, paint: ScenePainter) -> None:
+        if self.computing in self.scene.index and self.computing is not None:
+            incoming = np.flatnonzero(self.scene.ends[:, 1] == self.scene.index[self.computing])
+            paint.edges(incoming, paint.theme.accent, 2.4)
+            paint.highlight(self.scene.numbers([self.computing]), QPen(paint.theme.nth(1), 2))
+        self.pebbles.paint(paint)
+        self.marks.paint(paint, self.scene.nodes_in(paint.view.box(self.frame)))
+
+    def describe(self, node: str) -> str:
+        return self.tips.get(node, self._drawing.dag.name(node))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasFormat(FUNCTION_MIME):
+            event.acceptProposedAction()
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        self.hover(self.node_at(event.position()))
+        event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if (node := self.node_at(event.position())) is not None:
+            event.acceptProposedAction()
+            self.dropped.emit(bytes(event.mimeData().data(FUNCTION_MIME).data()).decode(), node)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Menu) and self.selection:
+            at: QPoint = self.position_of(self.selection[-1]).toPoint()
+            self.menu_wanted.emit(self.mapToGlobal(at))
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,193 @@
+"""Evaluate: assign functions to nodes, and step the machine along a pebbling."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFormLayout, QMenu
+
+from explorer.core.runner import Lane
+from explorer.core.text import counted
+from explorer.graphs.dag import Dag
+from explorer.learning import composition
+from explorer.learning.figures import Figures
+from explorer.learning.library import call_text
+from explorer.learning.machine import Program, Step, program_for
+from explorer.ui.learning.inputs import InputsPanel
+from explorer.ui.learning.marks import Marks
+from explorer.ui.learning.part import Follower, Part
+from explorer.ui.learning.registers import Register, RegisterStrip
+from explorer.ui.learning.table_editor import TableEditor
+from explorer.ui.widgets.controls import box, column, label
+from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.transport import Transport
+
+if TYPE_CHECKING:
+    from explorer.ui.learning.workspace import LearningWorkspace
+
+_NO_PROGRAM = Program([], 0)
+_MOST_NAMED = 6
+
+
+class EvaluatePart(Part):
+    def __init__(self, workspace: "LearningWorkspace") -> None:
+        super().__init__(workspace)
+        self.program, self._optimal = _NO_PROGRAM, False
+        self._pebbled: Dag | None = None
+        self.values: dict[str, int] = {}
+        self.inputs_panel = InputsPanel(workspace)
+        self.verdict = Verdict()
+        self.table = TableEditor(workspace)
+        self.transport = Transport()
+        self.strip = RegisterStrip(self.canvas)
+        self.timeline = box(column(self.transport, self.strip, spacing=3, margin=7))
+        self.timeline.setMinimumHeight(158)
+        self.lines = {name: label() for name in ("Attend", "Select", "Forget")}
+        lines = QFormLayout()
+        for name, line in self.lines.items():
+            lines.addRow(label(name, "strong", wrap=False), line)
+        about = (
+            "The machine has one register for each pebble. At each step it attends to the "
+            "registers that hold a node's arguments, selects the node's function, and forgets "
+            "the values that it no longer needs."
+        )
+        self.step_panel = Panel("Step", about, lines)
+        self.node_menu = QMenu(self)
+        self.setLayout(column(self.verdict, self.step_panel, self.table, spacing=14))
+        self.transport.moved.connect(self._show_step)
+        self.verdict.clicked.connect(self._show_witness)
+        self.canvas.dropped.connect(self.assign)
+        self.canvas.menu_wanted.connect(self._offer_functions)
+        self.canvas.selection_changed.connect(self._follow_selection)
+        workspace.library_panel.function_chosen.connect(self.table.show_function)
+
+    def inputs(self) -> Sequence[Follower]:
+        return self.workspace.graph_panel, self.workspace.library_panel, self.inputs_panel
+
+    def refresh(self) -> None:
+        study, dag = self.study, self.study.dag
+        self.workspace.show_picture(self.canvas, self.timeline)
+        if self._pebbled is None or not dag.wired_like(self._pebbled):
+            self._pebbled, self.program = dag, _NO_PROGRAM
+            self.transport.reset(0)
+            self.workspace.start(Lane.PROCESS, program_for, dag, key="pebble", done=self._take)
+        self.values = dict(study.input_values)
+        if not study.unassigned:
+            self.values |= self.program.values(dag, study.library, study.input_values)
+        functions = {k: node.function or "?" for k, node in dag.nodes.items() if node.arguments}
+        if figures := isinstance(study.library, Figures):
+            captions = {name: dag.name(name) for name in dag.nodes}
+            captions |= {name: f"{dag.name(name)}: {its}" for name, its in functions.items()}
+            marks = Marks(self.values, figures, captions=captions)
+            self.canvas.show_drawing(study.drawing, dict.fromkeys(dag.nodes, ""), marks)
+        else:
+            marks = Marks(self.values, captions={name: dag.name(name) for name in functions})
+            self.canvas.show_drawing(study.drawing, functions, marks)
+        self._judge()
+        self._show_step()
+
+    def _take(self, found: tuple[Program, bool]) -> None:
+        self.program, self._optimal = found
+        self.transport.reset(len(self.program.steps), len(self.program.steps))
+        if self.workspace.part is self:
+            self.refresh()
+
+    def _judge(self) -> None:
+        study, dag = self.study, self.study.dag
+        if study.unassigned:
+            arity = len(dag.nodes[study.unassigned[0]].arguments)
+            advice = (
+                "Drag one from the library onto each ?."
+                if composition.fitting(study.library, arity)
+                else f"None in this library takes {counted(arity, 'argument')}. Add a table, "
+                "or choose another library or graph."
+            )
+            nodes = counted(len(study.unassigned), "node has", "nodes have")
+            self.verdict.set_verdict(False, f"{nodes} no function", advice)
+        elif not self.program.steps:
+            self.verdict.set_verdict(None, "Pebbling the graph…", "")
+        else:
+            shown = [str(self.values[name]) for name in dag.outputs[:_MOST_NAMED]]
+            more = ", …" if dag.outputs[_MOST_NAMED:] else ""
+            outputs = f"It gives {', '.join(shown)}{more} in"
+            self.verdict.set_verdict(
+                self._optimal or None,
+                f"{counted(self.program.registers, 'register')} for {counted(len(dag), 'node')}",
+                f"{'It takes' if self.canvas.marks.figures else outputs} "
+                f"{counted(len(self.program.steps), 'step')}. "
+                + ("No pebbling has fewer registers." if self._optimal else "Fewer may be enough."),
+            )
+
+    def _show_witness(self) -> None:
+        if self.study.unassigned:
+            self.canvas.select(self.study.unassigned)
+        else:
+            use = [len(held) for held in self.program.run(lambda node, _: node)]
+            self.transport.go(use.index(max(use)) + 1 if use else 0)
+
+    def _show_step(self) -> None:
+        count, dag = self.transport.step, self.study.dag
+        step = self.program.steps[count - 1] if count else Step("", (), -1, ())
+        before, after = self.program.holding(count - 1), self.program.holding(count)
+        registers = []
+        for number in range(self.program.registers):
+            forgotten = number in step.forget
+            node = step.node if number == step.write else after.get(number)
+            node = before.get(number) if forgotten and node is None else node
+            name, value = (dag.name(node), self.values.get(node)) if node else ("", None)
+            touched = number in step.attend, number == step.write, forgotten
+            registers.append(Register(node, name, value, *touched))
+        self.strip.set_registers(registers)
+        reached = {each.node for each in self.program.steps[:count]}
+        ahead = {name for name, node in dag.nodes.items() if node.arguments} - reached
+        self.canvas.marks = replace(self.canvas.marks, ahead=ahead)
+        self.canvas.computing = step.node
+        self.canvas.pebbles.show(list(after.values()))
+        self.step_panel.title.setText(f"Step {count:,} of {len(self.program.steps):,}")
+        if count:
+            self._explain(step, before)
+        else:
+            for line in self.lines.values():
+                line.setText("–")
+            self.table.show_function(self.table.function)
+
+    def _explain(self, step: Step, before: dict[int, str]) -> None:
+        dag, node = self.study.dag, self.study.dag.nodes[step.node]
+
+        def held(numbers: Sequence[int]) -> str:
+            named = [f"{dag.name(before.get(n, step.node))} in r{n + 1}" for n in numbers]
+            return ", ".join(named[:_MOST_NAMED]) + (", …" if named[_MOST_NAMED:] else "")
+
+        numeric = not self.canvas.marks.figures and step.node in self.values
+        cell = tuple(self.values[each] for each in node.arguments) if numeric else None
+        selected = f"the input {dag.name(step.node)}"
+        if node.arguments:
+            selected = call_text(node.function or "?", cell or [*map(dag.name, node.arguments)])
+        result = f" = {self.values[step.node]}" if numeric else ""
+        slid = [step.write] if step.write in before else []
+        self.lines["Attend"].setText(held(step.attend) or "no register")
+        self.lines["Select"].setText(f"{selected}{result}, into r{step.write + 1}")
+        self.lines["Forget"].setText(held(sorted([*slid, *step.forget])) or "nothing")
+        self.table.show_function(node.function or self.table.function, cell)
+
+    def _follow_selection(self) -> None:
+        chosen = [self.study.dag.nodes.get(name) for name in self.canvas.selection]
+        if self.workspace.part is self and chosen and chosen[-1] and chosen[-1].function:
+            self.table.show_function(chosen[-1].function)
+
+    def assign(self, function: str, node: str) -> None:
+        workspace, text = self.workspace, f"Assign {function}"
+        workspace.attempt(
+            lambda: workspace.commit(text, self.study.with_functions({node: function}))
+        )
+
+    def _offer_functions(self, at: QPoint) -> None:
+        self.node_menu.clear()
+        for node in self.canvas.selection[-1:] if self.workspace.part is self else ():
+            arity = len(self.study.dag.nodes[node].arguments)
+            for name in composition.fitting(self.study.library, arity):
+                self.node_menu.addAction(name.replace("&", "&&"), partial(self.assign, name, node))
+        if self.node_menu.actions():
+            self.node_menu.popup(at)

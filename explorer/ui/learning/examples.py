@@ -1,0 +1,75 @@
+"""The start page's examples and their pictures, and the graphs that are always on offer."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from explorer.graphs import families
+from explorer.graphs.dag import Dag, Drawing
+from explorer.graphs.expression import parse
+from explorer.graphs.layout import laid_out
+from explorer.learning import composition, figures
+from explorer.learning.builtin import registered
+from explorer.ui.learning.marks import Marks, scene_of
+from explorer.ui.widgets.scene_painting import ScenePainter, paint_fitted
+
+GRAPHS: Mapping[str, Callable[[], Dag]] = {
+    "Tree of 7 nodes": partial(families.tree, 2),
+    "Tree of 15 nodes": partial(families.tree, 3),
+    "Tree of 31 nodes": partial(families.tree, 4),
+    "Fold of 4 inputs": partial(parse, "f(f(f(x1, x2), x3), x4)"),
+    "Pyramid of 10 nodes": partial(families.pyramid, 3),
+    "Chain of 3 calls": partial(families.path, 4),
+}
+
+
+class Example(NamedTuple):
+    graph: str
+    library: str
+    part: str
+    drawn: int
+
+
+EXAMPLES = {
+    "figures": Example("Tree of 7 nodes", "Figures", "evaluate", 0),
+    "hidden-functions": Example("Tree of 7 nodes", "Latin squares", "functions", 3),
+    "hidden-structure": Example("Fold of 4 inputs", "Latin squares", "structure", 12),
+}
+
+
+def built_in(graph: str) -> Drawing:
+    """Its calls are labelled n1, n2 and so on, which no function is."""
+    dag = GRAPHS[graph]()
+    calls = enumerate(composition.calls(dag), 1)
+    named = {name: dag.nodes[name]._replace(label=f"n{number}") for number, name in calls}
+    return laid_out(Drawing(Dag({**dag.nodes, **named}), name=graph))
+
+
+@cache
+def drawing_of(name: str) -> Drawing:
+    drawing, library = built_in(EXAMPLES[name].graph), registered(EXAMPLES[name].library)
+    return replace(
+        drawing, dag=composition.shuffled(drawing.dag, library, np.random.default_rng(1))
+    )
+
+
+def paint(name: str, painter: QPainter, area: QRectF) -> None:
+    drawing = drawing_of(name)
+    dag, marks = drawing.dag, Marks()
+    texts = {node: its.function for node, its in dag.nodes.items()}
+    if name == "figures":
+        inputs = {node: figures.sample(number) for number, node in enumerate(dag.sources)}
+        marks = Marks(values=composition.evaluate(dag, figures.Figures(), inputs), figures=True)
+        texts = dict.fromkeys(texts, "")
+    elif name == "hidden-functions":
+        texts |= dict.fromkeys(composition.calls(dag)[1:], "?")
+    scene = scene_of(drawing, texts, figures=marks.figures)
+    scene = scene.at([(1.4 * x, 0.62 * y) for x, y in scene.xy.tolist()])
+    view = paint_fitted(painter, scene, area, 0.7)
+    with ScenePainter(painter, scene, view) as painting:
+        marks.paint(painting, np.arange(len(scene.ids)))

@@ -1,0 +1,99 @@
+"""The examples that the learners see: drawn from the graph, typed, or loaded."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QLineEdit, QListWidget
+
+from explorer.learning.library import Library
+from explorer.learning.study import MOST_DRAWN
+from explorer.learning.task import contradiction
+from explorer.learning.task_file import typed_example
+from explorer.ui.learning import exchange
+from explorer.ui.learning.part import Follower, choice_form
+from explorer.ui.widgets.controls import button, column, icon_button, label, row, tip
+from explorer.ui.widgets.panels import Panel
+
+if TYPE_CHECKING:
+    from explorer.ui.learning.workspace import LearningWorkspace
+
+_MOST_LISTED = 200
+
+
+class ExamplesPanel(Follower):
+    def __init__(self, workspace: "LearningWorkspace") -> None:
+        super().__init__(workspace)
+        self.one, self.ten = (button(f"+{n}", partial(self.draw, n)) for n in (1, 10))
+        self.one.setToolTip("Draw an example from the hidden functions (N)")
+        self.ten.setToolTip("Draw ten examples from the hidden functions")
+        self.load = icon_button("open", "Load examples", partial(exchange.load_examples, workspace))
+        self.clear = icon_button("delete", "Remove all examples", self._clear)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Examples")
+        self.list.setFixedHeight(168)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.line = QLineEdit(placeholderText="Type the inputs, then y")
+        self.line.setAccessibleName("New example")
+        self.line.returnPressed.connect(lambda: workspace.attempt(self._type))
+        self.conflict = label(look="fault")
+        self.form = choice_form(workspace, "examples")
+        about = (
+            "An example is a value for each input, and the output y. Draw some from the functions "
+            "assigned in Evaluate, type one, or load a table with a column for each input and "
+            "one for y. Noise makes some of the drawn labels wrong."
+        )
+        buttons = row(self.one, self.ten, None, self.load, self.clear)
+        self.panel = Panel(
+            "Examples", about, buttons, self.list, self.line, self.conflict, self.form
+        )
+        self.setLayout(column(self.panel))
+        self.setAcceptDrops(True)
+
+    def refresh(self) -> None:
+        study = self.study
+        tables = isinstance(study.library, Library)
+        rows = study.task.examples if tables else None
+        count = 0 if rows is None else len(rows)
+        self.setEnabled(tables)
+        self.panel.title.setText(f"Examples: {count:,}")
+        more = study.can_draw and count - len(study.given) == study.drawn < MOST_DRAWN
+        for control in (self.one, self.ten):
+            control.setEnabled(more)
+        self.form.setEnabled(study.can_draw)
+        self.clear.setEnabled(count > 0)
+        self.line.setToolTip(tip(" ".join([*map(study.dag.name, study.dag.sources[:40]), "y"])))
+        self.list.clear()
+        conflict = ""
+        if rows is not None:
+            first = max(0, count - _MOST_LISTED)
+            for number, (*x, y) in enumerate(rows[first:].tolist(), first + 1):
+                self.list.addItem(f"{number}.   {' '.join(map(str, x))}  →  {y}")
+            self.list.scrollToBottom()
+            conflict = contradiction(rows)
+        self.conflict.setText(f"{conflict.capitalize()}.")
+        self.conflict.setVisible(bool(conflict))
+
+    def draw(self, count: int) -> None:
+        if self.isVisible() and self.one.isEnabled():
+            drawn = min(self.study.drawn + count, MOST_DRAWN)
+            self.workspace.commit("Draw Examples", replace(self.study, drawn=drawn))
+
+    def _type(self) -> None:
+        example = typed_example(self.line.text(), self.study.dag.sources, self.study.library.size)
+        self.workspace.commit("Add Example", self.study.with_examples(example))
+        self.line.clear()
+
+    def _clear(self) -> None:
+        self.workspace.commit("Remove Examples", replace(self.study, given=(), drawn=0))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if exchange.dragged_file(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        exchange.load_examples(self.workspace, exchange.dragged_file(event))

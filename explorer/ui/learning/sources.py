@@ -1,0 +1,172 @@
+"""The panels that choose the graph and the library."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
+from PySide6.QtGui import QDrag, QMouseEvent
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSpinBox
+
+from explorer.core.plugins import registry
+from explorer.core.text import counted
+from explorer.graphs.dag import Drawing
+from explorer.learning.builtin import registered, takes_values
+from explorer.learning.library import Library
+from explorer.ui.learning import exchange
+from explorer.ui.learning.canvas import FUNCTION_MIME
+from explorer.ui.learning.examples import GRAPHS, built_in
+from explorer.ui.learning.part import Follower
+from explorer.ui.widgets.controls import box, column, empty, icon_button, label, row, tip
+from explorer.ui.widgets.flow import FlowLayout
+from explorer.ui.widgets.panels import Panel
+
+if TYPE_CHECKING:
+    from explorer.ui.learning.workspace import LearningWorkspace
+
+_MOST_CHIPS, _CHIP_WIDTH = 60, 150
+
+
+def _narrow_choice(name: str) -> QComboBox:
+    choice = QComboBox()
+    choice.setAccessibleName(name)
+    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return choice
+
+
+class GraphPanel(Follower):
+    def __init__(self, workspace: "LearningWorkspace") -> None:
+        super().__init__(workspace)
+        self.choice = _narrow_choice("Graph")
+        self.choice.activated.connect(self._choose)
+        self._open: list[Drawing] = []
+        edit = icon_button("graphs", "Open in Graphs", self.open_in_graphs)
+        about = (
+            "Choose a graph that is open in Graphs, or a built-in one. It is copied, so choose it "
+            "again after changing it there. Nodes that name no function of the library get one "
+            "at random."
+        )
+        self.setLayout(column(Panel("Graph", about, row(self.choice, edit))))
+
+    def refresh(self) -> None:
+        self.choice.clear()
+        self.choice.addItem(self.study.drawing.name)
+        self.choice.insertSeparator(1)
+        self._open = list(self.workspace.host.contents_of("graphs"))
+        for number, drawing in enumerate(self._open):
+            self.choice.addItem(f"Graphs: {drawing.name}", number)
+        for name in GRAPHS:
+            self.choice.addItem(name, name)
+
+    def _choose(self, index: int) -> None:
+        if (key := self.choice.itemData(index)) is not None:
+            self.choice.setCurrentIndex(0)
+            self.workspace.take_graph(self._open[key] if isinstance(key, int) else built_in(key))
+
+    def open_in_graphs(self) -> None:
+        self.workspace.host.open_in("graphs", self.study.drawing)
+
+
+class Chip(QPushButton):
+    """A function to drag onto a node, or to click for its table."""
+
+    def __init__(self, function: str) -> None:
+        super().__init__()
+        self.function = function
+        text = self.fontMetrics().elidedText(function, Qt.TextElideMode.ElideRight, _CHIP_WIDTH)
+        self.setText(text.replace("&", "&&"))
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self._pressed = QPoint()
+
+    def payload(self) -> QMimeData:
+        data = QMimeData()
+        data.setData(FUNCTION_MIME, self.function.encode())
+        return data
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isDown() and (event.position().toPoint() - self._pressed).manhattanLength() > 6:
+            self.setDown(False)
+            drag = QDrag(self)
+            drag.setMimeData(self.payload())
+            drag.setPixmap(self.grab())
+            drag.exec(Qt.DropAction.CopyAction)
+
+
+class LibraryPanel(Follower):
+    function_chosen = Signal(str)
+
+    def __init__(self, workspace: "LearningWorkspace") -> None:
+        super().__init__(workspace)
+        self.choice = _narrow_choice("Library")
+        self.choice.textActivated.connect(self._build)
+        self.values = QSpinBox(minimum=2, maximum=64)
+        self.values.setKeyboardTracking(False)
+        self.values.setAccessibleName("Values")
+        self.values.setToolTip(tip("k: the functions take and give 0 to k − 1."))
+        self.values.valueChanged.connect(lambda k: self._build(self.study.library.name, k))
+        self._values_row = box(row(label("Values", wrap=False), self.values))
+        self.caption = label(look="muted")
+        self.chips: dict[str, Chip] = {}
+        self._flow = FlowLayout(4)
+        self._tray = box(self._flow)
+        self.more = icon_button("add", "Add or load tables", lambda: self.more.showMenu())
+        self.menu = QMenu(self.more)
+        self.menu.addAction("Load Tables…", partial(exchange.load_library, workspace))
+        for arity in (1, 2, 3):
+            self.menu.addAction(
+                f"New Table of {counted(arity, 'Argument')}", partial(self._add, arity)
+            )
+        self.more.setMenu(self.menu)
+        self.more.setPopupMode(self.more.ToolButtonPopupMode.InstantPopup)
+        about = (
+            "The known functions. In Evaluate, drag one onto a node, or click it to edit its "
+            "table. Load tables from JSON, or from rows of a name, the arguments and the value."
+        )
+        parts = row(self.choice, self.more), self._values_row, self._tray, self.caption
+        self.setLayout(column(Panel("Library", about, *parts)))
+
+    def refresh(self) -> None:
+        library, assigning = self.study.library, self.workspace.part is self.workspace.evaluate
+        self.choice.clear()
+        self.choice.addItems(
+            list(dict.fromkeys([*registry().function_libraries.entries, library.name]))
+        )
+        self.choice.setCurrentText(library.name)
+        tables = isinstance(library, Library)
+        self._values_row.setVisible(assigning and takes_values(library.name))
+        self.values.blockSignals(True)
+        self.values.setValue(library.size if tables else 2)
+        self.values.blockSignals(False)
+        for action in self.menu.actions()[1:]:
+            action.setEnabled(tables)
+        names = list(library.arities)
+        if names[:_MOST_CHIPS] != list(self.chips):
+            empty(self._flow)
+            self.chips = {name: Chip(name) for name in names[:_MOST_CHIPS]}
+            for name, chip in self.chips.items():
+                chip.clicked.connect(partial(self.function_chosen.emit, name))
+                self._flow.addWidget(chip)
+        for name, chip in self.chips.items():
+            chip.setToolTip(tip(f"{name} takes {counted(library.arities[name], 'argument')}"))
+        self._tray.setVisible(assigning)
+        how = "Right-click a node for all" if names[_MOST_CHIPS:] else "Drag one onto a node"
+        over = f"over {library.size} values" if tables else "on figures"
+        self.caption.setText(
+            f"{how}." if assigning else f"{counted(len(names), 'function')} {over}."
+        )
+
+    def _build(self, name: str, values: int | None = None) -> None:
+        if name in registry().function_libraries:
+            self.workspace.attempt(lambda: self.workspace.take_library(registered(name, values)))
+
+    def _add(self, arity: int) -> None:
+        def add() -> None:
+            if isinstance(library := self.study.library, Library):
+                self.workspace.take_library(larger := library.with_blank(arity), "New Table")
+                self.workspace.set_part("evaluate")
+                self.function_chosen.emit(list(larger.tables)[-1])
+
+        self.workspace.attempt(add)
