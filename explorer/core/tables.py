@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -24,11 +25,11 @@ class Row(NamedTuple):
 
 def read_rows(text: str) -> list[Row]:
     """The rows that hold anything, without stray spaces. Lines that start with # are comments."""
-    lines = io.StringIO(text).readlines()
+    lines = io.StringIO(unicodedata.normalize("NFC", text)).readlines()
     delimiter = _delimiter(lines)
     quoted = False
     for number, line in enumerate(lines):
-        if not quoted and line.lstrip().startswith("#"):
+        if not quoted and line.lstrip().startswith(("#", "```")):
             lines[number] = "\n"
             continue
         if delimiter == " " and not quoted:

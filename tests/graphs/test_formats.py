@@ -97,6 +97,7 @@ def test_networkx_reads_what_we_write_and_we_read_it(tmp_path):
         ("g.tsv", "Effect\tCause\ré\ta\rc\té\r", "utf-16"),
         ("g.csv", 'id,child,parent\n1,"é",a\n2,c,"é"', "utf-16-le"),
         ("g.txt", "# a comment, with a comma\nnode1 node2\n  a   é\né\tc\n", "utf-8"),
+        ("g.csv", "```csv\nfrom,to\na,é\ne\u0301,c\n```\n", "utf-8"),
         ("g.txt", "a -> é\né -> c\n", "utf-8"),
         ("g.csv", "Exported edges\n,a,é\n,é,c\n", "utf-8"),
         ("g.gv", 'digraph { charset=latin1; a -> "é" -> c }', "cp1252"),
@@ -110,6 +111,7 @@ def test_files_as_people_save_them(read, name, text, encoding):
 
 def test_an_unclear_edge_list_says_what_was_assumed(read):
     assert not read("g.csv", "to,from\na,b\n").assumption
+    assert "dry and Dry were read as two" in read("g.csv", "from,to\nwash,dry\nDry,fold").assumption
     numbered = read("g.csv", "u,v\n1,2\n2,3\n")
     assert edges(numbered) == [("1", "2"), ("2", "3")]
     assert "Line 1 (u v) was skipped" in numbered.assumption
@@ -146,6 +148,8 @@ def test_numbered_lists(read):
         ("g.csv", "a,a\n", "cycle: a → a"),
         ("g.csv", 'a,b\nb,"c\nc,d\nd,e\n', "line 2: a quotation mark"),
         ("g.csv", "source,target\n", "no edges"),
+        ("g.csv", "from,to,weight\na,b,1\nTotal,,1\n", "line 3 has no target"),
+        ("g.csv", "from,to\n,b\n", "line 2 has no source"),
         ("g.csv", " \n", "empty"),
         ("g.kth", "2\n2 : 7 0", "line 2: there is no node 7"),
         ("g.kth", "999999999\n", "over the limit of 200,000"),

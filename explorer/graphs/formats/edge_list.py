@@ -1,6 +1,7 @@
 """One edge a row, split by commas, semicolons, tabs or spaces. A lone name is a node."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,13 +27,14 @@ _ARROWS = ("->", "→")
 
 def read(path: Path) -> Drawing:
     text = read_text(path)
-    limits.EDGES.check(
-        text.count("\n") - text.count("\n#") - text.count("\n\n") - limits.NODES.most
-    )
+    if text.count("\n") > limits.EDGES.most:  # refuse before the slow work of splitting it
+        filled = len(re.findall(r"\n[^#\n]", text))
+        limits.Limit(limits.EDGES.most + limits.NODES.most, "rows").check(filled)
     rows = read_rows(text)
     if header := _header(rows):
         index, columns = header
-        return Drawing(_dag(rows[index + 1 :], columns), name=path.stem)
+        notes: list[str] = []
+        return Drawing(_dag(rows[index + 1 :], columns, notes), {}, path.stem, " ".join(notes))
     rows = [Row(line, [cell for cell in cells if cell not in _ARROWS]) for line, cells in rows]
     if not any(sum(map(bool, row.cells)) > 1 for row in rows):
         raise InputError("no row has two names in it, so this is not an edge list")
@@ -40,7 +42,7 @@ def read(path: Path) -> Drawing:
         rows = [Row(line, cells[1:] or cells) for line, cells in rows]
     notes = ["There is no usual header, so each edge runs from the first column to the second."]
     rows, doubtful = _without_preamble(rows, notes)
-    return Drawing(_dag(rows, (0, 1)), {}, path.stem, " ".join(notes), True, doubtful)
+    return Drawing(_dag(rows, (0, 1), notes), {}, path.stem, " ".join(notes), True, doubtful)
 
 
 def _header(rows: Sequence[Row]) -> tuple[int, tuple[int, int]] | None:
@@ -75,18 +77,28 @@ def _without_preamble(rows: list[Row], notes: list[str]) -> tuple[list[Row], tup
     return rows, ()
 
 
-def _dag(rows: Sequence[Row], columns: tuple[int, int]) -> Dag:
+def _dag(rows: Sequence[Row], columns: tuple[int, int], notes: list[str]) -> Dag:
     edges: list[tuple[str, str]] = []
     names: dict[str, None] = {}
     for line, cells in rows:
         source, target = (cells[column] if column < len(cells) else "" for column in columns)
-        if not source and not target:
-            raise InputError(f"line {line} names neither a source nor a target")
+        if not source:
+            raise InputError(f"line {line} has no source")
+        if not target and sum(map(bool, cells)) > 1:
+            raise InputError(f"line {line} has no target; a node without edges stands alone")
         names.update(dict.fromkeys(filter(None, (source, target))))
-        if source and target:
+        if target:
             edges.append((source, target))
     if not names:
         raise InputError("there are no edges below the header")
+    spellings: dict[str, str] = {}
+    for name in names:
+        other = spellings.setdefault(
+            unicodedata.normalize("NFKC", name).casefold().strip("."), name
+        )
+        if other != name and len(name) > 2:
+            notes.append(f"{other} and {name} were read as two nodes.")
+            break
     return Dag.from_edges(edges, dict.fromkeys(names, Node()))
 
 

@@ -221,7 +221,10 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.canvas)
             corners = (self.view.to_screen(drawn.to_scene(at)) for at in _corners(self.frame))
-            painter.drawPixmap(QRectF(*corners), pixmap, QRectF(pixmap.rect()))
+            covered = QRectF(*corners)
+            if drawn != self.view:
+                self._sketch_around(painter, covered)
+            painter.drawPixmap(covered, pixmap, QRectF(pixmap.rect()))
             painter.setPen(theme.muted)
             if scene.ids:
                 painter.drawText(8, self.height() - 7, self.corner)
@@ -242,6 +245,21 @@ class Canvas(QWidget):
             if self.gesture and self.gesture.moved:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self.gesture.paint(painter)
+
+    def _sketch_around(self, painter: QPainter, covered: QRectF) -> None:
+        """Lines and blocks where the moved pixmap does not reach, until it is painted again."""
+        frame = self.frame
+        for strip in (
+            QRectF(frame.topLeft(), QPointF(frame.right(), covered.top())),
+            QRectF(frame.topLeft(), QPointF(covered.left(), frame.bottom())),
+            QRectF(QPointF(0, covered.bottom()), frame.bottomRight()),
+            QRectF(QPointF(covered.right(), 0), frame.bottomRight()),
+        ):
+            if strip.isEmpty():
+                continue
+            box = self.view.box(strip.intersected(frame))
+            with ScenePainter(painter, self.scene, self.view) as paint:
+                paint.sketch(self.scene.nodes_in(box), self.scene.edges_in(box))
 
     def _scene_layer(self) -> tuple[QPixmap, View]:
         if self._layer and self._layer[1] != self.view and self._layer_seconds > _FRAME:

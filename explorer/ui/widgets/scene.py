@@ -1,6 +1,6 @@
 """The geometry of a drawn graph, as arrays: what the canvas paints and hit-tests."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,6 +24,7 @@ class Scene:
     """Any nodes and directed edges; they need not form a DAG. Build one with `of` or `build`."""
 
     ids: Sequence[str]
+    index: Mapping[str, int]
     texts: Sequence[str]
     xy: Floats
     half: Floats
@@ -48,7 +49,8 @@ class Scene:
         half = np.full((len(ids), 2), NODE_HEIGHT / 2)
         half[:, 0] = [node_width(text) / 2 for text in texts]
         pairs, no = np.array(ends, np.intp).reshape(-1, 2), np.zeros(len(ids), bool)
-        return cls(ids, texts, half, half, pairs, np.zeros(0), no, no).at(positions)
+        index = {name: number for number, name in enumerate(ids)}
+        return cls(ids, index, texts, half, half, pairs, np.zeros(0), no, no).at(positions)
 
     @classmethod
     def of(cls, drawing: Drawing) -> "Scene":
@@ -65,10 +67,6 @@ class Scene:
     def at(self, positions: Sequence[Point]) -> "Scene":
         xy = np.array(positions, float).reshape(-1, 2)
         return replace(self, xy=xy, bows=_bows(xy, self.half, self.ends))
-
-    @cached_property
-    def index(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.ids)}
 
     def numbers(self, ids: Iterable[str]) -> Indices:
         return np.array([self.index[name] for name in ids if name in self.index], np.intp)

@@ -15,6 +15,7 @@ from explorer.ui.widgets.scene import Box, Floats, Indices, Scene
 
 _TEXT_FROM, _SHAPES_FROM = 0.4, 0.16  # zoom
 _MOST_SHAPED_NODES, _MOST_SMOOTH_LINES = 450, 900
+_MOST_SKETCHED = 2_500
 _ARROW = 7.0
 
 
@@ -80,6 +81,13 @@ class ScenePainter:
             self.edges(chosen, colour)
         self.nodes(nodes, inks.fills)
 
+    def sketch(self, nodes: Indices, edges: Indices) -> None:
+        """The least detail, of a sample if need be."""
+        lines = self.scene.segments(edges[:: 1 + len(edges) // _MOST_SKETCHED], trimmed=False)[0]
+        self.painter.setPen(QPen(self.theme.border, 0))
+        self._lines(lines)
+        self._blocks(nodes[:: 1 + len(nodes) // _MOST_SKETCHED], self.theme.line, 0)
+
     def edges(
         self, edges: Indices, colour: QColor, width: float = 1.2, *, dashed: bool = False
     ) -> None:
@@ -90,7 +98,6 @@ class ScenePainter:
         if arrows:
             last = len(owners) - 1 - np.unique(owners[::-1], return_index=True)[1]
             lines = np.vstack([lines[1::2] if dashed else lines, _arrowheads(lines[last])])
-        lines = np.ascontiguousarray(lines)
         # Only pens of at most one pixel take Qt's fast path.
         thin = not self.in_full and (len(lines) > _MOST_SMOOTH_LINES or width * self.view.zoom < 1)
         emphasised = width > 1.5 and len(lines) <= _MOST_SMOOTH_LINES
@@ -99,7 +106,10 @@ class ScenePainter:
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
         self.painter.setPen(pen)
-        if len(lines):
+        self._lines(lines)
+
+    def _lines(self, lines: Floats) -> None:
+        if len(lines := np.ascontiguousarray(lines)):
             self.painter.drawLines(_as_qt(lines, QLineF), len(lines))  # type: ignore[call-overload]
 
     def shaped(self, count: int) -> bool:
