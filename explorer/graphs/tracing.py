@@ -118,7 +118,7 @@ class _Recorder(TorchDispatchMode):
             used = [] if function.endswith("_like") or function.startswith("new_") else read
             node = Node(
                 tuple(self.writer[key] for key in map(_memory, used) if key in self.writer),
-                label=f"{self.inside} {function}" if self.inside else "",
+                label=f"{function} [{self.inside}]" if self.inside else "",
                 function=function,
                 size=sum(each.untyped_storage().nbytes() for each in results),
                 cost=cost,

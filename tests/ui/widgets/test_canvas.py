@@ -13,6 +13,7 @@ def test_panning_a_slow_scene_leaves_no_blank(qtbot, monkeypatch):
     view = canvas.Canvas()
     qtbot.addWidget(view)
     view.resize(600, 400)
+    view.show()
     view.set_scene(Scene.of(laid_out(Drawing(families.grid(30, 30)))))
     view.zoom_by(1 / view.view.zoom)
     view.centre_on(*view.scene.xy.mean(axis=0))
