@@ -49,9 +49,9 @@ class Analysis:
 
 
 def analyse(
-    subject: GroupFile | Stage, settings: GroupSettings, *, always_phi: bool = False
+    subject: GroupFile | Stage, settings: GroupSettings, *, find_phi: bool = False
 ) -> Job[Analysis]:
-    """With `always_phi`, a file without φ gets the one that a scene would have."""
+    """With `find_phi`, a transitive file without φ gets the one that a scene would have."""
     budget, undecided = Budget(settings.timeout), Outcome(None)
     conditions = yield from check(subject.decomposition, budget)
     if isinstance(subject, Stage):
@@ -63,7 +63,7 @@ def analyse(
     b1 = yield from budget.attempt(actions.orbits_meet_once(action), "Comparing orbits")
     outcomes = {"B1": b1 or undecided}
     transitive = actions.transitive(action)
-    if given or always_phi or isinstance(subject, Stage):
+    if given or (find_phi and transitive.holds) or isinstance(subject, Stage):
         placement = placement or (yield from budget.attempt(coordinates.from_base(action), "φ"))
         outcomes |= {"B2": undecided, "transitive": transitive, "bijective": undecided}
     if placement:

@@ -198,7 +198,9 @@ def _fault(fault: Fault, analysis: Analysis, naming: Naming) -> str:
             f"{move} from {component(owner)} takes {point} to {other}, "
             f"changing the coordinate of {component(fault.coordinate)}."
         )
+    images = analysis.action.subgroups[owner][fault.generator][[fault.point, fault.other]]
+    after = list(map(naming.point, images.tolist()))
     return (
         f"The coordinate of {component(owner)} is equal at {point} and {other}, "
-        f"and differs after {move}."
+        f"but not at {after[0]} and {after[1]}, where {move} takes them."
     )

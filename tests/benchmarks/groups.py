@@ -36,6 +36,8 @@ from explorer.groups.schreier_sims import generate
 
 RUNS, CAP = 3, 20
 SETTINGS = GroupSettings()
+# Six commuting swaps have the most subgroups of any group of order 64.
+SWAPS = {"degree": 12, "subgroups": [[f"({i},{i + 1})" for i in range(1, 12, 2)]]}
 
 with gzip.open(Path(__file__).parents[1] / "groups" / "reference.jsonl.gz", "rt") as lines:
     CASES = [json.loads(line) for line in lines]
@@ -43,6 +45,7 @@ with gzip.open(Path(__file__).parents[1] / "groups" / "reference.jsonl.gz", "rt"
 # The rivals find orders, orbits, normality and intersections. They are spared the hardest steps,
 # which are B1, the witnesses, and whatever follows a product that is no group.
 GAP = """
+G := ();;
 perms := rows -> List(rows, row -> PermList(row + 1));;
 for case in cases do
   times := [];
@@ -173,7 +176,8 @@ def reference():
         print(f"{case['name']:42}{peak:10.1f}" + "".join(f"{t:10.0f}" for t in times), flush=True)
     print(f"{'Total':52}" + "".join(f"{t:10.0f}" for t in totals))
     print(
-        f"{totals[0] / totals[2]:.2f} times GAP's time, {totals[3] / totals[0]:.0f} times as fast as sympy\n"
+        f"{totals[0] / totals[2]:.2f} times GAP's time, "
+        f"{totals[3] / totals[0]:.0f} times as fast as sympy\n"
     )
 
 
@@ -197,9 +201,7 @@ def extremes():
 
 
 def structure():
-    """Six commuting swaps have the most subgroups of any group of order 64."""
-    swaps = {"degree": 12, "subgroups": [[f"({i},{i + 1})" for i in range(1, 12, 2)]]}
-    sets = {"Small reference cases": [c for c in CASES if "n_subgroups" in c], "Six swaps": [swaps]}
+    sets = {"Small reference cases": [c for c in CASES if c["n_subgroups"]], "Six swaps": [SWAPS]}
     for name, cases in sets.items():
         groups = [finish(generate(parse(c, "").decomposition.group_generators)) for c in cases]
         for job in (lattice, splittings):
@@ -257,6 +259,15 @@ def builder():
             edited = statistics.median(edit(document.but()) for _ in range(7))
             hovered = statistics.median(hover(results.exhibit.tiles.point(i)) for i in range(7))
             print(f"{name:42}{results.exhibit.order:8}{edited:10.0f}{hovered:10.1f}")
+        edit(parse(SWAPS, "swaps"))
+        for name in ("lattice", "splittings"):
+            started = time.perf_counter()
+            results.turn_to(name)
+            while window.jobs.active:
+                time.sleep(0.001)
+                app.processEvents()
+            app.processEvents()
+            print(f"Six swaps, {name} in the window: {time.perf_counter() - started:.2f} s")
         window.shut_down()
 
 

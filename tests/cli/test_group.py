@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 SQUARE = {"degree": 4, "subgroups": [["(1,2,3,4)"], ["(1,3)"]]}
@@ -27,6 +28,8 @@ def test_json_keys(cli, file):
             "order": 8,
             "subgroup_orders": [4, 2],
             "product_size": 8,
+            "join_order": 8,
+            "intersection_sizes": [1],
             "A1": True,
             "A2": [True, False],
             "A3": [True],
@@ -36,6 +39,10 @@ def test_json_keys(cli, file):
                 "B1": {"subgroup": 1, "points": [0, 2]},
             },
             "B1": False,
+            "transitive": True,
+            "n_subgroups": 10,
+            "n_normal_subgroups": 6,
+            "direct_factor_orders": [8],
         }
     ]
 
@@ -68,3 +75,35 @@ def test_undecided_is_null(cli, file):
     [record] = cli("group", path, "--json", "--timeout", 0.05).records
     assert [record[key] for key in ("compositional", "order", "A1")] == [None] * 3
     assert "A1 is undecided" in cli("group", path, "--timeout", 0.05).out
+
+
+def test_transitivity_and_bijectivity_have_witnesses(cli, file):
+    data = {"degree": 3, "subgroups": [["(1,2)"], []], "phi": [["a", 0], ["b", 0], ["a", 1]]}
+    [record] = cli("group", file(data), "--json", "--count-up-to", 1).records
+    assert (record["transitive"], record["bijective"], record["n_subgroups"]) == (
+        False,
+        False,
+        None,
+    )
+    assert record["witnesses"]["transitive"] == {"kind": "apart", "points": [0, 2]}
+    assert record["witnesses"]["bijective"] == {"kind": "empty", "cell": ["b", "1"]}
+
+
+def test_encoder_reports_and_refuses(cli, tmp_path):
+    factors = np.indices((6, 5)).reshape(2, -1).T
+    angles = factors * 2 * np.pi / (6, 5)
+    files = {
+        "torus": (factors, np.hstack([np.cos(angles), np.sin(angles)])),
+        "holed": (factors[1:], angles[1:]),
+        "constant": (factors, np.ones((30, 3))),
+    }
+    for name, (rows, codes) in files.items():
+        np.savez(tmp_path / name, factors=rows, codes=codes, factor_kinds=["cyclic"] * 2)
+    paths = [tmp_path / f"{name}.npz" for name in files]
+    outcome = cli("group", "encoder", *paths, "--json", "--tolerance", 0.01)
+    torus, holed, constant = outcome.records
+    assert (outcome.status, torus["compositional"], torus["tolerance"]) == (2, True, 0.01)
+    assert torus["principal_angles"][0]["degrees"] == pytest.approx([90, 90])
+    assert "lacks 1 combination: (factor 1 = 0, factor 2 = 0)" in holed["error"]
+    assert (constant["collapsed_inputs"], constant["factors"][0]["error"]) == (30, 0)
+    assert "Compositional encoder" in cli("group", "encoder", paths[0]).out

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from explorer.core.errors import InputError
 from explorer.core.formats import format_of
-from explorer.groups.group_file import parse, read
+from explorer.groups.group_file import parse, read, typed, written
 from explorer.groups.notation import cycles, parse_cycles, parse_images
 
 
@@ -80,4 +80,14 @@ def test_a_group_file_is_recognised_and_saves_whole(tmp_path):
 def test_coordinates_that_read_the_same_are_equal():
     phi = [["é"], ["e\u0301 "], [1], [1.0], ["1"], ["É"]]
     file = parse({"degree": 6, "subgroups": [[]], "phi": phi}, "")
-    assert file.coordinates().ravel().tolist() == [0, 0, 1, 1, 1, 2]
+    assert file.placement().phi.ravel().tolist() == [0, 0, 1, 1, 1, 2]
+
+
+def test_typed_lines_round_trip_and_keep_a_phi_that_fits():
+    before = parse({"degree": 3, "subgroups": [[], []], "phi": [[0, 0], [0, 1], [0, 2]]}, "mine")
+    file = typed(3, ["(1,2), (1 2 3);", "e"], " ", before)
+    assert list(map(written, file.decomposition.subgroups)) == ["(1,2); (1,2,3)", "()"]
+    assert (file.phi, file.decomposition.generators) == (before.phi, None)
+    assert typed(4, ["(1,2)", "(3,4)"], "", before).phi is None
+    with pytest.raises(InputError, match="subgroup 2, generator 2: character 4: there is no point"):
+        typed(3, ["(1,2)", "(1,3); (1,4)"], "", before)

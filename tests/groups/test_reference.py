@@ -10,6 +10,7 @@ from explorer.core.jobs import finish
 from explorer.groups.budget import Budget
 from explorer.groups.conditions import check
 from explorer.groups.group_file import parse
+from explorer.groups.lattice import lattice, splittings
 from explorer.groups.permutations import orbits
 
 with gzip.open(Path(__file__).with_name("reference.jsonl.gz"), "rt") as lines:
@@ -31,7 +32,13 @@ def test_matches_gap(case):
         "intersection_sizes": list(found.intersection_sizes),
         "orbits": orbits(decomposition.group_generators),
     }
-    assert answers == {key: case[key] for key in answers}
+    if case["n_subgroups"] is not None:
+        subgroups = finish(lattice(found.group))
+        answers["n_subgroups"] = len(subgroups.subgroups)
+        answers["n_normal_subgroups"] = sum(subgroups.normal)
+        answers["direct_factor_orders"] = finish(splittings(found.group)).factor_orders
+    given = {"name", "category", "degree", "generators", "subgroups", "small_group_id"}
+    assert answers == {key: case[key] for key in case.keys() - given if case[key] is not None}
     assert (found.missing is None) == case["A1"]
     assert [each is None for each in found.conjugations] == case["A2"]
     assert [each is None for each in found.shared] == case["A3"]

@@ -76,7 +76,7 @@ class Figure(Record):
     @property
     def name(self) -> str:
         """What the untouched object is called in a sentence."""
-        return self.letter if self.kind == "letter" else self.noun[0].upper()
+        return {"letter": self.letter, "polygon": "S"}.get(self.kind, self.noun[0].upper())
 
     @property
     def noun(self) -> str:

@@ -27,7 +27,7 @@ from explorer.groups.permutations import (
     power,
     stack,
 )
-from explorer.groups.scenes.figures import Figure
+from explorer.groups.scenes.figures import Figure, Symmetry
 from explorer.groups.scenes.moves import Move, Trait, World
 from explorer.groups.scenes.scene import Scene, Word, spelt
 from explorer.groups.scenes.words import Syllables, Words
@@ -92,18 +92,17 @@ def sample(figure: Figure, word: Word) -> Pose:
 def stage(scene: Scene) -> Job["Stage"]:
     moves = scene.moves
     poser = Poser(scene.figure, moves)
-    traits = list(poser.world.start)
-    images: dict[Trait, list[Trait]] = {trait: [] for trait in traits}
-    for trait in traits:
-        images[trait] = [poser.world.act(each, trait) for each in moves]
-        for image in images[trait]:
-            if image not in images:
-                images[image] = []
-                traits.append(image)
-    traits.sort()
-    number = {trait: index for index, trait in enumerate(traits)}
-    table = np.array([[number[image] for image in images[trait]] for trait in traits], np.int32)
-    generators = np.ascontiguousarray(table.T)
+    found, act = list(poser.world.start), poser.world.act
+    number = {trait: index for index, trait in enumerate(found)}
+    images = []
+    for trait in found:
+        for each in moves:
+            images.append(index := number.setdefault(image := act(each, trait), len(found)))
+            if index == len(found):
+                found.append(image)
+    order = sorted(range(len(found)), key=found.__getitem__)
+    traits, table = [found[i] for i in order], np.array(images, np.intp).reshape(len(found), -1)
+    generators = np.ascontiguousarray(np.argsort(order)[table[order]].T, dtype=np.int32)
     everything = yield from Budget(math.inf).attempt(generate(generators), "Setting the scene")
     assert everything is not None  # the limits on a scene keep its chain small
     _ELEMENTS.check(everything.order)
@@ -126,6 +125,7 @@ class Stage:
         self._moves, self._base = moves, np.array(whole.base, dtype=np.int32)
         self._symbols = scene.symbols()
         self._listed = list(self._symbols)
+        self._stretches = any(each.kind == "stretch" for each in self._listed)
         start = np.array([traits.index(trait) for trait in poser.world.start], dtype=np.int32)
         self._worth = np.zeros(len(traits), dtype=np.int64)  # a state's key is its traits' sum
         self._spans: dict[str, tuple[int, int, int]] = {}  # first trait, count, stride
@@ -135,7 +135,9 @@ class Stage:
             self._worth[first : first + count] = np.arange(count) * stride
             self._spans[name] = first, count, stride
             stride *= count
-        self._states = Words(moves, start, self._key)
+        self._start, self._states = start, Words(moves, start, self._key)
+        self.is_regular = whole.order == len(self._states.rows)
+        """Whether an element is known by what it makes of the untouched object."""
 
         subgroups = tuple(map(self._evaluate, scene.components))
         others = self._evaluate(scene.others)
@@ -153,7 +155,7 @@ class Stage:
         self.action = Action(tuple(parts), self._looks(), rest)
 
     def _key(self, states: Points) -> Points:
-        keys: Points = self._worth[states].sum(axis=-1)
+        keys: Points = self._worth.take(states) @ np.ones(states.shape[-1], dtype=np.int64)
         return keys
 
     def _evaluate(self, words: Iterable[Word]) -> Permutations:
@@ -191,6 +193,8 @@ class Stage:
         return self._spelt(self._states.word(int(self._objects[point])))
 
     def _syllables(self, p: Permutation) -> Syllables:
+        if self.is_regular:
+            return self._states.word(int(self._states.find(p[self._start])))
         return self._elements.word(int(self._elements.find(p[self._base][None])[0]))
 
     def _spelt(self, syllables: Syllables) -> str:
@@ -203,6 +207,8 @@ class Stage:
         figure, count = self.scene.figure, len(self._objects)
         if figure.kind == "sentence":
             looks = first_equal(_numbered(" ".join(self.pose(i).phrases) for i in range(count)))
+        elif not self._stretches and all(it.symmetry() == Symmetry() for it in self._poser.shapes):
+            return None
         else:
             keys = self._key(self._states.rows[self._objects])
             ranks = {name: keys // stride % n for name, (_, n, stride) in self._spans.items()}
@@ -221,11 +227,10 @@ class Stage:
         """For each shape in a frame, something that is equal just when the drawings are."""
         whole, figures = self._poser.world.steps["frame"], self._poser.shapes
         symmetries = [figure.symmetry() for figure in figures]
-        stretches = any(each.kind == "stretch" for each in self._listed)
         for rank, frame in zip(shapes.tolist(), frames.tolist(), strict=True):
             shape = self._traits[self._spans["shape"][0] + rank][1]
             stretch, mirrored, turn = self._traits[self._spans["frame"][0] + frame][1]
-            if stretches and figures[shape].kind == "pixels":
+            if self._stretches and figures[shape].kind == "pixels":
                 board = figures[shape].board(stretch)[:, :: -1 if mirrored else 1]
                 yield np.rot90(board, 4 * turn // whole).tobytes()
                 continue

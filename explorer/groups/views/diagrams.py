@@ -22,6 +22,7 @@ Places = NDArray[np.float64]  # (nodes, 2)
 
 _ARM = 8  # objects drawn of each orbit, when there are too many in all
 _MOST_RINGS = 3
+_WIDEST_ROW = 24
 
 
 class Diagram(NamedTuple):
@@ -199,7 +200,7 @@ def lattice_places(lattice: Lattice) -> Places:
     orders = [each.order for each in lattice.subgroups]
     ranks = {order: _prime_factors(order) for order in set(orders)}
     rank = np.array([ranks[order] for order in orders])
-    rows = [np.flatnonzero(rank == each) for each in range(rank.max() + 1)]
+    rows = [np.flatnonzero(rank == each) for each in np.unique(rank)]
     widest = max(map(len, rows))
     lower, upper = np.array(lattice.covers, dtype=np.intp).reshape(-1, 2).T
     ends, neighbours = np.concatenate([lower, upper]), np.concatenate([upper, lower])
@@ -210,7 +211,17 @@ def lattice_places(lattice: Lattice) -> Places:
             gap = math.sqrt(widest / max(1, len(row)))
             order = np.argsort(mean, kind="stable") if sweep else np.arange(len(row))
             x[row[order]] = (np.arange(len(row)) - (len(row) - 1) / 2) * gap
-    return np.column_stack([x, -rank * max(1.3, 0.45 * widest / len(rows))])
+    y, height = np.zeros(len(x)), 0.0
+    across = max(_WIDEST_ROW, math.ceil(math.sqrt(2.5 * len(x))))
+    for row in rows:  # a row that is too long takes several lines
+        lines = math.ceil(len(row) / across)
+        column, line = np.divmod(np.arange(len(row)), lines)
+        ordered = row[np.argsort(x[row])]
+        y[ordered] = -height - line
+        if widest > across:
+            x[ordered] = column - column.max() / 2
+        height += lines - 1 + max(1.3, 0.3 * min(widest, across) / len(rows))
+    return np.column_stack([x, y])
 
 
 def _prime_factors(number: int) -> int:

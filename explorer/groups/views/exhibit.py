@@ -172,7 +172,7 @@ def exhibit(document: Scene | GroupFile, settings: GroupSettings) -> Job[Exhibit
         analysis = yield from analyse(staged, settings)
         tiles = SceneTiles(staged)
     else:
-        analysis = yield from analyse(document, settings, always_phi=True)
+        analysis = yield from analyse(document, settings, find_phi=True)
         tiles = PermutationTiles()
     conditions, grid = analysis.conditions, _grid(analysis, tiles)
     group = conditions.group
@@ -183,7 +183,7 @@ def exhibit(document: Scene | GroupFile, settings: GroupSettings) -> Job[Exhibit
         title=_title(conditions, grid),
         overall=overall(analysis),
         findings={
-            statement.condition: Finding(statement, witness(statement, analysis, tiles))
+            statement.condition: _finding(statement, analysis, tiles, grid)
             for statement in statements(analysis, tiles.naming)
         },
         grid=grid,
@@ -202,6 +202,13 @@ def squarest(sizes: list[int]) -> int:
     """How many of the leading factors to put on one side of a grid, and the rest on the other."""
     cuts = range(1, len(sizes))
     return min(cuts, key=lambda at: max(math.prod(sizes[:at]), math.prod(sizes[at:])), default=0)
+
+
+def _finding(statement: Statement, analysis: Analysis, tiles: Tiles, grid: Grid | None) -> Finding:
+    shown = witness(statement, analysis, tiles)
+    if not grid and any(tile.element and not (tile.pose or tile.wires) for tile in shown.path):
+        shown = shown._replace(path=())  # numbered elements mean nothing without the grid
+    return Finding(statement, shown)
 
 
 def _title(conditions: Conditions, grid: Grid | None) -> str:

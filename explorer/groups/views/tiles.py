@@ -62,18 +62,22 @@ class SceneTiles:
 
     @property
     def naming(self) -> Naming:
-        figure = self.stage.scene.figure
+        figure, distinct = self.stage.scene.figure, self.stage.action.looks is None
 
         def point(point: int) -> str:
             if figure.kind == "sentence":
-                return "".join(f"[{phrase}]" for phrase in self.stage.pose(point).phrases)
+                phrases = self.stage.pose(point).phrases
+                return (
+                    f"“{' '.join(phrases)}”" if distinct else "".join(map("[{}]".format, phrases))
+                )
             return f"{self.point(point).name}·{figure.name}".removeprefix("e·")
 
         return Naming(self.stage.element_name, point, figure.noun)
 
     def element(self, p: Permutation) -> Tile:
         tile = self.point(self.image(p, 0))
-        return tile._replace(name=self.stage.element_name(p), element=p.tobytes())
+        name = tile.name if self.stage.is_regular else self.stage.element_name(p)
+        return tile._replace(name=name, element=p.tobytes())
 
     def point(self, point: int) -> Tile:
         if point not in self._points:
@@ -89,3 +93,10 @@ class SceneTiles:
 
 
 Tiles = PermutationTiles | SceneTiles
+
+
+def coordinate(tiles: Tiles, axis: int, place: int, value: int | str) -> Tile:
+    """A value of one Yᵢ. It may look like an object, but it is not that object's twin."""
+    if isinstance(value, str):
+        return Tile(value, -1, (axis, place), text=value)
+    return tiles.point(value)._replace(twin=(axis, place))

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from explorer.groups.actions import Fault, Meeting
 from explorer.groups.analysis import Analysis
 from explorer.groups.conditions import Conjugation
+from explorer.groups.coordinates import Cell
 from explorer.groups.notation import component, product_name
 from explorer.groups.permutations import Permutation, conjugates, identity, inverse
 from explorer.groups.statements import Statement
-from explorer.groups.views.tiles import SceneTiles, Tile, Tiles
+from explorer.groups.views.tiles import SceneTiles, Tile, Tiles, coordinate
 
 
 class Witness(NamedTuple):
@@ -24,6 +25,8 @@ class Witness(NamedTuple):
     """The object whose orbits show it."""
     written: str = ""
     """The elements in full."""
+    followed: tuple[Tile, ...] = ()
+    """Where the path takes one point, if the elements have too many points to draw."""
 
 
 def witness(statement: Statement, analysis: Analysis, tiles: Tiles) -> Witness:
@@ -59,11 +62,19 @@ def _on_objects(found: Meeting | Fault | None, analysis: Analysis, tiles: Tiles)
     elif found.kind == "unreached":
         points, moves, parts = [0, point], ["no product"], ("no cell",) * 2
     elif found.kind == "empty":
-        return Witness()
+        return _empty_cell(found.ways[0], analysis, tiles)
     else:
         moves, parts = ["no move" if found.kind == "apart" else "compare"], ("this", "that")
-    marks = {tiles.point(other).twin: parts[1], tiles.point(point).twin: parts[0]}
+    marks = {tiles.point(image).twin: "moved" for image in points[1::2]}
+    marks |= {tiles.point(other).twin: parts[1], tiles.point(point).twin: parts[0]}
     return Witness(tuple(map(tiles.point, points)), tuple(moves), marks=marks, point=point)
+
+
+def _empty_cell(cell: Cell, analysis: Analysis, tiles: Tiles) -> Witness:
+    axes = analysis.placement.axes if analysis.placement else ()
+    path = tuple(coordinate(tiles, axis, at, axes[axis][at]) for axis, at in enumerate(cell))
+    marks: dict[Hashable, str] = {tile.twin: "empty" for tile in path}
+    return Witness(path, ("together with",) * (len(path) - 1), "nothing has these", marks)
 
 
 def _walk(
@@ -76,7 +87,7 @@ def _walk(
     path = tuple(map(tiles.element, reached))
     moves = tuple(symbol for symbol, _ in steps)
     named = [(symbol, tiles.element(step)) for symbol, step in steps if "⁻¹" not in symbol]
-    written = ""
+    written, followed = "", tuple[Tile, ...]()
     if isinstance(tiles, SceneTiles):
         names = (tiles.element(step).name for _, step in steps)
         moves = tuple(m if "⁻¹" in m else name for m, name in zip(moves, names, strict=True))
@@ -85,13 +96,13 @@ def _walk(
         if len(steps) > 1:
             lines.append(f"{''.join(moves[::-1])} = {path[-1].name}")
         written = "\n".join(lines)
-        if not path[-1].wires:  # too many points to draw, so one that ends up elsewhere is followed
-            followed = int((reached[-1] != reached[0]).argmax())
-            path = tuple(tiles.point(int(p[followed])) for p in reached)
+        if steps and not path[-1].wires:
+            point = int((reached[-1] != reached[0]).argmax())
+            followed = tuple(tiles.point(int(p[point])) for p in reached)
     parts = {"g": "undo, redo", "n": "apply"}
     marks: dict[Hashable, str] = {tile.element: parts.get(part, part) for part, tile in named}
     marks[reached[-1].tobytes()] = remark
-    return Witness(path, moves, remark, marks, written=written)
+    return Witness(path, moves, remark, marks, written=written, followed=followed)
 
 
 def _cover(analysis: Analysis, tiles: Tiles, holds: bool) -> Witness:

@@ -25,6 +25,7 @@ from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import resized, tip
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_ROUNDED_FROM = 28
 _NAMED_FROM = 38  # pixels; a smaller tile has its name in the tooltip only
 
 
@@ -227,7 +228,6 @@ def paint_tile(
 ) -> None:
     theme, gap = colours(), min(3.0, placed.area.width() / 18)
     box = placed.area.adjusted(gap, gap, -gap, -gap)
-    radius = min(7.0, box.width() / 7)
     fill, edge = theme.surface, QPen(theme.border)
     if placed.subgroup is not None:
         colour = theme.nth(placed.subgroup)
@@ -238,16 +238,26 @@ def paint_tile(
         edge = QPen(theme.accent, ring if mark is None else 3)
     painter.setPen(edge)
     painter.setBrush(theme.tint(theme.accent, 0.26) if pointed else fill)
-    painter.drawRoundedRect(box, radius, radius)
+    _paint_box(painter, box)
     if placed.look == "repeat":
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QBrush(faded(theme.warning, 0.36), Qt.BrushStyle.BDiagPattern))
-        painter.drawRoundedRect(box, radius, radius)
+        _paint_box(painter, box)
     _paint_inside(painter, box, placed.tile)
     if mark and box.width() >= _NAMED_FROM:
         _paint_badge(painter, box, mark, theme.accent)
     elif placed.badge and box.width() >= _NAMED_FROM - 6:
         _paint_badge(painter, box, placed.badge, theme.warning)
+
+
+def _paint_box(painter: QPainter, box: QRectF) -> None:
+    """Small tiles come in hundreds, and smooth corners would take most of their time."""
+    if box.width() >= _ROUNDED_FROM:
+        painter.drawRoundedRect(box, min(7.0, box.width() / 7), min(7.0, box.width() / 7))
+    else:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.drawRect(box.toRect())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 def _paint_inside(painter: QPainter, box: QRectF, tile: Tile) -> None:

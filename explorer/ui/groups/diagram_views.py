@@ -227,14 +227,14 @@ class OrbitView(DiagramView):
         caption = "The selection's orbits are tinted, with ∩ where they meet."
         caption += f" Its stabiliser in G has order {amount(order)}"
         names = ", ".join(map(brief, fixing[:6])) + ", …" * (len(fixing) > 6)
-        title = f"G moves {counted(size, naming.noun)}"
+        title = f"G moves {counted(size, naming.noun if exhibit.action.looks is None else 'label')}"
         if size > MOST_DRAWN:
             title += f"; these are the nearest to {naming.point(point)}"
         self.explain(title, caption + (f": {names}." if fixing else "."))
 
 
 class CayleyView(DiagramView):
-    _HINT = "Click an element, then press a number to follow it, and Backspace to return."
+    _HINT = "Click an element, then press 1, 2, … to walk, and Backspace to return."
 
     def __init__(self, attention: Attention) -> None:
         super().__init__("Cayley diagram", attention)

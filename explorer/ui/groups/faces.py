@@ -72,15 +72,18 @@ def paint_pose(
             for up in (y % 1, y % 1 - 1)
             if max(abs(across), abs(up)) < 0.5 + _ON_A_PAGE / 2
         ]
-    start, end = _ink(pose), _ink(goal)
-    ink = start if start == end else _mixed(start, end, share)
-    looks = {(pose.figure, pose.stretch): 1 - share, (goal.figure, goal.stretch): share}
+    ink = _ink(pose) if pose.hue == goal.hue else _mixed(_ink(pose), _ink(goal), share)
+    looks = [(pose, 1.0)]
+    if goal is not pose and (goal.figure, goal.stretch) != (pose.figure, pose.stretch):
+        looks = [(pose, 1 - share), (goal, share)]
     opacity, outside = painter.opacity(), painter.transform()
-    for (figure, stretch), weight in looks.items():
-        painter.setOpacity(opacity * (weight if len(looks) > 1 else 1))
+    for look, weight in looks:
+        painter.setOpacity(opacity * weight)
         for centre in centres:
             painter.setTransform(frame * QTransform.fromTranslate(centre.x(), centre.y()) * outside)
-            _paint_figure(painter, figure, stretch, ink, tinted=pose.hue[0] + goal.hue[0] > 0)
+            _paint_figure(
+                painter, look.figure, look.stretch, ink, tinted=pose.hue[0] + goal.hue[0] > 0
+            )
     painter.restore()
 
 
@@ -152,9 +155,11 @@ def _letter(letter: str) -> QPainterPath:
             path.lineTo(*rest[0])
         else:
             path.quadTo(*rest[0], *rest[1])
-    stroker = QPainterPathStroker(_pen(QColor(), 1.2))
-    stroker.setCurveThreshold(0.02)
-    return stroker.createStroke(path)
+    # The stroker's tolerances are meant for pixels, and would bend so small a path.
+    outline = QPainterPathStroker(_pen(QColor(), 12)).createStroke(
+        QTransform.fromScale(10, 10).map(path)
+    )
+    return QTransform.fromScale(0.1, 0.1).map(outline)
 
 
 @cache

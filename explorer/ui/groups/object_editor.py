@@ -227,6 +227,8 @@ class CycleEditor(Panel):
         self.whole.setText(texts[-1] or "()" * (outer is not None))
         self._form.setRowVisible(self.whole, editable)
         self.degree.setEnabled(editable)
+        for line in (*self.lines, self.whole):
+            line.setCursorPosition(len(line.text()) if line.hasFocus() else 0)
         self._shown = self._entered()
 
     def _entered(self) -> list[object]:

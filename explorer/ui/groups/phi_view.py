@@ -13,7 +13,7 @@ from explorer.groups.group_file import GroupFile
 from explorer.groups.notation import SUBSCRIPTS, amount
 from explorer.groups.views.diagrams import sides
 from explorer.groups.views.exhibit import MOST_CELLS, Exhibit
-from explorer.groups.views.tiles import Tile, Tiles
+from explorer.groups.views.tiles import Tiles, coordinate
 from explorer.ui.groups.board import Attention, Board, Caption, Placed, paint_tile
 from explorer.ui.groups.view import View, scrolled
 from explorer.ui.widgets.canvas import ARROWS
@@ -89,13 +89,7 @@ class PhiGrid(Board):
         self.placed, self._objects = [objects[point] for point in sorted(objects)], len(objects)
 
         def heading(axis: int, place: int, x: float, y: float) -> Placed:
-            value = placement.axes[axis][place]
-            tile = (
-                Tile(value, -1, (axis, value), text=value)
-                if isinstance(value, str)
-                else tiles.point(value)
-            )
-            tile = tile._replace(twin=(axis, place))  # a coordinate, and not the object itself
+            tile = coordinate(tiles, axis, place, placement.axes[axis][place])
             return Placed(QRectF(x, y, side, side), tile, subgroup=axis, note=f"In {_y(axis)}")
 
         for k, axis in enumerate(down):
@@ -190,8 +184,14 @@ class PhiView(View):
     def present(self, exhibit: Exhibit) -> None:
         placement, noun = exhibit.placement, exhibit.tiles.naming.noun
         self.reset.setEnabled(bool(exhibit.document.moved))
-        if not (placement and self.can_draw(exhibit)):
-            cells = amount(math.prod(placement.shape) if placement else None)
+        if not placement:
+            self.say(
+                "There is no φ. The products give one when G can take any point to any other, "
+                "and a group file can state its own under “phi”."
+            )
+            return
+        if not self.can_draw(exhibit):
+            cells = amount(math.prod(placement.shape))
             self.say(
                 f"This view draws up to {MOST_CELLS} objects and cells. Objects: "
                 f"{exhibit.action.size:,}. Cells: {cells}. The verdicts still test all of φ."

@@ -50,7 +50,11 @@ class Player(QWidget):
         self.play(self.witness)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, path, moves = colours(), self.witness.path, self.witness.moves
+        theme, path, moves = (
+            colours(),
+            self.witness.followed or self.witness.path,
+            self.witness.moves,
+        )
         start = end = path[0] if path else self._resting
         share, caption = 0.0, self.witness.remark if path else ""
         if moves:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QSpinBox, QStackedWidget
+from PySide6.QtWidgets import QScrollArea, QSpinBox, QStackedWidget, QWidget
 
 from explorer.groups.encoder import Encoder
 from explorer.groups.equivariance import Report
@@ -27,7 +27,7 @@ from explorer.ui.kit import Panel, Workspace
 from explorer.ui.widgets.controls import Segmented, box, column, label, leave_undo_to_window, row
 from explorer.ui.widgets.panels import scrolling
 
-VIEWS = {
+_VIEWS = {
     "product": "Product",
     "orbits": "Orbits",
     "phi": "Map φ",
@@ -59,7 +59,7 @@ class Results(QObject):
             "splittings": SplittingView(owner, attention),
         }
         self.encoder = EncoderView(attention)
-        self.tabs, self._pages = Segmented(VIEWS), QStackedWidget()
+        self.tabs, self._pages = Segmented(_VIEWS), QStackedWidget()
         self.tabs.chosen.connect(self.turn_to)
         self.toolbar = box(row(self.tabs, None, margin=6), "bar")
         for view in (*self.views.values(), self.encoder):
@@ -158,6 +158,10 @@ class Results(QObject):
         self.timeline.setVisible(not encoder)
         self.written.hide()
 
+    def turn_by(self, steps: int) -> None:
+        names = list(_VIEWS)
+        self.turn_to(names[(names.index(self.tabs.value()) + steps) % len(names)])
+
     def turn_to(self, name: str) -> None:
         """Views are drawn when they are first looked at."""
         if self.toolbar.isHidden():
@@ -218,6 +222,8 @@ class Results(QObject):
             self.shown_witness = name if finding else None
             for condition, card in self.cards.items():
                 card.set_selected(condition == self.shown_witness)
+        if name and finding:
+            _scroll_to(self.cards[name])
         self.attention.marks = witness.marks
         self.player.play(witness)
         self.written.setText(breakable(witness.written))
@@ -226,3 +232,11 @@ class Results(QObject):
             self._select(witness.point)
         else:
             self._tell_views()
+
+
+def _scroll_to(widget: QWidget) -> None:
+    parent = widget.parentWidget()
+    while parent and not isinstance(parent, QScrollArea):
+        parent = parent.parentWidget()
+    if isinstance(parent, QScrollArea):
+        parent.ensureWidgetVisible(widget, 0, 8)

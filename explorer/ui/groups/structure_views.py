@@ -30,6 +30,7 @@ from explorer.ui.widgets.scene_painting import ScenePainter
 
 _QUICK_ORDER = 24  # beyond it a search would hold up the window, and gets a process
 _STEP = 52
+_MOST_EDGES = 600
 _MOST_NODES, _MOST_BUTTONS = 3_000, 4
 
 
@@ -92,6 +93,8 @@ class LatticeCanvas(Canvas):
         super().__init__()
         self.components: dict[int, int] = {}
         """The subgroup's index for each node that is a component."""
+        self.covers: Scene | None = None
+        """The edges, if they are so many that only those of the node in hand are drawn."""
         self.holding: Callable[[], list[int]] = list
         self.named: Callable[[int], str] = str
         self.setAccessibleName("Subgroup lattice")
@@ -102,6 +105,10 @@ class LatticeCanvas(Canvas):
 
     def paint_over(self, paint: ScenePainter) -> None:
         theme = colours()
+        if covers := self.covers:
+            in_hand = covers.mask([*self.selection, self.hovered or ""])
+            edges = np.flatnonzero(in_hand[covers.ends].any(axis=1))
+            ScenePainter(paint.painter, covers, self.view).edges(edges, theme.accent)
         for node, index in self.components.items():
             paint.highlight(
                 np.array([node]), QPen(theme.nth(index), 2.5), faded(theme.nth(index), 0.3)
@@ -150,6 +157,9 @@ class LatticeView(SearchView):
             texts[node] = component(index)
         ids, places = list(map(str, range(len(texts)))), (lattice_places(result) * _STEP).tolist()
         scene = Scene.build(ids, texts, places, result.covers)
+        self.canvas.covers = scene if len(result.covers) > _MOST_EDGES else None
+        if self.canvas.covers:
+            scene = Scene.build(ids, texts, places, [])
         self.canvas.selection = []
         self.canvas.set_scene(replace(scene, ringed=np.array(result.normal)), fit=True)
         self.turn_to(self.canvas)
@@ -185,8 +195,8 @@ class LatticeView(SearchView):
             each.setEnabled(bool(self.canvas.selection))
         if not (self.lattice and self.canvas.selection):
             self.caption.setText(
-                "Each subgroup shows its order, and points to those just above it. A double ring "
-                "marks the normal ones. Select one to use it as a component."
+                "Each subgroup shows its order, with a double ring if it is normal. Select one to "
+                f"{'see its edges or ' if self.canvas.covers else ''}use it as a component."
             )
             return
         node = int(self.canvas.selection[-1])

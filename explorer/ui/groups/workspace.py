@@ -23,7 +23,7 @@ from explorer.groups.views.exhibit import exhibit
 from explorer.ui.groups.builder import Builder
 from explorer.ui.groups.encoder_view import EncoderInputs
 from explorer.ui.groups.object_editor import POINTS, CycleEditor, ObjectEditor, narrow_choice
-from explorer.ui.groups.results import VIEWS, Results
+from explorer.ui.groups.results import Results
 from explorer.ui.kit import History, Host, Lane, Panel, Section, Workspace
 from explorer.ui.widgets.controls import icon_button, label, row
 
@@ -54,8 +54,9 @@ class GroupsWorkspace(Workspace):
         self.add_action("&New Scene", lambda: self._commit("New Scene", Scene()))
         self.add_action("&Open Group, Codes or Image…", self._choose_file, icon="open")
         self.menu.addSeparator()
-        for number, (name, title) in enumerate(VIEWS.items(), 1):
-            self.add_action(title, partial(results.turn_to, name), f"Ctrl+Alt+{number}")
+        self.add_action("&Find Decompositions", partial(results.turn_to, "splittings"))
+        self.add_action("Ne&xt View", partial(results.turn_by, 1), "Ctrl+PgDown")
+        self.add_action("&Previous View", partial(results.turn_by, -1), "Ctrl+PgUp")
         self.menu.addSeparator()
         for number, name in enumerate(results.cards, 1):
             show = partial(results.toggle_witness, name)

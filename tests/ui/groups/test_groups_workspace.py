@@ -1,13 +1,15 @@
 import json
 
+import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 
-from explorer.groups.examples import EXAMPLES
 from explorer.groups.group_file import parse
+from explorer.groups.scenes.examples import EXAMPLES
 
-LEFT = Qt.MouseButton.LeftButton
+LEFT, Key, Modifier = Qt.MouseButton.LeftButton, Qt.Key, Qt.KeyboardModifier
 SQUARE = {
     "degree": 4,
     "generators": ["(1,2)", "(1,2,3,4)"],
@@ -23,6 +25,20 @@ def groups(window, settle):
 
 
 @pytest.fixture
+def view(qtbot, groups, settle):
+    def turn_to(name, example=None):
+        if example:
+            groups.open_example(example)
+            settle()
+        qtbot.mouseClick(groups.results.tabs.buttons[name], LEFT)
+        settle()
+        groups.grab()
+        return groups.results.views[name]
+
+    return turn_to
+
+
+@pytest.fixture
 def open_file(window, drop, settle, tmp_path):
     def send(data):
         path = tmp_path / "mine.json"
@@ -33,137 +49,308 @@ def open_file(window, drop, settle, tmp_path):
     return send
 
 
+@pytest.fixture
+def reopened(window, settle, tmp_path):
+    def call():
+        window.project.save(tmp_path / "saved.cexp", "groups")
+        window.open(tmp_path / "saved.cexp")
+        settle()
+        return window.project.workspace("groups")
+
+    return call
+
+
 def verdicts(groups):
-    return "".join("FT"[card.holds] for card in groups.cards.values() if card.isVisible())
+    """A1 to B2."""
+    return "".join("FT"[card.holds] for card in groups.results.cards.values() if card.isVisible())[
+        :5
+    ]
 
 
 def centre(board, name):
-    return [each for each in board.placed if each.tile.name == name][-1].area.center().toPoint()
+    found = [each for each in board.placed if each.tile.name == name]
+    return min(found, key=lambda each: each.subgroup is not None).area.center().toPoint()
 
 
 def orbits(groups):
-    return [[tile.name or tile.text for tile in orbit.tiles] for orbit in groups.orbits.orbits]
+    rows = groups.results.orbits.orbits
+    return [[tile.name or tile.text for tile in orbit.tiles] for orbit in rows]
 
 
 def marked(groups):
-    marks = (
-        (each.tile.name, groups.attention.mark_of(each.tile)) for each in groups.picture.grid.placed
-    )
+    board = groups.results.views[groups.results.tabs.value()].grid
+    marks = ((each.tile.name, board.attention.mark_of(each.tile)) for each in board.placed)
     return {name: mark for name, mark in marks if mark}
 
 
+def choose(qtbot, choice, value):
+    choice.showPopup()
+    choice.view().setCurrentIndex(choice.model().index(choice.findData(value), 0))
+    qtbot.keyClick(choice.view(), Key.Key_Return)
+
+
 def test_every_scene_is_drawn_from_the_list(qtbot, groups, settle):
-    seen = [verdicts(groups)]
-    for _ in range(len(EXAMPLES) - 1):
-        qtbot.keyClick(groups.scenes, Qt.Key.Key_Down)
-        settle()
-        seen.append(verdicts(groups))
-        grid = groups.picture.grid
+    results = groups.results
+    for example in EXAMPLES.values():
+        assert results.exhibit.document == example.scene
+        assert results.departure.isVisible() == bool(example.departure)
+        grid = results.views["product"].grid
         assert all(grid.rect().contains(each.area.toRect()) for each in grid.placed)
-        assert all(groups.cards[name].witness.placed for name in ("A1", "A2", "A3"))
-        groups.grab()
-    assert seen == ["TFTTF", "FTTTF", "TTFFF", "TTTTT", "TTTFT", "TTTTT", "TTTTT"]
+        assert all(results.cards[name].witness.placed for name in ("A1", "A2", "A3"))
+        for name in results.cards:
+            results.show_witness(name)
+            results.player.clock.setCurrentTime(900)
+            results.player.grab()
+        qtbot.keyClick(groups.scenes, Key.Key_Down)
+        settle()
+    assert results.headline.text() == "Compositional encoder"
+
+
+def test_every_view_takes_the_smallest_and_the_largest(groups, view, settle):
+    cycle = [*range(1, 300), 0]
+    huge = parse({"degree": 300, "subgroups": [[cycle], [cycle[::-1]], []]}, "")
+    one = parse({"degree": 1, "subgroups": [[]]}, "")
+    for document in (one, huge, groups.history.value.but(components=((), ()))):
+        groups.history.commit("Open", document)
+        settle()
+        for name in (
+            groups.results.views if document is not huge else list(groups.results.views)[:6]
+        ):
+            shown = view(name)
+            assert shown.caption.text() or shown.message.isVisible()
+            assert not groups.notice.text()
 
 
 def test_a_start_page_card_opens_its_scene(qtbot, window, settle):
     qtbot.mouseClick(window.start_page.cards["two-mirrors"], LEFT)
     settle()
-    looks = [each.look for each in window.project.workspace("groups").picture.grid.placed]
+    grid = window.project.workspace("groups").results.views["product"].grid
+    looks = [each.look for each in grid.placed]
     assert (window.page, looks.count("repeat"), window.project.modified) == ("groups", 8, False)
 
 
-def test_clicks_and_arrow_keys_show_orbits(qtbot, groups):
-    grid = groups.picture.grid
+def test_clicks_and_arrow_keys_show_orbits(qtbot, groups, view):
+    grid, results = view("product").grid, groups.results
     qtbot.mouseClick(grid, LEFT, pos=centre(grid, "rh"))
     assert orbits(groups) == [["h", "rh", "r²h", "r³h"], ["r³", "rh"]]
-    qtbot.keyClick(grid, Qt.Key.Key_Right)
-    assert groups.orbit_panel.title.text() == "Orbits of r²h·P"
-    qtbot.mouseClick(groups.orbits, LEFT, pos=centre(groups.orbits, "r²"))
+    qtbot.keyClick(grid, Key.Key_Right)
+    assert results.orbit_panel.title.text() == "Orbits of r²h·P"
+    qtbot.mouseClick(results.orbits, LEFT, pos=centre(results.orbits, "r²"))
     assert orbits(groups) == [["e", "r", "r²", "r³"], ["r²", "r²h"]]
+    canvas = view("cycles").canvas
+    assert canvas.diagram.tiles[canvas.node].name == "r²"
+    assert "order 2: e, rh." in view("orbits", "symmetric-letter").caption.text()
 
 
-def test_pointing_lights_the_letter_in_every_view(qtbot, groups):
-    views = groups.orbits, groups.cards["A2"].witness
-    before = [view.grab().toImage() for view in views]
-    qtbot.mouseMove(groups.picture.grid, QPoint(1, 1))
-    qtbot.mouseMove(groups.picture.grid, centre(groups.picture.grid, "r³"))
-    assert all(view.grab().toImage() != image for view, image in zip(views, before, strict=True))
+@pytest.mark.parametrize("name", ["product", "orbits", "phi", "cayley", "table", "lattice"])
+def test_pointing_lights_the_letter_in_every_view(qtbot, groups, view, name):
+    rows, views = groups.results.orbits, (view(name), groups.results.cards["A2"].witness)
+    before = [each.grab().toImage() for each in views]
+    qtbot.mouseMove(rows, QPoint(1, 1))
+    qtbot.mouseMove(rows, centre(rows, "r³"))
+    assert all(each.grab().toImage() != image for each, image in zip(views, before, strict=True))
 
 
-def test_a_verdict_shows_its_witness_in_the_picture(qtbot, window, groups):
-    card = groups.cards["A2"]
+def test_a_witness_is_marked_and_animated(qtbot, window, groups):
+    card, player = groups.results.cards["A2"], groups.results.player
     on_a_letter = card.witness.mapTo(window, centre(card.witness, "rh"))
     qtbot.mouseClick(window.windowHandle(), LEFT, pos=on_a_letter)
     assert marked(groups) == {"r": "undo, redo", "h": "apply", "r²h": "not in N₂"}
-    qtbot.keyClick(groups, Qt.Key.Key_Escape)
-    assert marked(groups) == {}
-    qtbot.keyClick(groups, Qt.Key.Key_5, Qt.KeyboardModifier.AltModifier)
-    assert marked(groups) == {"r": "from", "r³h": "to"}
+    assert player.clock.state() == player.clock.State.Running
+    frames = []
+    for time in (700, 800):
+        player.clock.setCurrentTime(time)
+        frames.append(player.grab().toImage())
+    assert frames[0] != frames[1]
+    qtbot.keyClick(groups, Key.Key_Escape)
+    assert (marked(groups), player.clock.state()) == ({}, player.clock.State.Stopped)
+    qtbot.keyClick(groups, Key.Key_5, Modifier.AltModifier)
+    assert (groups.results.tabs.value(), marked(groups)) == ("phi", {"r": "from", "r³h": "to"})
 
 
-def test_edits_change_the_verdicts_and_undo(qtbot, groups, settle):
-    editor = groups.editor
-    for word in ("r", "r²"):
-        qtbot.mouseClick(editor.boxes[word, 0], LEFT)
-    settle()
-    assert verdicts(groups) == "TTTTT"
-    editor.letter.setFocus()
-    qtbot.keyClicks(editor.letter, "e")
+def test_building_changes_the_verdicts_undoes_and_saves(qtbot, groups, settle, drop, reopened):
+    builder, letter = groups.builder, groups.object.letter
+    for _ in range(2):
+        qtbot.keyClick(builder.zones[0].lines[0].order, Key.Key_Down)
+    letter.setFocus()
+    qtbot.keyClicks(letter, "e")
     settle()
     assert (verdicts(groups), groups.scenes.currentData()) == ("TTTFT", "symmetric-letter")
-    qtbot.keyClicks(editor.letter, "7")
-    assert "A to Z" in groups.notice.text()
-    assert editor.letter.text() == "E"
+    qtbot.keyClicks(letter, "7")
+    assert (groups.notice.text(), letter.text()) == (
+        "“7” cannot be drawn. Type a letter from A to Z.",
+        "E",
+    )
     for _ in range(3):
-        qtbot.keySequence(editor.letter, QKeySequence(QKeySequence.StandardKey.Undo))
+        qtbot.keySequence(letter, QKeySequence(QKeySequence.StandardKey.Undo))
     settle()
-    assert (verdicts(groups), editor.letter.text()) == ("TFTTF", "P")
-    assert editor.boxes["r", 0].isChecked()
+    assert (verdicts(groups), letter.text()) == ("TFTTF", "P")
 
-
-def test_a_dropped_file_is_analysed_saved_and_undone(
-    qtbot, window, groups, open_file, settle, tmp_path
-):
-    qtbot.mouseClick(groups.editor.boxes["c", 2], LEFT)
+    drop(builder.zones[2], builder.chips["Right"].dragged())
+    qtbot.keyClick(builder.zones[0].lines[0].order, Key.Key_Up)
+    assert "or Spin" in groups.notice.text()
+    assert builder.zones[0].lines[0].order.value() == 4
+    qtbot.mouseClick(builder.zones[2].lines[0].remove, LEFT)
+    drop(builder.zones[0], builder.zones[1].lines[0].chip.dragged())
+    qtbot.keyClick(builder.chips["Colour"], Key.Key_Space)
+    builder.menu.setActiveAction(builder.menu.actions()[1])
+    qtbot.keyClick(builder.menu, Key.Key_Return)
+    settle()
+    assert (verdicts(groups), groups.results.exhibit.subgroup_orders) == ("TTTTT", [8, 3])
     scene = groups.history.value
-    open_file(SQUARE)
-    assert verdicts(groups) == "FFTF"
-    assert "(1,2) is never reached" in groups.cards["A1"].sentence.text()
-    assert sum(each.look == "missing" for each in groups.picture.grid.placed) == 16
-    qtbot.keyClick(groups.point, Qt.Key.Key_Up)
-    assert orbits(groups) == [["1", "2", "3", "4"], ["2"]]
-    groups.grab()
-    window.project.save(tmp_path / "file.cexp", "groups")
-    groups.undo_stack.undo()
-    window.project.save(tmp_path / "scene.cexp", "groups")
+    assert reopened().history.value == scene
 
-    window.open(tmp_path / "file.cexp")
+
+def test_the_object_can_be_drawn_or_an_image(
+    qtbot, window, groups, settle, drop, tmp_path, reopened
+):
+    choose(qtbot, groups.object.kinds, "polygon")
+    qtbot.keyClick(groups.object.sides, Key.Key_Up)
     settle()
-    assert verdicts(window.project.workspace("groups")) == "FFTF"
-    window.open(tmp_path / "scene.cexp")
-    assert window.project.workspace("groups").history.value == scene
+    assert "8 labels give 1 image" in groups.results.cards["descends"].sentence.text()
+    choose(qtbot, groups.object.kinds, "pixels")
+    qtbot.mouseClick(groups.object.board, LEFT, pos=QPoint(20, 5))
+    assert groups.history.value.figure.pixels.startswith(".#.")
+    Image.fromarray(np.eye(9, dtype=np.uint8) * 255).save(tmp_path / "line.png")
+    drop(window, tmp_path / "line.png")
+    settle()
+    groups = reopened()
+    assert "8 labels give 2 images" in groups.results.cards["descends"].sentence.text()
+    groups.grab()
+
+
+def test_generators_can_be_typed(qtbot, groups, settle):
+    choose(qtbot, groups.object.kinds, "points")
+    first, _, third = groups.cycles.lines[:3]
+    assert first.text() == "(1,2,3,4)(5,6,7,8)"
+    qtbot.keyClicks(third, "(1,2); (3,9)\r")
+    assert groups.notice.text().startswith("subgroup 3, generator 2: character 4: there is no")
+    assert third.text() == "(1,2); (3,9)"
+    third.clear()
+    qtbot.keyClicks(third, "(1,2)\r")
+    settle()
+    assert groups.results.exhibit.subgroup_orders == [4, 2, 2]
+    qtbot.keyClicks(groups.cycles.whole, "(1,2)\r")
+    settle()
+    assert groups.notice.text().startswith("subgroup 1, generator 1: (1,2,3,4)(5,6,7,8) is not in")
+
+
+def test_dragging_breaks_phi_and_shows_where(qtbot, groups, view, settle):
+    shown = view("phi", "own-frame")
+    grid = shown.grid
+    qtbot.mousePress(grid, LEFT, pos=centre(grid, "rf"))
+    qtbot.mouseMove(grid, centre(grid, "r²f"))
+    grid.grab()
+    qtbot.mouseRelease(grid, LEFT, pos=centre(grid, "r²f"))
+    settle()
+    assert (verdicts(groups), groups.results.shown_witness) == ("TTTTF", "B2")
+    assert marked(groups) == {"e": "this", "f": "that", "r": "moved", "rf": "moved"}
+    qtbot.keyClick(grid, Key.Key_Left, Modifier.ShiftModifier)
+    settle()
+    assert verdicts(groups) == "TTTTT"
+    qtbot.mouseClick(shown.reset, LEFT)
+    assert groups.scenes.currentData() == "own-frame"
+
+
+def test_the_cayley_diagram_is_walked_and_the_table_read(qtbot, groups, view):
+    shown = view("cayley")
+    qtbot.keyClicks(shown.canvas, "2112")
+    assert shown.caption.text().startswith("From e, the walk hr²h ends at r².")
+    qtbot.keyClick(shown.canvas, Key.Key_Backspace)
+    assert groups.results.orbit_panel.title.text() == "Orbits of r²h·P"
+    qtbot.keyClick(groups, Key.Key_PageDown, Modifier.ControlModifier)
+    shown = groups.results.views["table"]
+    assert "12 pairs that do not commute" in shown.caption.text()
+    qtbot.mouseClick(shown.grid, LEFT, pos=shown.grid.area(1, 4).center().toPoint())
+    assert shown.caption.text() == "r · h = rh. But h · r = r³h."
+    qtbot.keyClick(shown.cosets, Key.Key_Down)
+    assert [tile.name for tile in shown.grid.tiles[:4]] == ["e", "h", "r", "rh"]
+
+
+def test_components_are_picked_from_the_lattice_and_the_decompositions(qtbot, groups, view, settle):
+    assert "no decomposition" in view("splittings").message.text()
+    shown = view("lattice")
+    assert shown.title.text() == "G has 10 subgroups, 6 of them normal"
+    qtbot.mouseClick(shown.canvas, LEFT, pos=shown.canvas.position_of("8").toPoint())
+    assert "has order 4 and is normal" in shown.caption.text()
+    qtbot.mouseClick(shown.uses[1], LEFT)
+    settle()
+    assert verdicts(groups)[:3] == "TTF"
+
+    groups.open_content(parse({"degree": 5, "subgroups": [["(1,2,3)(4,5)"], ["(1,2)"]]}, "mine"))
+    settle()
+    ways = view("splittings").ways
+    assert (verdicts(groups)[:3], ways.count()) == ("TFT", 2)
+    qtbot.mouseClick(ways.viewport(), LEFT, pos=ways.visualItemRect(ways.item(0)).center())
+    settle()
+    assert (verdicts(groups)[:3], groups.results.exhibit.order) == ("TTT", 12)
+
+
+def test_a_long_search_can_be_cancelled(qtbot, window, groups, settle):
+    groups.open_content(parse({"degree": 6, "subgroups": [["(1,2,3,4,5,6)", "(1,2)"]]}, "S6"))
+    settle()
+    qtbot.mouseClick(groups.results.tabs.buttons["lattice"], LEFT)
+    shown = groups.results.views["lattice"]
+    qtbot.mouseClick(shown.stop, LEFT)
+    assert (window.jobs.active, shown.message.text()) == ([], "The search was cancelled.")
+    qtbot.mouseClick(shown.retry, LEFT)
+    assert len(window.jobs.active) == 1
+
+
+def test_a_dropped_file_is_analysed_and_saved(qtbot, groups, open_file, reopened):
+    open_file(SQUARE)
+    results = groups.results
+    assert verdicts(groups) == "FFTFF"
+    assert "(1,2) is never reached" in results.cards["A1"].sentence.text()
+    assert sum(each.look == "missing" for each in results.views["product"].grid.placed) == 16
+    qtbot.keyClick(results.point, Key.Key_Up)
+    assert orbits(groups) == [["1", "2", "3", "4"], ["2"]]
+    qtbot.mouseClick(results.cards["A2"], LEFT)
+    groups.grab()
+    assert verdicts(reopened()) == "FFTFF"
 
 
 def test_a_large_group_gets_a_summary_and_a_bad_one_changes_nothing(
-    qtbot, window, groups, open_file
+    qtbot, window, groups, open_file, settle
 ):
     open_file({**SQUARE, "generators": ["(1,2,3,4)"]})
     assert "subgroup 2, generator 1: (1,3) is not in the group" in window.notice.text()
     assert verdicts(groups) == "TFTTF"
 
-    cycle = [*range(1, 20), 0]
-    open_file({"degree": 20, "subgroups": [[cycle, "(1,2)"], ["(1,2)"]]})
-    assert groups.picture.bars.isVisible()
-    assert groups.picture.bars.bars[0].amount == "2,432,902,008,176,640,000"
-    qtbot.mouseClick(groups.cards["A3"], LEFT)
-    assert groups.picture.written.text() == "n = (1,2)"
+    large = {"degree": 20, "subgroups": [[[*range(1, 20), 0], "(1,2)"], ["(1,2)"]]}
+    groups.open_content(parse(large, "large"))
+    window.jobs.cancel(*window.jobs.active)
+    assert verdicts(groups) == ""
+    shown = groups.results.views["product"]
+    qtbot.mouseClick(shown.retry, LEFT)
+    settle()
+    assert shown.bars.isVisible()
+    assert shown.bars.bars[0].amount == "2,432,902,008,176,640,000"
+    qtbot.mouseClick(groups.results.cards["A3"], LEFT)
+    assert groups.results.written.text() == "n = (1,2)"
     groups.grab()
 
 
-def test_a_cancelled_analysis_can_be_started_again(qtbot, window, groups, settle):
-    groups.open_content(parse(SQUARE, "square"))
-    window.jobs.cancel(*window.jobs.active)
-    assert verdicts(groups) == ""
-    qtbot.mouseClick(groups.picture.retry, LEFT)
+def test_a_codes_file_is_judged_at_any_tolerance(
+    qtbot, window, groups, drop, settle, tmp_path, reopened
+):
+    factors = np.indices((7, 7)).reshape(2, -1).T
+    codes = factors + np.random.default_rng(0).normal(0, 0.11, factors.shape)
+    np.savez(path := tmp_path / "mine.npz", factors=factors[1:], codes=codes[1:])
+    drop(window, path)
     settle()
-    assert verdicts(groups) == "FFTF"
+    assert "lacks 1 combination: (factor 1 = 0, factor 2 = 0)" in window.notice.text()
+    np.savez(path, factors=factors, codes=codes)
+    drop(window, path)
+    settle()
+    assert groups.results.headline.text() == "Not compositional"
+    qtbot.keyClick(groups.encoder.slider, Key.Key_Right)
+    qtbot.keyClick(groups.encoder.slider, Key.Key_Right)
+    assert (groups.results.headline.text(), window.jobs.active) == ("Compositional encoder", [])
+    qtbot.keyClick(groups.encoder.cyclic[0], Key.Key_Space)
+    groups = reopened()
+    assert [card.holds for card in groups.results.encoder.cards] == [False, True, True, True]
+    groups.grab()
+    groups.open_example("half-turn")
+    settle()
+    assert verdicts(groups) == "TTTTT"

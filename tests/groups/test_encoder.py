@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import finish
+from explorer.groups import encoder, equivariance
+from explorer.groups.equivariance import findings, measure
+
+FACTORS = np.indices((8, 6)).reshape(2, -1).T
+ANGLES = FACTORS * 2 * np.pi / (8, 6)
+TORUS = np.hstack([np.cos(ANGLES), np.sin(ANGLES)])
+
+
+def noise(*shape):
+    return np.random.default_rng(0).normal(size=shape)
+
+
+@pytest.fixture
+def judge(tmp_path):
+    def call(codes, factors=FACTORS, kinds=("cyclic", "cyclic"), **more):
+        np.savez(tmp_path / "e.npz", factors=factors, codes=codes, factor_kinds=kinds, **more)
+        opened = encoder.read(tmp_path / "e.npz")
+        report = finish(measure(opened))
+        return opened, report, findings(opened, report)
+
+    return call
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [
+        TORUS,
+        TORUS @ np.linalg.qr(noise(4, 4))[0] * 1e-200,
+        TORUS @ noise(4, 200) + 1e4,
+        TORUS + 0.005 * noise(48, 4),
+        np.hstack([np.eye(8)[FACTORS[:, 0]], np.eye(6)[FACTORS[:, 1]]]),
+    ],
+    ids=["torus", "rotated", "wide", "noisy", "one-hot"],
+)
+def test_products_of_representations_pass_in_any_row_order(judge, codes):
+    order = np.argsort(noise(48))
+    assert judge(codes[order], FACTORS[order])[2].overall.headline == "Compositional encoder"
+
+
+@pytest.mark.parametrize("width", [3, 47, 300])
+def test_random_codes_fail_even_when_a_map_could_memorise_them(judge, width):
+    _, report, found = judge(noise(48, width))
+    assert min(each.error for each in report.factors) > 0.9
+    assert not found.leakage.holds
+
+
+def test_collapse_is_reported_although_the_error_is_zero(judge):
+    _, report, found = judge(np.full((48, 3), 0.1))
+    assert (found.overall.headline, report.factors[0].error) == ("Collapsed", 0)
+    _, report, found = judge(TORUS[:, ::2] + 1e-4 * noise(48, 2))
+    assert (report.collapsed(0.05), report.collapsed(0.001)) == (48, 0)
+
+
+def test_the_error_is_that_of_refitting_without_each_step(judge):
+    codes = TORUS + 0.2 * noise(48, 4)
+    before, after = np.c_[codes, np.ones(48)], np.roll(codes, -6, axis=0)
+    fits = (np.linalg.lstsq(np.delete(before, i, 0), np.delete(after, i, 0))[0] for i in range(48))
+    misses = np.array([np.linalg.norm(before[i] @ fit - after[i]) for i, fit in enumerate(fits)])
+    found = judge(codes)[1].factors[0]
+    assert found.error == pytest.approx(np.sqrt((misses**2).mean() / codes.var(axis=0).sum()))
+    assert found.worst == misses.argmax()
+
+
+def test_the_worst_step_touches_a_spoilt_code_that_was_not_fitted(judge, monkeypatch):
+    monkeypatch.setattr(equivariance, "_MOST_FITTED", 20)
+    codes = TORUS.copy()
+    codes[20] += 1
+    assert judge(codes)[1].factors[1].worst in (19, 20)
+
+
+def test_a_line_passes_only_if_it_need_not_wrap_around(judge):
+    assert judge(FACTORS, kinds=["ordered"] * 2)[2].overall.holds
+    assert not judge(FACTORS)[2].factors[0].holds
+
+
+def test_leakage_is_interaction_or_a_shared_direction(judge):
+    x, y = (FACTORS - FACTORS.mean(axis=0)).T
+    report = judge(np.c_[x, y, x * y])[1]
+    assert report.interaction == pytest.approx((x * y).var() / (x.var() + y.var() + (x * y).var()))
+    assert judge(np.c_[x + y, y])[1].angles[0, 1] == pytest.approx([45])
+    assert not judge(x * 6 + y, kinds=["ordered"] * 2)[2].leakage.holds
+
+
+def test_the_grid_may_be_split_repeated_or_padded_but_not_holed(judge):
+    assert judge(TORUS[9:], FACTORS[9:], factors_test=FACTORS[:20], codes_test=TORUS[:20])[
+        2
+    ].overall.holds
+    opened = judge(TORUS, np.c_[FACTORS, np.ones(48)], ["cyclic"] * 3)[0]
+    assert opened.remark == "factor 3 never varies, and is left out."
+    with pytest.raises(InputError, match=r"8 × 6 grid .* lacks 5 .*\(a = 0, b = 2\) and 2 more"):
+        judge(TORUS[5:], FACTORS[5:], factor_names=["a", "b"])
+    with pytest.raises(InputError, match=f"lacks {48**20 - 48:,} combinations"):
+        judge(TORUS, noise(48, 20), ["ordered"] * 20)
