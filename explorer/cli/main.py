@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from explorer.core.errors import ExplorerError, explain
+from explorer.core.jobs import collect_rarely
 
 PROGRAM = "compositionality-explorer"
 BAD_INPUT = 2
@@ -54,4 +55,5 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy console cannot print ₁ or ⊗
         sys.stdout.reconfigure(errors="backslashreplace")
+    collect_rarely()
     sys.exit(run(sys.argv[1:]))

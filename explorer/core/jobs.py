@@ -4,6 +4,7 @@ It knows nothing of threads, processes or Qt. Whoever drives it pauses it by not
 and cancels it by closing it, so a job should yield every few tens of milliseconds.
 """
 
+import gc
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -30,6 +31,11 @@ class Progress:
 
 
 Job = Generator[Progress, None, T]
+
+
+def collect_rarely() -> None:
+    """By default, collecting garbage takes half the time of reading a large graph."""
+    gc.set_threshold(200_000)
 
 
 def finish(job: Job[T], watch: Callable[[Progress], object] = lambda progress: None) -> T:

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from typing import IO, Any, TypeVar, cast
 
 from explorer.core.errors import ExplorerError, explain
-from explorer.core.jobs import Job, Progress, finish
+from explorer.core.jobs import Job, Progress, collect_rarely, finish
 
 T = TypeVar("T")
 
@@ -138,6 +138,7 @@ def _portable(error: Exception) -> Exception:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to handle
+    collect_rarely()
     reports = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a job prints must not end up among the reports
 

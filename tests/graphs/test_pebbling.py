@@ -126,6 +126,12 @@ def test_a_capped_search_gives_honest_bounds(monkeypatch, limit, value):
     assert not found.optimal
 
 
+def test_eviction_narrows_a_wide_interval_before_the_search_ends():
+    job = fewest_pebbles(families.backpropagation(400), SLIDING)
+    uppers = (news.partial.schedule.pebbles for news in job if news.partial)
+    assert 2 < next(each for each in uppers if each < 400) <= 28
+
+
 def test_answers_only_improve():
     seen = []
     job = fewest_pebbles(dag_of(reference("pebbling-hard.jsonl")[0]), SLIDING)

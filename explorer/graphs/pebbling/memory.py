@@ -79,7 +79,7 @@ def least_cost(dag: Dag, settings: PebbleSettings, budget: Budget) -> Job[Plan]:
         )
     plan = yield from anytime(planner.within(limit, _WORK), settings.timeout, "Planning")
     if plan.peak_memory > limit:
-        hint = "one-shot forbids recomputing" if settings.one_shot else "try a larger budget"
+        hint = "one-shot forbids recomputing" if settings.one_shot else "allow more memory or time"
         raise InputError(f"no schedule within {amount(limit)} was found; {hint}")
     return plan
 

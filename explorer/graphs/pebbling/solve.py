@@ -4,6 +4,7 @@ Each job reports a first answer at once and improves it until it is proven or ti
 """
 
 import itertools
+import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,7 +21,10 @@ from explorer.graphs.pebbling.schedule import Schedule
 from explorer.graphs.pebbling.shorten import shorten
 
 _POLISH_STATES = 3_000  # spent on fewer placements, where only the pebbles were asked for
-_LONGEST = 3_000_000  # placements; a longer schedule is of no use to anyone
+# With many pebbles, exact search either succeeds at once or is slower to help than eviction.
+_MANY_PEBBLES, _HEAD_START = 100, 50
+_LONGEST_SHORTENED = 100_000
+_LONGEST = 1_000_000  # placements; a longer schedule is of no use to anyone
 _MOST_BUDGETS = 40
 
 
@@ -106,6 +110,10 @@ class Solver:
 
     def fewest_pebbles(self) -> Iterator[Solution | None]:
         yield self.best
+        if self.best.schedule.pebbles > _MANY_PEBBLES:
+            yield from itertools.islice(self._close_in(), _HEAD_START)
+            between = math.isqrt(self.best.lower_bound * self.best.schedule.pebbles)
+            yield from itertools.islice(self._evict(between), 10 * len(self.graph))
         yield from self._close_in()
         yield from itertools.islice(self._shortest(self.best.schedule.pebbles), _POLISH_STATES)
 
@@ -159,9 +167,9 @@ class Solver:
                 yield from self._adopt(found, pebbles)
 
     def _shortest(self, pebbles: int) -> Iterator[Solution | None]:
-        if self.best.shortest or self.masks.graph is not self.graph:
-            return
         known = self.best.schedule.placements
+        if self.best.shortest or known > _LONGEST_SHORTENED or self.masks.graph is not self.graph:
+            return
         _, found = yield from _first_to_end(
             {pebbles: search.shortest_schedule(self.masks, pebbles, known)}
         )
@@ -174,7 +182,8 @@ class Solver:
     def _adopt(self, placements: Placements, pebbles: int) -> Iterator[Solution | None]:
         """Take these placements, shortened, unless the best is within `pebbles` and shorter."""
         schedule = Schedule.of_placements(self.graph, placements)
-        schedule = yield from shorten(self.graph, schedule, pebbles)
+        if len(placements) <= _LONGEST_SHORTENED:
+            schedule = yield from shorten(self.graph, schedule, pebbles)
         best = self.best.schedule
         if best.pebbles > pebbles or schedule.placements < best.placements:
             once_each = schedule.placements == len(self.graph)

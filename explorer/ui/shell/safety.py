@@ -24,7 +24,7 @@ class Collector(QTimer):
         self.start(500)
 
     def _collect(self) -> None:
-        counts = zip(gc.get_count(), gc.get_threshold(), strict=True)
+        counts = zip(gc.get_count(), (700, 10, 10), strict=True)
         if due := [age for age, (count, most) in enumerate(counts) if count > most]:
             gc.collect(max(due))
 
