@@ -42,7 +42,7 @@ class Networks(nn.Module):
 
     def loss(self) -> Tensor:
         each: Tensor = -(self(self.x).log_softmax(-1) * self.y).sum(-1)
-        return (each * self.weights).sum()
+        return (each * self.weights).sum(-1).mean()
 
 
 def learn(trials: Trials) -> Job[Accuracies]:

@@ -20,12 +20,13 @@ from explorer.core.text import counted
 from explorer.graphs.dag import Dag
 from explorer.learning import composition
 from explorer.learning.exact import learn_functions
+from explorer.learning.experiments import AnyDevice
 from explorer.learning.library import Library, Values
 from explorer.learning.machine import Program, program_for
 from explorer.learning.report import Report, Series
 from explorer.learning.task import Task, distinct_inputs, draw_examples
 from explorer.training.device import load_torch
-from explorer.training.settings import Device, Seed
+from explorer.training.settings import Seed
 
 Accuracies = NDArray[np.float64]
 """Seeds × sizes."""
@@ -55,7 +56,7 @@ class ComparisonSettings(Settings):
         default=4, ge=1, le=32, description="The gradient learner keeps the best of so many starts."
     )
     steps: int = Field(default=150, ge=1, le=10_000, description="Steps of gradient descent.")
-    device: Device = Field(default="auto", description="Auto takes CUDA, else MPS, else the CPU.")
+    device: AnyDevice = "auto"
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +123,9 @@ def train_learners(trials: Trials) -> Job[Report]:
 
 
 def _needed(sizes: Sequence[int], accuracies: Accuracies) -> str:
-    """The median over seeds of the first size at which every unseen input is right."""
-    firsts = [sizes[row.argmax()] if row.any() else np.inf for row in accuracies == 1]
+    """The median over seeds of the size from which on every unseen input is right."""
+    settled = np.logical_and.accumulate(accuracies[:, ::-1] == 1, axis=1)[:, ::-1]
+    firsts = [sizes[row.argmax()] if row.any() else np.inf for row in settled]
     median = statistics.median_high(firsts)
     return f"{median}" if median < np.inf else f"over {sizes[-1]}"
 

@@ -87,7 +87,9 @@ def unassigned(dag: Dag, library: AnyLibrary) -> list[str]:
     return [
         name
         for name, node in dag.nodes.items()
-        if name in needed and library.arities.get(node.function, 0) != len(node.arguments)
+        if name in needed
+        and node.arguments
+        and library.arities.get(node.function) != len(node.arguments)
     ]
 
 

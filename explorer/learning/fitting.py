@@ -22,11 +22,12 @@ def fit(
     span: tuple[float, float] = (0, 1),
     clip: float = 1.0,
 ) -> Job[M]:
-    """Train on shuffled rows. `span` is this run's part of a longer job's progress."""
+    """Train on shuffled rows. `span` is this run's part of a job, whose curve goes by percent."""
     rows = len(next(iter(data.values())))
 
     def terms(model: M, batch: Batch) -> tuple[Tensor, Mapping[str, Tensor]]:
-        return loss(model, batch), {}
+        value = loss(model, batch)
+        return value, {"Training loss": value}
 
     def validate(model: M) -> Job[Mapping[str, float]]:
         yield from ()
@@ -37,9 +38,8 @@ def fit(
     try:
         while True:
             progress = next(run)
-            done = progress.fraction
-            share = None if done is None else span[0] + done * (span[1] - span[0])
-            yield Progress(title, share, progress.device)
+            share = span[0] + progress.step / settings.epochs * (span[1] - span[0])
+            yield Progress(title, share, progress.device, 100 * share, progress.curves)
     except StopIteration as end:
         model: M = end.value[0]
         return model

@@ -84,7 +84,7 @@ def learn(trials: Trials, program: Program) -> Job[Accuracies]:
         machine = yield from fit_whole(
             "Gradient learner",
             partial(SoftMachine, trials, program, size),
-            lambda machine: machine().sum(),
+            lambda machine: machine().mean(),
             trials.settings.steps,
             settings,
             (marks[index], marks[index + 1]),

@@ -25,7 +25,7 @@ Work = Generator[None, None, T]
 _MOST_ROWS = 40_000_000
 _MOST_TABLE_CELLS = 30_000_000
 _BLOCK = 4_000_000  # cells of any array made for one piece of work
-_MOST_KEPT = 48
+_MOST_KEPT, _MOST_PARTNERS = 48, 8
 _MOST_SAMPLED = 400_000
 _FILTERS = (0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35)
 
@@ -155,14 +155,16 @@ class Meeting:
             return None
         needs = yield from self._hashes(self.wanted, wanted)
         has = yield from self._hashes(self.offered, offered)
-        kinds, first, kind = np.unique(has, return_index=True, return_inverse=True)
+        kinds, kind = np.unique(has, return_inverse=True)
         match = np.searchsorted(kinds, needs).clip(max=len(kinds) - 1)
         found = kinds[match] == needs
         if not found.any():
             return None
         wanted, match = wanted[found], match[found]
         partners = np.bincount(kind, self.offered.counts(offered))[match]
-        rows = self._root_rows(wanted[:_MOST_KEPT], offered[first[match[:_MOST_KEPT]]])
+        equals = [offered[kind == each][:_MOST_PARTNERS] for each in match[:_MOST_KEPT]]
+        ours = wanted[:_MOST_KEPT].repeat([len(each) for each in equals])
+        rows = self._root_rows(ours, np.concatenate(equals))
         count = float(self.wanted.counts(wanted) @ partners)
         return Fit(0, count, rows.tolist(), [wanted], [offered[np.isin(kind, match)]])
 
@@ -204,7 +206,7 @@ class Meeting:
                 yield fit if news else None
 
     def _gather(self, fit: Fit, wanted: Indices, offered: Indices) -> None:
-        room = _MOST_KEPT - len(fit.rows)
+        room = max(0, _MOST_KEPT - len(fit.rows))
         fit.rows += self._root_rows(wanted[:room], offered[:room]).tolist()
         fit.count += float(self.wanted.counts(wanted) @ self.offered.counts(offered))
         fit.wanted.append(np.unique(wanted))

@@ -53,6 +53,8 @@ def measure(dag: Dag, settings: SensitivitySettings) -> Job[Report]:
     bounds = np.array([float(deltas[token]) for token in tokens])
     ratios, off = nonlinear / bounds, float(np.abs(linear / bounds - 1).max())
     holds = bool(ratios.max() <= 1 + _ROUNDING and off <= _ROUNDING)
+    moved = ratios > 0  # a saturated tanh may not move at all, which a log axis cannot show
+    bent_gains = tuple(filter(None, nonlinear))
     ends = (bounds[0] / 1.5, bounds[-1] * 1.5)
     return Report(
         holds=holds,
@@ -68,7 +70,7 @@ def measure(dag: Dag, settings: SensitivitySettings) -> Job[Report]:
         log_y=True,
         series=(
             Series(name="Linear g", x=bounds.tolist(), y=tuple(linear), look="points"),
-            Series(name="Tanh g", x=bounds.tolist(), y=tuple(nonlinear), look="points"),
+            Series(name="Tanh g", x=bounds[moved].tolist(), y=bent_gains, look="points"),
             Series(name="The bound", x=ends, y=ends, look="guide"),
         ),
         table=(

@@ -55,7 +55,9 @@ def about_search(search: Search, task: Task) -> Statement:
     if search.rivals:
         return Statement(None, "Several answers fit", f"{sentence} More examples would decide.")
     if best.errors:
-        return Statement(None, "The best trade-off", f"{sentence} No longer one tried repays λ.")
+        return Statement(
+            None, "The best trade-off", f"{sentence} Nothing within the most calls scores better."
+        )
     return Statement(True, "The shortest composition", f"{sentence} Nothing shorter does.")
 
 

@@ -133,10 +133,16 @@ class _Searcher:
         for arity in sorted(set(library.arities.values())):
             functions = fitting(library, arity)
             tables = library.stack(functions)
-            for shares in itertools.combinations_with_replacement(range(arity), calls - 1):
-                pools = [self.pools[shares.count(argument)] for argument in range(arity)]
+            for pools in self._shares(calls - 1, arity):
                 found += [Combinations("", functions, tables, p) for p in itertools.product(*pools)]
         return found
+
+    def _shares(self, calls: int, arity: int) -> Iterator[tuple[Sequence[Rows], ...]]:
+        """Each way to share the calls among so many arguments, as a pool for each."""
+        for first in range(calls, -1, -1) if arity > 1 else [calls]:
+            if pool := self.pools[first]:
+                rests = self._shares(calls - first, arity - 1) if arity > 1 else [()]
+                yield from ((pool, *rest) for rest in rests)
 
     def _scan(self, calls: int, pool: Sequence[Rows], errors: int) -> Iterator[Search | None]:
         for rows in pool if errors >= 0 else ():

@@ -115,6 +115,8 @@ def read_examples(path: Path, inputs: Sequence[str], size: int) -> Values:
             placed = [(f"example {number}", row) for number, row in enumerate(found, 1)]
         else:
             header, body = _split(read_rows(read_text(path)))
+            if header[:1] == [""] and len(header) == len(inputs) + 2:  # pandas's row numbers
+                header, body = header[1:], [Row(line, cells[1:]) for line, cells in body]
             order = _column_order(header, inputs)
             placed = [
                 (

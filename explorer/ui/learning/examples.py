@@ -37,7 +37,7 @@ class Example(NamedTuple):
 
 EXAMPLES = {
     "figures": Example("Tree of 7 nodes", "Figures", "evaluate", 0),
-    "hidden-functions": Example("Tree of 7 nodes", "Latin squares", "functions", 3),
+    "hidden-functions": Example("Tree of 7 nodes", "Latin squares", "functions", 2),
     "hidden-structure": Example("Fold of 4 inputs", "Latin squares", "structure", 12),
 }
 

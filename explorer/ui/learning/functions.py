@@ -21,7 +21,7 @@ from explorer.ui.widgets.panels import Panel, Verdict
 if TYPE_CHECKING:
     from explorer.ui.learning.workspace import LearningWorkspace
 
-_LISTED_FROM = 40  # nodes; a larger graph is worth a line in the jobs dock
+_LISTED_FROM = 20  # nodes; a larger graph is worth a line in the jobs dock
 
 
 class FunctionsPart(Part):
@@ -70,8 +70,8 @@ class FunctionsPart(Part):
         try:
             task = self._task()
         except InputError as error:
-            self.workspace.cancel("functions")
             self.found, self._learned_from = None, ""
+            self.workspace.cancel("functions")
             self._enable(False)
             self.findings.hide()
             self.workspace.show_picture(self.canvas)
@@ -91,8 +91,9 @@ class FunctionsPart(Part):
                 timeout,
                 key="functions",
                 title="Learning the functions" if len(self.study.dag) > _LISTED_FROM else "",
-                done=self._take,
+                done=self._improve,
                 improved=self._improve,
+                ended=self._stopped,
             )
         self._show_labelling()
         self._show_comparison()
@@ -113,13 +114,13 @@ class FunctionsPart(Part):
         return {name: "?" for name, node in self.study.dag.nodes.items() if node.arguments}
 
     def _improve(self, found: Labelling) -> None:
-        if self.found is not None or found.complete:  # the first answer is no more than a guess
-            self._take(found)
-        self.found = found
+        first, self.found = self.found is None, found
+        if not first:  # the first answer is no more than a guess
+            self._show_labelling()
 
-    def _take(self, found: Labelling) -> None:
-        self.found = found
-        self._show_labelling()
+    def _stopped(self) -> None:
+        if self.found and self.workspace.part is self:
+            self._show_labelling()
 
     def _show_labelling(self) -> None:
         study, found, task = self.study, self.found, self.study.task

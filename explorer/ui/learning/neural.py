@@ -8,10 +8,9 @@ import numpy as np
 
 from explorer.core.jobs import Job
 from explorer.core.runner import Lane
-from explorer.graphs.dag import Drawing
-from explorer.graphs.layout import laid_out
+from explorer.graphs.dag import Dag, Drawing
+from explorer.graphs.layout import LAYER_GAP, NODE_HEIGHT, laid_out
 from explorer.learning import experiments
-from explorer.learning.composition import trimmed
 from explorer.learning.report import Report
 from explorer.learning.sequences import ARCHITECTURES, LENGTH, MIDDLE, random_sum
 from explorer.learning.study import fingerprint
@@ -41,7 +40,7 @@ EXPERIMENTS = {
     ),
     "parse": Experiment(
         "True parse",
-        "What does it buy over fixed DAGs?",
+        "Does it beat a fixed DAG?",
         "Run trains a model on bracketed arithmetic modulo 5 seven times: on each expression's own "
         "parse, as pictured, and on six DAGs that depend only on its length.",
         experiments.parse_against_fixed,
@@ -54,6 +53,15 @@ EXPERIMENTS = {
         experiments.systematicity,
     ),
 }
+
+
+def _under_its_tokens(parse: Dag) -> Drawing:
+    """The tokens close together in a line, and each node below its operator."""
+    at = {name: (place * NODE_HEIGHT, 0.0) for place, name in enumerate(parse.sources)}
+    for name in parse.order:
+        if arguments := parse.nodes[name].arguments:
+            at[name] = at[arguments[1]][0], max(at[each][1] for each in arguments) + LAYER_GAP
+    return Drawing(parse, at)
 
 
 class ExperimentPanel(Follower):
@@ -132,8 +140,7 @@ class NeuralPart(Part):
     def _illustration(self) -> tuple[Drawing, dict[str, str]]:
         texts = {}
         if self.experiment == "parse":
-            whole = random_sum(4, np.random.default_rng(3)).parse
-            drawing = laid_out(Drawing(trimmed(whole)))
+            drawing = _under_its_tokens(random_sum(4, np.random.default_rng(3)).parse)
         elif self.experiment == "systematicity":
             drawing = laid_out(Drawing(ARCHITECTURES["Balanced tree"](LENGTH)))
             for place, name in enumerate(drawing.dag.sources):

@@ -21,7 +21,7 @@ _ROW_HEIGHT, _MOST_ROWS = 23, 8
 
 
 class _Cells(QAbstractTableModel):
-    typed = Signal(tuple, str)
+    typed = Signal(object, str)
 
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)

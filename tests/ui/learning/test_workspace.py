@@ -1,0 +1,276 @@
+import json
+
+import pytest
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from explorer.learning import composition, figures
+from explorer.ui.learning import examples, exchange
+from explorer.ui.learning.inputs import CELL
+from explorer.ui.shell import dialogs
+from tests.cli.test_compose import TASK
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def opened(window, settle):
+    def open_example(name):
+        window.open_example(name)
+        settle()
+        return window.project.workspace("learning")
+
+    return open_example
+
+
+@pytest.fixture
+def click(qtbot, settle):
+    def press(widget, at=None):
+        qtbot.mouseClick(widget, LEFT, pos=at or widget.rect().center())
+        settle()
+
+    return press
+
+
+@pytest.fixture
+def enter(qtbot, settle):
+    def type_line(field, text):
+        field.selectAll()
+        qtbot.keyClicks(field, text)
+        qtbot.keyClick(field, Qt.Key.Key_Return)
+        settle()
+
+    return type_line
+
+
+@pytest.fixture
+def choose(qtbot, settle):
+    def pick(combo, text):
+        combo.showPopup()
+        combo.view().setCurrentIndex(combo.model().index(combo.findText(text), 0))
+        qtbot.keyClick(combo.view(), Qt.Key.Key_Return)
+        settle()
+
+    return pick
+
+
+def on(workspace, node):
+    return workspace.canvas.position_of(node).toPoint()
+
+
+def direct(study):
+    return composition.evaluate(study.dag, study.library, study.input_values)
+
+
+def test_drawing_on_an_input_changes_every_figure_below_it(opened, click, qtbot):
+    it = opened("figures")
+    before = dict(it.canvas.marks.values)
+    click(it.canvas, on(it, "x3"))
+    pad = it.evaluate.inputs_panel.pad
+    qtbot.mousePress(pad, LEFT, pos=QPoint(5, 5))
+    qtbot.mouseMove(pad, QPoint(2 * CELL + 5, 5))
+    qtbot.mouseRelease(pad, LEFT, pos=QPoint(2 * CELL + 5, 5))
+    after = it.canvas.marks.values
+    assert after["x3"] == figures.sample(2) | 0b111
+    assert after == direct(it.study)
+    assert after["f1"] == before["f1"]
+    assert after["f2"] != before["f2"]
+    it.undo_stack.undo()
+    assert it.canvas.marks.values == before
+
+
+def test_dropping_a_function_assigns_it_and_a_wrong_arity_is_named(opened, drop):
+    it = opened("figures")
+    drop(it.canvas, it.library_panel.chips["xor"].payload(), on(it, "f3"))
+    assert it.study.dag.nodes["f3"].function == "xor"
+    drop(it.canvas, it.library_panel.chips["turn"].payload(), on(it, "f3"))
+    assert "turn takes 1 argument" in it.notice.text()
+    assert it.study.dag.nodes["f3"].function == "xor"
+
+
+def test_a_function_is_assigned_from_the_keyboard(opened, click, qtbot):
+    it = opened("figures")
+    click(it.canvas, on(it, "f1"))
+    qtbot.keyClick(it.canvas, Qt.Key.Key_Return)
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
+        qtbot.keyClick(it.evaluate.node_menu, key)
+    assert it.study.dag.nodes["f1"].function == "over"
+
+
+def test_a_graph_from_graphs_steps_through_its_registers(opened, choose, click, enter):
+    it = opened("figures")
+    choose(it.graph_panel.choice, "Graphs: Pyramid")
+    choose(it.library_panel.choice, "Latin squares")
+    enter(it.evaluate.inputs_panel.line, "4 0 2 2")
+    part = it.evaluate
+    assert part.verdict.headline.text() == "4 registers for 10 nodes"
+    click(part.transport.buttons[part.transport.first])
+    for step in part.program.steps:
+        click(part.transport.buttons[part.transport.forward])
+        registers = part.strip.registers
+        assert registers[step.write].value == direct(it.study)[step.node]
+        assert {n for n, each in enumerate(registers) if each.read} == set(step.attend)
+    assert f"= {direct(it.study)['f6']}" in part.lines["Select"].text()
+    enter(part.inputs_panel.line, "4 0 2 9")
+    assert "x4 is 9, out of the range" in it.notice.text()
+
+
+def test_tables_are_edited_and_loaded(opened, choose, click, qtbot, settle, tmp_path, monkeypatch):
+    it = opened("figures")
+    choose(it.library_panel.choice, "Boolean gates")
+    click(it.library_panel.chips["NOT"])
+    view = it.evaluate.table.view
+    for typed in "70":
+        click(view.viewport(), view.visualRect(view.model().index(0, 0)).center())
+        qtbot.keyClicks(view, typed)
+        qtbot.keyClick(view.indexWidget(view.currentIndex()), Qt.Key.Key_Return)
+        settle()
+        assert ("NOT(0) is 7" in it.notice.text()) == (typed == "7")
+    assert it.study.library.data()["NOT"] == [0, 0]
+
+    (tmp_path / "own.csv").write_text("0,1,2\n1,1,2\n2,2,2\n")
+    monkeypatch.setattr(exchange, "ask_for_file", lambda *_: tmp_path / "own.csv")
+    it.library_panel.menu.actions()[0].trigger()
+    settle()
+    assert list(it.library_panel.chips) == ["own"]
+    assert it.canvas.marks.values["f3"] == 2
+
+
+def test_a_library_that_does_not_fit_the_graph_says_so_in_every_part(opened, choose, click):
+    it = opened("figures")
+    for name in ("functions", "structure"):
+        click(it.parts.buttons[name])
+        assert it.part.verdict.headline.text() == "Nothing to learn yet"
+    choose(it.library_panel.choice, "Lookup tables")
+    for name in ("functions", "evaluate"):
+        click(it.parts.buttons[name])
+        assert "2 arguments" in it.part.verdict.sentence.text()
+    choose(it.graph_panel.choice, "Chain of 3 calls")
+    assert it.evaluate.verdict.headline.text() == "1 register for 4 nodes"
+
+
+def remaining(workspace):
+    marked = workspace.canvas.marks.candidates
+    return {node: [name for name, left in its if left] for node, its in marked.items()}
+
+
+def test_examples_narrow_the_candidates_to_the_hidden_functions(opened, click, enter):
+    it = opened("hidden-functions")
+    assert max(map(len, remaining(it).values())) > 1
+    click(it.examples_panel.ten)
+    assert remaining(it) == {k: [it.study.dag.nodes[k].function] for k in ("f1", "f2", "f3")}
+    assert "all 613 unseen inputs" in it.functions.verdict.sentence.text()
+
+    *x, y = it.study.task.examples[0].tolist()
+    enter(it.examples_panel.line, f"{x} -> {(y + 1) % 5}")
+    assert it.examples_panel.conflict.text().startswith("Examples 1 and 2 contradict")
+    assert "gets 1 of 13 examples wrong" in it.functions.verdict.sentence.text()
+    enter(it.examples_panel.line, "1 2 3")
+    assert "has 2 inputs where 4 are needed" in it.notice.text()
+    it.undo_stack.undo()
+    enter(it.examples_panel.form.editor("noise"), "0.5")
+    assert it.functions.found.errors > 0
+
+
+def test_a_dropped_table_adds_examples(opened, drop, settle, tmp_path):
+    it = opened("hidden-functions")
+    (tmp_path / "e.csv").write_text("x1;x2;x3;x4;y\n0;1;2;3;4\n")
+    drop(it.examples_panel, tmp_path / "e.csv")
+    settle()
+    assert it.study.given == ((0, 1, 2, 3, 4),)
+
+
+@pytest.mark.parametrize("structure", [None, "?(?(?(x0,x1)),x2)"])
+def test_a_task_file_opens_and_answers_its_queries(structure, window, settle, tmp_path):
+    (tmp_path / "t.json").write_text(json.dumps(TASK | {"structure": structure}))
+    window.open(tmp_path / "t.json")
+    settle()
+    it = window.project.workspace("learning")
+    assert it.part is (it.functions if structure else it.structure)
+    assert "[4, 1, 2] → 2" in (it.functions.answers if structure else it.structure.detail).text()
+
+
+def test_a_found_structure_joins_the_library_and_opens_in_graphs(opened, click, window):
+    it = opened("hidden-structure")
+    assert it.structure.search.best.expression == composition.text_of(it.study.dag)
+    assert it.structure.chart.report.series[0].x == (0, 1, 2, 3)
+    click(it.structure.to_library)
+    assert it.structure.list.item(0).text() == "Best: p1(x1,x2,x3,x4)"
+    click(it.structure.to_graphs)
+    assert window.page == "graphs"
+    assert composition.text_of(window.project.workspace("graphs").contents()[-1].dag).startswith(
+        "p1("
+    )
+
+
+def test_a_rival_is_shown_with_its_witness(opened, click):
+    it = opened("hidden-functions")
+    click(it.parts.buttons["structure"])
+    part = it.structure
+    assert part.verdict.headline.text() == "Several answers fit"
+    click(part.list.viewport(), part.list.visualItemRect(part.list.item(1)).center())
+    assert it.canvas.corner == part.search.rivals[0].expression
+    assert str(list(part.search.rivals[0].witness)) in part.detail.text()
+
+
+def test_stopping_a_search_keeps_the_best_so_far(opened, qtbot):
+    it = opened("hidden-structure")
+    noisy = it.study.with_choice("examples", it.study.choices.examples.but({"noise": 0.8}))
+    it.commit("Noise", noisy)
+    for _ in range(3):
+        qtbot.mouseClick(it.examples_panel.ten, LEFT)
+    qtbot.waitUntil(lambda: it.structure.search is not None, timeout=30_000)
+    qtbot.mouseClick(it.structure.run, LEFT)
+    assert not it.running("search")
+    assert it.structure.verdict.headline.text() == "Best so far"
+    assert it.canvas.scene.ids
+
+
+def test_runs_are_charted_exported_and_saved(
+    opened, click, enter, qtbot, window, tmp_path, monkeypatch
+):
+    it = opened("hidden-functions")
+    for name, value in {"seeds": "2", "most_examples": "8", "steps": "5"}.items():
+        enter(it.functions.form.editor(name), value)
+    click(it.functions.run)
+    qtbot.waitUntil(lambda: not it.running("comparison"), timeout=60_000)
+    assert len(it.functions.chart.report.series) == 5
+    assert it.functions.chart.isVisible()
+    for name, export in {
+        "c.svg": exchange.export_chart,
+        "c.csv": exchange.export_chart,
+        "g.svg": exchange.export_picture,
+    }.items():
+        monkeypatch.setattr(dialogs, "file_to_save", lambda *_, name=name: tmp_path / name)
+        export(it)
+        assert ("x4" if name == "g.svg" else "Gradient") in (tmp_path / name).read_text("utf-8")
+    enter(it.examples_panel.form.editor("noise"), "0.1")
+    assert not it.functions.chart.isVisible()
+    it.undo_stack.undo()
+    assert it.functions.chart.isVisible()
+
+    click(it.parts.buttons["neural"])
+    for name in ("parse", "systematicity", "sensitivity"):
+        click(it.neural.panel.cards[name])
+        assert it.canvas.scene.ids
+    click(it.neural.panel.runs["sensitivity"])
+    qtbot.waitUntil(lambda: not it.running("sensitivity"), timeout=60_000)
+    assert it.neural.findings.verdict.holds
+
+    reports, data = it.reports, it.study.data()
+    window.project.save(tmp_path / "p.cexp", "learning")
+    window.open(tmp_path / "p.cexp")
+    back = window.project.workspace("learning")
+    assert back is not it
+    assert (back.reports, back.study.data(), back.part) == (reports, data, back.neural)
+    assert back.neural.chart.isVisible()
+
+
+@pytest.mark.parametrize("name", examples.EXAMPLES)
+def test_thumbnails_paint(name, qapp):
+    image = QImage(240, 90, QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    blank = image.copy()
+    with QPainter(image) as painter:
+        examples.paint(name, painter, QRectF(image.rect()))
+    assert image != blank
