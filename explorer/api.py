@@ -1,5 +1,6 @@
 """What scripts and plugins import. Importing it loads neither Qt nor torch."""
 
+import sys
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,8 @@ from explorer.core.jobs import Job, Progress, finish
 from explorer.core.plugins import API_VERSION
 from explorer.core.registry import Registry
 from explorer.graphs.dag import Dag, Drawing, Node
+from explorer.roles.own import study
+from explorer.roles.schemes.features import word_features
 
 if TYPE_CHECKING:
     import torch
@@ -22,9 +25,11 @@ __all__ = [
     "Node",
     "Progress",
     "Registry",
+    "RoleStudy",
     "finish",
     "read_graph",
     "trace",
+    "word_features",
     "write_graph",
 ]
 
@@ -48,3 +53,25 @@ def trace(module: "torch.nn.Module", *inputs: object, backward: bool = False) ->
     from explorer.graphs import tracing
 
     return tracing.trace(module, inputs, backward=backward)
+
+
+class RoleStudy(study.RoleStudy):
+    __doc__ = study.RoleStudy.__doc__
+
+    def show(self) -> None:
+        """Open the window on this model, with its functions, and return when it is closed."""
+        from explorer.ui.shell.application import application
+        from explorer.ui.shell.preferences import Preferences
+        from explorer.ui.shell.safety import ErrorHook
+        from explorer.ui.shell.window import MainWindow
+
+        qt, hook = application(), sys.excepthook
+        window = MainWindow(Preferences())
+        sys.excepthook = ErrorHook(window)
+        try:
+            window.show()
+            window.open_content("roles", self._document.pair)
+            qt.exec()
+        finally:
+            window.shut_down()
+            sys.excepthook = hook

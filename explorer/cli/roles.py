@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
@@ -9,6 +10,9 @@ from explorer.cli.flags import settings_flags
 from explorer.cli.main import BAD_INPUT
 from explorer.cli.report import json_flag, print_refusal, print_result, with_progress
 from explorer.core.errors import ExplorerError, InputError, about
+from explorer.core.plugins import registry
+from explorer.core.project import SUFFIX
+from explorer.core.settings import Settings
 from explorer.roles import jobs
 from explorer.roles.document import (
     SHIPPED,
@@ -18,9 +22,17 @@ from explorer.roles.document import (
     write_document,
 )
 from explorer.roles.edits import parse_edit, read_edits
-from explorer.roles.settings import NetworkSettings, RoleSettings
+from explorer.roles.models import Network, Pair
+from explorer.roles.own import files
+from explorer.roles.own.model import OwnModel
+from explorer.roles.schemes import compare
+from explorer.roles.schemes.choice import GIVEN, LEARNED, scheme_names
+from explorer.roles.settings import FitSettings, NetworkSettings, RoleSettings, SentenceSettings
 from explorer.roles.surgery import Surgery
 from explorer.roles.task import Edit
+from explorer.roles.tasks.pairs import TaskChoice
+
+S = TypeVar("S", bound=Settings)
 
 out_flag = click.option(
     "--out",
@@ -39,7 +51,12 @@ class _Refusing(click.Command):
             return super().invoke(ctx)
         except (ExplorerError, MemoryError) as error:
             given = ctx.params
-            file = given.get("edits") or given.get("source") or given.get("task")
+            file = (
+                given.get("edits")
+                or given.get("source")
+                or given.get("task")
+                or given.get("sentences")
+            )
             print_refusal(str(file), error, given["as_json"])
             return BAD_INPUT
 
@@ -48,7 +65,8 @@ class _Refusing(click.Command):
 def command() -> None:
     """Train a network, learn its roles, and operate on its encodings.
 
-    A SOURCE is "scan", for the models that come with the program, or a project file.
+    A SOURCE is "scan", for the models that come with the program, a project file, or a file of
+    encodings.
     """
 
 
@@ -58,10 +76,16 @@ def command() -> None:
 @settings_flags(NetworkSettings)
 @json_flag
 def train(task: str, out: Path, settings: NetworkSettings, as_json: bool) -> None:
-    """Train a sequence-to-sequence network on TASK, such as "scan"."""
+    """Train a network on TASK: a name such as "scan" or "copy", or a file of pairs.
+
+    The defaults shown are SCAN's. The digit tasks have their own.
+    """
+    document = Document().with_task(_task(task))
+    settings = _over(document.network_settings, settings)
     check_writable(out)
-    pair = with_progress(jobs.train_network(task, settings))
-    write_document(out, Document(pair, network_settings=settings).with_pair(pair))
+    pair = with_progress(jobs.train_network(document.task, settings))
+    write_document(out, replace(document.with_pair(pair), network_settings=settings))
+    assert isinstance(pair.network, Network)
     accuracy = pair.network.record.accuracy
     print_result({"accuracy": accuracy}, f"{out}: {accuracy:.2%} of the test part right", as_json)
 
@@ -72,34 +96,88 @@ def train(task: str, out: Path, settings: NetworkSettings, as_json: bool) -> Non
 @settings_flags(RoleSettings)
 @json_flag
 def learn(source: str, out: Path, settings: RoleSettings, as_json: bool) -> None:
-    """Learn roles for the network in SOURCE, and save both."""
+    """Learn roles for the model in SOURCE, and save both."""
     document = _open(source)
+    model = document.pair.network
+    settings = _over(RoleSettings().but(model.task.role_defaults), settings)
     check_writable(out)
-    pair = with_progress(jobs.learn_roles(document.pair.network, settings))
-    write_document(out, replace(document, pair=pair, role_settings=settings))
-    assert pair.roles is not None
-    scores = pair.roles.record.scores
-    lines = [f"{out}, on the test part:", f"{'':12}{'substitution':>12}{'R²':>8}{'error':>9}"]
-    for mode, score in scores:
-        lines.append(f"{mode:12}{score.substitution_accuracy:12.2%}{score.r2:8.3f}{score.mse:9.4f}")
-    print_result(scores.model_dump(), "\n".join(lines), as_json)
+    pair = with_progress(jobs.learn_roles(model, settings))
+    write_document(out, replace(document.with_pair(pair), role_settings=settings))
+    scores = pair.learned().record.scores.model_dump()
+    lines = [f"{out}, on the test part:", _HEADER, *map(_line, scores, scores.values())]
+    print_result(scores, "\n".join(lines), as_json)
+
+
+@command.command(cls=_Refusing)
+@click.argument("source")
+@click.option("--scheme", metavar="NAME", help="One scheme, such as ltr or learned. Default: all.")
+@settings_flags(FitSettings)
+@json_flag
+def fit(source: str, scheme: str | None, settings: FitSettings, as_json: bool) -> None:
+    """Fit a role scheme to the encodings in SOURCE, and score it on held-out sequences."""
+    document = _open(source)
+    pair, own = document.pair, document.schemes
+    if scheme not in (None, GIVEN, *(names := scheme_names(pair, own))):
+        raise InputError(
+            f"there is no role scheme named {scheme!r}; choose from {', '.join(names)}"
+        )
+    with about(source):
+        if scheme == LEARNED and pair.roles is None:
+            chosen = document.role_settings.but(settings.model_dump(include={"seed", "device"}))
+            pair = with_progress(jobs.learn_roles(pair.network, chosen))
+        if scheme:
+            fitted = with_progress(compare.fit(pair, scheme, own, settings))
+            result = compare.Comparison([fitted], settings)
+        else:
+            result = with_progress(compare.compare(pair, own, settings))
+    if not as_json:
+        click.echo(f"{_HEADER}{'untrained R²':>14}{'unseen':>8}{'published':>11}")
+    for record in result.table():
+        more = _cell(record["untrained_r2"], ".3f", 14) + _cell(record["unseen"], ".1%", 8)
+        text = _line(record["scheme"], record) + more + _cell(record["published"], ".1%", 11)
+        print_result(record, text, as_json)
+    for each in () if as_json else result.fits:
+        if each.note:
+            click.echo(f"{each.scheme:12}{each.note}")
+
+
+@command.command(cls=_Refusing)
+@click.argument("sentences", required=False, type=click.Path(path_type=Path))
+@out_flag
+@settings_flags(SentenceSettings)
+@json_flag
+def encode(sentences: Path | None, out: Path, settings: SentenceSettings, as_json: bool) -> None:
+    """Encode SENTENCES, or generated ones, with a Hugging Face model, to use as a SOURCE."""
+    check_writable(out)
+    pair = with_progress(jobs.encode_sentences(sentences, settings))
+    write_document(out, replace(Document().with_pair(pair), sentence_settings=settings))
+    count, width = len(pair.network.task.outputs), pair.network.width
+    text = f"{out}: {count:,} sentences in {width} dimensions"
+    print_result({"sentences": count, "width": width}, text, as_json)
 
 
 @command.command(cls=_Refusing)
 @click.argument("source")
 @click.argument("commands", nargs=-1, metavar="[ORIGINAL EDITED]")
 @click.option("--edits", metavar="FILE", help="Many edits, one tab-separated pair a line.")
+@click.option("--hold-roles", is_flag=True, help="Keep the original's roles; do not reassign them.")
 @json_flag
-def surgery(source: str, commands: tuple[str, ...], edits: str | None, as_json: bool) -> int:
+def surgery(
+    source: str, commands: tuple[str, ...], edits: str | None, hold_roles: bool, as_json: bool
+) -> int:
     """Turn the encoding of ORIGINAL into one of EDITED, binding by binding, and decode it."""
     if len(commands) != (0 if edits else 2):
         raise InputError("Give either two commands, each in quotes, or --edits FILE.")
     pair = _open(source).pair
     task = pair.network.task
+    lines: list[Edit | InputError]
     lines = read_edits(Path(edits), task) if edits else [parse_edit(task, *commands)]
+    for index, line in enumerate(lines if edits else ()):
+        if isinstance(line, Edit) and not pair.network.knows(line.original):
+            lines[index] = InputError(f"{source} holds no encoding of “{' '.join(line.original)}”")
     sound = [line for line in lines if isinstance(line, Edit)]
     with about(source):
-        results = with_progress(jobs.operate(pair, sound))
+        results = with_progress(jobs.operate(pair, sound, hold_roles))
     remaining = iter(results)
     for line in lines:
         if isinstance(line, InputError):
@@ -107,26 +185,54 @@ def surgery(source: str, commands: tuple[str, ...], edits: str | None, as_json: 
         else:
             _print_surgery(next(remaining), as_json)
     if edits and not as_json:
-        right = sum(result.first_error is None for result in results)
-        click.echo(f"{right:,} of {len(results):,} decoded as expected")
+        right = sum(bool(result.works) for result in results)
+        click.echo(f"{right:,} of {len(results):,} as expected")
     return 0 if len(sound) == len(lines) else BAD_INPUT
 
 
 def _open(source: str) -> Document:
-    return Document() if source == SHIPPED else read_document(Path(source))
+    if source == SHIPPED:
+        return Document()
+    if (path := Path(source)).suffix.lower() == SUFFIX:
+        return read_document(path)
+    if isinstance(content := files.read(path), OwnModel):
+        return Document().with_pair(Pair(content))
+    step = "train" if isinstance(content, TaskChoice) else "encode"
+    raise InputError(f"{path}: this file holds no encodings. Give it to “roles {step}” first")
+
+
+def _task(name: str) -> TaskChoice:
+    if name in registry().tasks or not (Path(name).suffix or Path(name).exists()):
+        return TaskChoice(name=name)
+    if isinstance(content := files.read(Path(name)), TaskChoice):
+        return content
+    raise InputError(f"{name}: expected pairs, as “IN: … OUT: …” or in two columns")
+
+
+def _over(usual: S, flags: S) -> S:
+    """The task's usual settings, but for the flags that were given."""
+    return usual.but(flags.model_dump(exclude_unset=True))
+
+
+_HEADER = f"{'':12}{'substitution':>12}{'R²':>8}{'error':>11}"
+
+
+def _line(name: str, score: dict[str, Any]) -> str:
+    accuracy = _cell(score["substitution_accuracy"], ".2%", 12)
+    return f"{name:12}{accuracy}{score['r2']:8.3f}{score['mse']:11.3g}"
+
+
+def _cell(number: float | None, form: str, width: int) -> str:
+    return ("–" if number is None else format(number, form)).rjust(width)
 
 
 def _print_surgery(result: Surgery, as_json: bool) -> None:
-    original, edited = map(" ".join, result.edit)
-    output, expected = " ".join(result.output), " ".join(result.expected)
-    removed = [str(result.old[position]) for position in result.removed]
-    added = [str(result.new[position]) for position in result.added]
-    record = {"output": output, "expected": expected, "removed": removed, "added": added}
-    text = (
-        f"{original} → {edited}: {'as expected' if output == expected else 'NOT as expected'}\n"
-        f"  removed   {' '.join(removed) or 'nothing'}\n"
-        f"  added     {' '.join(added) or 'nothing'}\n"
-        f"  output    {output}\n"
-        f"  expected  {expected}"
-    )
-    print_result({"original": original, "edited": edited, **record}, text, as_json)
+    record = result.record()
+    outcome = {True: "as expected", False: "NOT as expected", None: "nothing to compare with"}
+    lines = [f"{record['original']} → {record['edited']}: {outcome[result.works]}"]
+    lines += [f"  {key:10}{' '.join(record[key]) or 'nothing'}" for key in ("removed", "added")]
+    lines += [f"  unseen    {' '.join(record['unseen'])}"] * bool(result.unseen)
+    lines += [f"  {key:10}{record[key]}" for key in ("output", "expected") if record[key]]
+    if found := result.retrieval:
+        lines += [f"  rank      {found.rank} of {found.candidates}; unedited {found.unedited_rank}"]
+    print_result(record, "\n".join(lines), as_json)

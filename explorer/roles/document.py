@@ -1,22 +1,38 @@
 """What the Roles workspace holds, and its section of a project file."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from importlib import resources
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import Any
+
+import numpy as np
+from pydantic import create_model
 
 from explorer.core.errors import InputError, about
-from explorer.core.project import Section, read_project, write_project
+from explorer.core.project import Section, Tensors, read_project, write_project
 from explorer.core.settings import Record
+from explorer.roles.chain import Chain
 from explorer.roles.examples import EXAMPLES
-from explorer.roles.models import Network, NetworkRecord, Pair, Roles, RolesRecord
-from explorer.roles.settings import NetworkSettings, RoleSettings
-from explorer.roles.task import Edit, Tokens
+from explorer.roles.models import Model, Network, NetworkRecord, Pair, Roles, RolesRecord
+from explorer.roles.own.files import tokenised
+from explorer.roles.own.model import OwnModel, OwnRecord, own_model
+from explorer.roles.schemes.features import FeatureScheme
+from explorer.roles.settings import (
+    FitSettings,
+    NetworkSettings,
+    RoleSettings,
+    SentenceSettings,
+    SweepSettings,
+)
+from explorer.roles.task import Task, check_words
+from explorer.roles.tasks.pairs import TaskChoice
 
 SECTION = "roles"
 SHIPPED = "scan"
 """The name of the pair that comes with the program, wherever a project file may stand."""
+_KEPT = {"seed", "device", "threads"}
 
 
 @cache
@@ -25,53 +41,143 @@ def shipped_pair() -> Pair:
         return read_document(path).pair
 
 
-class _Saved(Record):
-    edit: tuple[Tokens, Tokens]
-    network_settings: NetworkSettings
-    role_settings: RoleSettings
-    network: NetworkRecord
+class _Models(Record):
+    network: NetworkRecord | None = None
+    own: OwnRecord | None = None
     roles: RolesRecord | None
 
 
 @dataclass(frozen=True)
 class Document:
     pair: Pair = field(default_factory=shipped_pair)
-    edit: Edit = EXAMPLES["roles-verb"].edit
+    chain: Chain = EXAMPLES["roles-verb"].chain
+    earlier: tuple[Chain, ...] = ()
+    """Other chains on this model, the latest first."""
+    task: TaskChoice = field(default_factory=TaskChoice)
+    """For the next run, as are the settings. A trained model's own are in its record."""
+    schemes: tuple[FeatureScheme, ...] = ()
     network_settings: NetworkSettings = field(default_factory=NetworkSettings)
-    """For the next run. A trained model's own settings are in its record."""
     role_settings: RoleSettings = field(default_factory=RoleSettings)
+    fit_settings: FitSettings = field(default_factory=FitSettings)
+    sweep_settings: SweepSettings = field(default_factory=SweepSettings)
+    sentence_settings: SentenceSettings = field(default_factory=SentenceSettings)
 
     def with_pair(self, pair: Pair) -> "Document":
-        """The same edit on other models, or a blank one if they are of another task."""
-        known = all(sequence in pair.network.task.outputs for sequence in self.edit)
-        edit = self.edit if known else Edit(*[pair.network.split.test[0]] * 2)
-        return replace(self, pair=pair, edit=edit)
+        """Other models, with those chains that they can follow."""
+        model, document = pair.network, self
+        chains = [chain for chain in (self.chain, *self.earlier) if _suits(chain, pair)]
+        first, *rest = chains or [Chain(model.split.test[0])]
+        if isinstance(model, Network):
+            if model is not self.pair.network and model.choice != self.task:
+                document = self.with_task(model.choice)
+        elif model is not self.pair.network:
+            document = replace(self, role_settings=self._role_settings_for(model.task))
+        return replace(document, pair=pair, chain=first, earlier=tuple(rest))
+
+    def with_task(self, choice: TaskChoice) -> "Document":
+        """With that task's usual settings; the seed and the device stay."""
+        kept = self.network_settings.model_dump(include={*_KEPT, "architecture"})
+        settings = NetworkSettings().but({**choice.task.network_defaults, **kept})
+        roles = self._role_settings_for(choice.task)
+        return replace(self, task=choice, network_settings=settings, role_settings=roles)
+
+    def _role_settings_for(self, task: Task) -> RoleSettings:
+        kept = self.role_settings.model_dump(include=_KEPT)
+        return RoleSettings().but({**task.role_defaults, **kept})
+
+    def with_chain(self, chain: Chain) -> "Document":
+        """Another chain in hand. The present one is kept, if it has any steps."""
+        kept = [each for each in (self.chain, *self.earlier) if each.steps and each != chain]
+        return replace(self, chain=chain, earlier=tuple(kept))
 
     def to_section(self) -> Section:
         """The shipped models are saved too, since a later release may ship others."""
-        network, roles = self.pair.network, self.pair.roles
-        saved = _Saved(
-            edit=self.edit,
-            network_settings=self.network_settings,
-            role_settings=self.role_settings,
-            network=network.record,
-            roles=roles.record if roles else None,
+        model, roles = self.pair.network, self.pair.roles
+        kind, tensors = (
+            ("network", model.weights) if isinstance(model, Network) else ("own", _packed(model))
         )
-        tensors = {"network": network.weights} | ({"roles": roles.weights} if roles else {})
-        return Section(saved.model_dump(mode="json"), tensors)
+        values = {name: getattr(self, name) for name in _CHOICES}
+        saved = _Saved.checked({**values, kind: model.record, "roles": roles and roles.record})
+        weights = {kind: tensors} | ({"roles": roles.weights} if roles else {})
+        return Section(saved.model_dump(mode="json"), weights)
 
     @classmethod
     def from_section(cls, section: Section) -> "Document":
         saved = _Saved.checked(section.data)
-        for name in ("network", "roles") if saved.roles else ("network",):
-            if name not in section.tensors:
+        for name, record in (("network", saved.network), ("roles", saved.roles)):
+            if record and name not in section.tensors:
                 raise InputError(f"the weights of the {name} are missing")
-        if saved.roles and saved.roles.width != saved.network.settings.hidden_size:
+        model: Model
+        if saved.network:
+            model = Network(saved.network, section.tensors["network"])
+        elif saved.own:
+            model = _unpacked(saved.own, section.tensors.get("own", {}))
+        else:
+            raise InputError("it holds no model")
+        if saved.roles and saved.roles.width != model.width:
             raise InputError("the roles were learned from another network")
-        network = Network(saved.network, section.tensors["network"])
-        roles = Roles(saved.roles, section.tensors["roles"]) if saved.roles else None
-        edit = Edit(*(network.task.parse(" ".join(words)) for words in saved.edit))
-        return cls(Pair(network, roles), edit, saved.network_settings, saved.role_settings)
+        pair = Pair(model, Roles(saved.roles, section.tensors["roles"]) if saved.roles else None)
+        document = cls(pair, **{name: getattr(saved, name) for name in _CHOICES})
+        for chain in (document.chain, *document.earlier):
+            _check_chain(chain, pair)
+        return document
+
+
+_CHOICES: dict[str, Any] = {
+    it.name: (it.type, it.default_factory() if callable(it.default_factory) else it.default)
+    for it in fields(Document)
+    if it.name != "pair"
+}
+_Saved = create_model("_Saved", __base__=_Models, **_CHOICES)
+"""The section's JSON: the models' records, and the document's other fields as they are."""
+
+
+def _check_chain(chain: Chain, pair: Pair) -> None:
+    for words in chain.sequences:
+        check_words(words, pair.network.task.words)
+    if not all(chain.sequences):
+        raise InputError("a chain of edits has an empty sequence")
+    roles = range(pair.roles.record.settings.roles if pair.roles else 0)
+    for words, pin in chain.steps:
+        if pin and (pin[0] not in range(len(words)) or pin[1] not in roles):
+            raise InputError("a chain of edits moves a filler to a role that does not exist")
+
+
+def _suits(chain: Chain, pair: Pair) -> bool:
+    try:
+        _check_chain(chain, pair)
+    except InputError:
+        return False
+    return pair.network.knows(chain.original)
+
+
+def _packed(model: OwnModel) -> Tensors:
+    """Sequences and roles go as UTF-8 text, one a line."""
+    texts = {"sequences": model.rows.sequences}
+    texts |= {f"given {name}": roles for name, roles in model.rows.given.items()}
+    return {
+        "encodings": model.rows.vectors,
+        **{f"other {name}": vectors for name, vectors in model.others.items()},
+        **{
+            name: np.frombuffer("\n".join(map(" ".join, rows)).encode(errors="replace"), np.uint8)
+            for name, rows in texts.items()
+        },
+    }
+
+
+def _unpacked(record: OwnRecord, tensors: Tensors) -> OwnModel:
+    if not {"sequences", "encodings"} <= set(tensors):
+        raise InputError("the encodings or their sequences are missing")
+    texts = {
+        name.removeprefix("given "): tokenised(array.tobytes().decode(errors="replace").split("\n"))
+        for name, array in tensors.items()
+        if name == "sequences" or name.startswith("given ")
+    }
+    others = {name[6:]: array for name, array in tensors.items() if name.startswith("other ")}
+    sequences = texts.pop("sequences")
+    return own_model(
+        record.name, sequences, tensors["encodings"], texts, others, record.sentence_encoder
+    )
 
 
 def read_document(path: Path) -> Document:

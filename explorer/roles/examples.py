@@ -1,38 +1,42 @@
-"""The edits that the start page offers."""
+"""What the start page offers."""
 
 from typing import NamedTuple
 
-from explorer.roles.task import Edit
+from explorer.roles.chain import Chain
 
 
 class Example(NamedTuple):
     title: str
     summary: str
-    original: str
-    edited: str
+    commands: tuple[str, ...]
+    view: str = "surgery"
 
     @property
-    def edit(self) -> Edit:
-        return Edit(tuple(self.original.split()), tuple(self.edited.split()))
+    def chain(self) -> Chain:
+        return Chain.through(*(tuple(command.split()) for command in self.commands))
 
 
 EXAMPLES = {
     "roles-verb": Example(
         "Swap a verb",
         "Turn walking into jumping inside a trained network's encoding.",
-        "walk around left and run right",
-        "jump around left and run right",
+        ("walk around left and run right", "jump around left and run right"),
     ),
-    "roles-order": Example(
-        "Reverse the order",
-        "Change “and” to “after”, and see other words take new roles.",
-        "run right and jump thrice",
-        "run right after jump thrice",
+    "roles-chain": Example(
+        "Edit in four steps",
+        "Change one binding after another, and decode each result.",
+        (
+            "run left twice after jump opposite right thrice",
+            "look left twice after jump opposite right thrice",
+            "look left twice after walk opposite right thrice",
+            "look right twice after walk opposite right thrice",
+            "look right twice after walk around right thrice",
+        ),
     ),
-    "roles-clause": Example(
-        "Graft a clause",
-        "Add bindings for words that the network never read.",
-        "run twice",
-        "run twice and run left twice",
+    "roles-compare": Example(
+        "Compare role schemes",
+        "Does the network use positions, trees, or roles of its own?",
+        ("run right and jump thrice", "run right after jump thrice"),
+        "compare",
     ),
 }

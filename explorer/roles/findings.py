@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from explorer.core.text import counted
 from explorer.roles.models import Pair
-from explorer.roles.surgery import Surgery, operate
-from explorer.roles.task import Edit, Pose
+from explorer.roles.surgery import Surgery
+from explorer.roles.task import Pose
 from explorer.roles.tpr import Binding
 from explorer.roles.vocabulary import Vectors
 
@@ -31,16 +31,15 @@ class Findings:
     expected_path: list[Pose]
 
     @classmethod
-    def of(cls, pair: Pair, edit: Edit) -> "Findings":
-        (surgery,) = operate(pair, [edit])
-        assert pair.roles is not None
+    def of(cls, pair: Pair, surgery: Surgery) -> "Findings":
         task, bindings = pair.network.task, surgery.old + surgery.new
+        meant = surgery.expected is not None
         return cls(
             surgery,
-            dict(zip(bindings, pair.roles.model.vectors(bindings), strict=True)),
-            task.sources(edit.edited) if task.sources else [],
-            task.trace(surgery.output) if task.trace else [],
-            task.trace(surgery.expected) if task.trace else [],
+            dict(zip(bindings, pair.learned().model.vectors(bindings), strict=True)),
+            task.sources(surgery.edit.edited) if task.sources and meant else [],
+            task.trace(surgery.output or ()) if task.trace else [],
+            task.trace(surgery.expected or ()) if task.trace else [],
         )
 
     def link_old(self, position: int) -> Link:
@@ -74,22 +73,43 @@ class Findings:
     def verdict(self) -> tuple[bool | None, str, str]:
         """Whether the operation worked, as a headline and a sentence."""
         it = self.surgery
-        seen = "was held out of training" if it.held_out else "was in the training data"
+        edited = bool(it.removed or it.added)
+        if not edited and (it.first_error is None or it.edit.original != it.edit.edited):
+            if it.edit.original != it.edit.edited:
+                cause = "The two sequences have the same bindings, so the encoding stays as it is."
+                return it.works, "No binding changes", cause
+            advice = "Click a chip or drag it, or type an edited sequence."
+            return None, "Nothing is edited yet", advice
+        if it.works is None:
+            cause = (
+                "The model's encodings do not include the edited sequence, so it has no rank."
+                if it.output is None
+                else "The edited words are not a sequence of the task, so no output is right."
+            )
+            return None, "There is nothing to compare with", cause
+        if it.share < 1 and edited:
+            return None, f"{it.share:.0%} of the edit is applied", self._evidence()
+        if it.works:
+            return True, "The edit works", self._evidence()
+        return False, "The edit fails" if edited else "The network errs unedited", self._evidence()
+
+    def _evidence(self) -> str:
+        it = self.surgery
+        if found := it.retrieval:
+            return (
+                f"The edited sequence's true encoding ranks {found.rank:,} of {found.candidates:,} "
+                f"by nearness to the result. Without the edit it ranks {found.unedited_rank:,}."
+            )
         if (wrong := it.first_error) is not None:
             given, wanted = (
-                tokens[wrong] if wrong < len(tokens) else "the end"
+                tokens[wrong] if tokens and wrong < len(tokens) else "the end"
                 for tokens in (it.output, it.expected)
             )
-            headline = "The edit fails" if it.removed or it.added else "The network errs unedited"
-            return False, headline, f"At step {wrong + 1} it gives {given} where {wanted} is due."
-        if not it.removed and not it.added:
-            advice = "Click a chip to swap its filler, or type an edited command."
-            return None, "Nothing is edited yet", advice
+            return f"At step {wrong + 1} it gives {given} where {wanted} is due."
+        seen = "was held out of training" if it.held_out else "was in the training data"
         return (
-            True,
-            "The edit works",
             f"With {counted(len(it.removed), 'binding')} taken out and {len(it.added)} put in, "
-            f"the network carries out the edited command without reading it. That command {seen}.",
+            f"the network answers the edited sequence without reading it. That sequence {seen}."
         )
 
     def _kept(self) -> dict[int, int]:

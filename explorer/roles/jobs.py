@@ -2,45 +2,70 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
 
 from explorer.core.jobs import Job, Progress
 from explorer.roles import surgery
+from explorer.roles.chain import Chain
 from explorer.roles.findings import Findings
-from explorer.roles.models import Network, Pair, task_named
-from explorer.roles.scores import encode_all
-from explorer.roles.settings import NetworkSettings, RoleSettings
+from explorer.roles.models import Model, Pair
+from explorer.roles.own import hub
+from explorer.roles.own.model import UNTRAINED, own_model
+from explorer.roles.own.sentences import Sentences
+from explorer.roles.settings import NetworkSettings, RoleSettings, SentenceSettings
 from explorer.roles.task import Edit
+from explorer.roles.tasks.pairs import TaskChoice
 from explorer.roles.vocabulary import in_chunks
 from explorer.training.device import choose_device, load_torch
 
 
-def train_network(task: str, settings: NetworkSettings) -> Job[Pair]:
-    chosen = task_named(task)
+class Examination(NamedTuple):
+    history: list[surgery.Surgery]
+    """The unedited encoding, and then each step of the chain."""
+    findings: Findings
+
+
+def train_network(task: TaskChoice, settings: NetworkSettings) -> Job[Pair]:
     yield from load_torch()
     from explorer.roles import seq2seq
 
-    return Pair((yield from seq2seq.train_network(task, chosen, settings)))
+    return Pair((yield from seq2seq.train_network(task, settings)))
 
 
-def learn_roles(network: Network, settings: RoleSettings) -> Job[Pair]:
+def encode_sentences(source: Sentences | Path | None, settings: SentenceSettings) -> Job[Pair]:
+    """With no source, on generated sentences."""
+    sentences, vectors, layers, untrained = yield from hub.encode_sentences(source, settings)
+    name = f"{Path(settings.model.strip()).name} on {sentences.name}"
+    given = {"tree": sentences.trees} if sentences.trees else {}
+    others = {**layers, UNTRAINED: untrained}
+    return Pair(own_model(name, sentences.sequences, vectors, given, others, settings))
+
+
+def learn_roles(network: Model, settings: RoleSettings) -> Job[Pair]:
     yield from load_torch()
     from explorer.roles import role
 
     choose_device(settings.device)  # refuse an absent one before any work
     yield Progress("Encoding the sequences")
-    parts = []
-    training, *held_out = network.split
-    for sequences in (network.task.epoch(training), *held_out):
-        parts.append((yield from encode_all(network.model, network.task, sequences)))
-    return Pair(network, (yield from role.learn_roles(parts, network.model.decode, settings)))
+    training, *held_out = yield from network.parts()
+    repeats = enumerate(map(network.task.repeats, training.sequences))
+    epoch = [row for row, times in repeats for _ in range(times)]
+    if len(epoch) > len(training.sequences):
+        training = training.take(epoch)
+    learned = yield from role.learn_roles([training, *held_out], network.decode, settings)
+    return Pair(network, learned)
 
 
-def operate(pair: Pair, edits: Sequence[Edit]) -> Job[list[surgery.Surgery]]:
+def operate(pair: Pair, edits: Sequence[Edit], hold: bool = False) -> Job[list[surgery.Surgery]]:
+    pair.learned()
     yield from load_torch()
-    parts = yield from in_chunks(lambda rows: surgery.operate(pair, edits[rows]), len(edits))
+    parts = yield from in_chunks(lambda rows: surgery.operate(pair, edits[rows], hold), len(edits))
     return list(chain.from_iterable(parts))
 
 
-def examine(pair: Pair, edit: Edit) -> Job[Findings]:
+def examine(pair: Pair, edits: Chain, step: int = -1, share: float = 1) -> Job[Examination]:
+    """The whole chain, and in full the state after `step`, with `share` of its change applied."""
     yield from load_torch()
-    return Findings.of(pair, edit)
+    *history, shown = surgery.follow(pair, edits, step, share)
+    return Examination(history, Findings.of(pair, shown))

@@ -7,18 +7,18 @@ R1 = Σ a(1 − a), R2 = −Σ a², and R3 = Σ (s(1 − s))², where s is a rol
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
+from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress
 from explorer.roles.models import Modes, Roles, RolesRecord
-from explorer.roles.scores import Decode, Encodings, Score, score
+from explorer.roles.scores import Decode, Encodings, Score, centre_and_scale, score
 from explorer.roles.settings import RoleSettings
 from explorer.roles.task import Tokens, vocabulary
-from explorer.roles.tpr import Bindings, bind, fit_table
+from explorer.roles.tpr import Bindings, Factors, bind, fit_table
 from explorer.roles.vocabulary import Vectors, in_chunks, numbered
 from explorer.training.batches import by_equal_length
 from explorer.training.loop import Batch, Plan, train
@@ -49,9 +49,10 @@ class RoleLearner(nn.Module):
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("scale", torch.ones(()))
 
-    def attend(self, ids: Tensor) -> Tensor:
+    def attend(self, ids: Tensor, noise: float = 0) -> Tensor:
         """Attention (B, T, roles) for unpadded ids (B, T)."""
-        logits: Tensor = self.chooser(self.reader(self.word_vectors(ids))[0])
+        states = self.reader(self.word_vectors(ids))[0]
+        logits: Tensor = self.chooser(states + noise * torch.randn_like(states) if noise else states)
         return logits.softmax(2)
 
     def compose(self, ids: Tensor, attention: Tensor) -> Tensor:
@@ -97,6 +98,15 @@ class RoleLearner(nn.Module):
         nothing: Vectors = (self.projection.bias * self.scale + self.mean).cpu().numpy()
         return self.encode([(binding,) for binding in bindings]) - nothing
 
+    def factors(self) -> Factors:
+        """On the target's scale."""
+        return Factors(
+            dict(zip(self.words, self.fillers.weight.numpy()[1:], strict=True)),
+            dict(enumerate(nn.functional.normalize(self.roles.weight).numpy())),
+            (self.projection.weight * self.scale).numpy(),
+            (self.projection.bias * self.scale + self.mean).numpy(),
+        )
+
     @torch.no_grad()
     def _encode(self, sequences: Sequence[Tokens], attention: Tensor) -> Vectors:
         ids = torch.tensor(numbered(sequences, self.words)[0], device=attention.device)
@@ -120,10 +130,7 @@ def learn_roles(
     training, validation, test = parts
     words = vocabulary(chain.from_iterable(part.sequences for part in parts))
     ids, lengths = numbered(training.sequences, words)
-    mean = training.vectors.mean(0)
-    scale = float((training.vectors - mean).std())
-    if not scale > 0:
-        raise InputError("The encodings are all the same, so there are no roles to learn.")
+    mean, scale = centre_and_scale(training.vectors)
 
     def build() -> RoleLearner:
         model = RoleLearner(words, len(mean), settings)
@@ -133,14 +140,15 @@ def learn_roles(
 
     def loss(model: RoleLearner, batch: Batch) -> tuple[Tensor, Mapping[str, Tensor]]:
         tokens = batch.data["ids"][:, : lengths[batch.rows[0]]]
-        attention = model.attend(tokens)
+        attention = model.attend(tokens, settings.noise)
         r1, r2, r3 = penalties(attention)
         if batch.done >= _SNAPS_FROM:  # one role forwards, the soft attention's gradient backwards
             best = torch.zeros_like(attention).scatter(2, attention.argmax(2, keepdim=True), 1)
             attention = attention + (best - attention).detach()
         error = nn.functional.mse_loss(model.compose(tokens, attention), batch.data["encodings"])
         strength = float(np.interp(batch.done, _PENALTY_RISES, (0, settings.penalty)))
-        return error + strength * (r1 + r2 + settings.unique_roles * r3), {"Loss": error}
+        terms = {"Loss": error, "R1": r1, "R2": r2, "R3": r3}
+        return error + strength * (r1 + r2 + settings.unique_roles * r3), terms
 
     def validate(model: RoleLearner) -> Job[Mapping[str, float]]:
         snapped = yield from score_mode(model, validation, decode, snap=True)
@@ -152,13 +160,24 @@ def learn_roles(
     plan = Plan("Learning roles", build, data, by_equal_length(lengths), loss, validate, 0.05)
     model, curves = yield from train(plan, settings)
     yield Progress("Testing the roles")
+    seen = yield from assign_all(model, training.sequences)
+    table = yield from fit_table(seen, training.vectors)
+    refitted = table.encode((yield from assign_all(model, test.sequences)))
     scores = Modes(
         continuous=(yield from score_mode(model, test, decode, snap=False)),
         snapped=(yield from score_mode(model, test, decode, snap=True)),
-        discrete=(yield from _score_discrete(model, training, test, decode)),
+        discrete=(yield from score(refitted, test, decode)),
     )
+    fillers: dict[int, set[str]] = {}
+    for filler, role in set(chain.from_iterable(seen)):
+        fillers.setdefault(cast(int, role), set()).add(filler)
     record = RolesRecord(
-        settings=settings, words=words, width=len(mean), scores=scores, curves=curves
+        settings=settings,
+        words=words,
+        width=len(mean),
+        scores=scores,
+        curves=curves,
+        fillers={role: tuple(sorted(fillers[role])) for role in sorted(fillers)},
     )
     return Roles(record, weights_of(model))
 
@@ -171,12 +190,6 @@ def score_mode(
     return (yield from score(np.concatenate(parts), truth, decode))
 
 
-def _score_discrete(
-    model: RoleLearner, training: Encodings, test: Encodings, decode: Decode | None
-) -> Job[Score]:
-    def assigned(sequences: Sequence[Tokens]) -> Job[list[Bindings]]:
-        parts = yield from in_chunks(lambda rows: model.assign(sequences[rows]), len(sequences))
-        return list(chain.from_iterable(parts))
-
-    table = yield from fit_table((yield from assigned(training.sequences)), training.vectors)
-    return (yield from score(table.encode((yield from assigned(test.sequences))), test, decode))
+def assign_all(model: RoleLearner, sequences: Sequence[Tokens]) -> Job[list[Bindings]]:
+    parts = yield from in_chunks(lambda rows: model.assign(sequences[rows]), len(sequences))
+    return list(chain.from_iterable(parts))

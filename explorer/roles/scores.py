@@ -1,24 +1,21 @@
 """How good a network is, and how well an approximation stands in for its encodings."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+import math
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
+from explorer.core.errors import InputError
 from explorer.core.jobs import Job
 from explorer.core.settings import Record
 from explorer.roles.task import Task, Tokens
 from explorer.roles.vocabulary import Vectors, in_chunks
 
-Decode = Callable[[Vectors], list[Tokens]]
-
-
-class Target(Protocol):
-    """The model under study."""
-
-    def encode(self, sequences: Sequence[Tokens]) -> Vectors: ...
-
-    def decode(self, encodings: Vectors) -> list[Tokens]: ...
+Encode = Callable[[Sequence[Tokens]], Vectors]
+Decode = Callable[[Vectors, Sequence[int]], list[Tokens]]
+"""The second argument is each output's length, which only some decoders look at."""
 
 
 class Encodings(NamedTuple):
@@ -26,6 +23,22 @@ class Encodings(NamedTuple):
     vectors: Vectors
     outputs: Sequence[Tokens] = ()
     """What each vector should decode to, where there is a decoder."""
+    given: Mapping[str, Sequence[Tokens]] = MappingProxyType({})
+    """Roles that came with the sequences, by the name of their scheme."""
+
+    def take(self, rows: Sequence[int]) -> "Encodings":
+        return Encodings(
+            [self.sequences[row] for row in rows],
+            self.vectors[list(rows)],
+            [self.outputs[row] for row in rows] if self.outputs else (),
+            {name: [roles[row] for row in rows] for name, roles in self.given.items()},
+        )
+
+
+class Parts(NamedTuple):
+    train: Encodings
+    validation: Encodings
+    test: Encodings
 
 
 class Score(Record):
@@ -35,25 +48,31 @@ class Score(Record):
     """How often the frozen decoder is exactly right when it is given the approximation."""
 
 
-def encode_all(target: Target, task: Task, sequences: Sequence[Tokens]) -> Job[Encodings]:
-    parts = yield from in_chunks(lambda rows: target.encode(sequences[rows]), len(sequences))
+def encode_all(encode: Encode, task: Task, sequences: Sequence[Tokens]) -> Job[Encodings]:
+    parts = yield from in_chunks(lambda rows: encode(sequences[rows]), len(sequences))
     return Encodings(sequences, np.concatenate(parts), [task.outputs[s] for s in sequences])
 
 
 def exact_match(decode: Decode, vectors: Vectors, outputs: Sequence[Tokens]) -> Job[float]:
     def right(rows: slice) -> int:
-        return sum(a == b for a, b in zip(decode(vectors[rows]), outputs[rows], strict=True))
+        decoded = decode(vectors[rows], list(map(len, outputs[rows])))
+        return sum(a == b for a, b in zip(decoded, outputs[rows], strict=True))
 
     return sum((yield from in_chunks(right, len(vectors)))) / len(vectors)
 
 
-def accuracy(target: Target, task: Task, sequences: Sequence[Tokens]) -> Job[float]:
-    _, vectors, outputs = yield from encode_all(target, task, sequences)
-    return (yield from exact_match(target.decode, vectors, outputs))
-
-
 def score(approximation: Vectors, truth: Encodings, decode: Decode | None) -> Job[Score]:
-    mse = float(np.mean((approximation - truth.vectors) ** 2, dtype=np.float64))
+    mse = float(np.square(approximation - truth.vectors, dtype=np.float64).mean())
     variance = float(truth.vectors.var(0, dtype=np.float64).mean())
     matched = (yield from exact_match(decode, approximation, truth.outputs)) if decode else None
     return Score(r2=1 - mse / variance if variance else 0, mse=mse, substitution_accuracy=matched)
+
+
+def centre_and_scale(vectors: Vectors) -> tuple[Vectors, float]:
+    """Fits work on standardised encodings, so that one penalty suits encoders of any scale."""
+    mean = vectors.mean(0)
+    peak = float(abs(vectors - mean).max())
+    if not peak > 0 or (vectors == vectors[0]).all():
+        raise InputError("The encodings are all the same, so there are no roles to learn.")
+    unit = 2.0 ** round(math.log2(peak))  # or the squares of tiny or huge numbers would be lost
+    return mean, float(((vectors - mean) / unit).std()) * unit

@@ -1,20 +1,49 @@
-"""The target network: a GRU encoder and a GRU decoder, joined by one vector and no attention."""
+"""The target network: an encoder and a recurrent decoder, joined by one vector and nothing else."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from explorer.core.jobs import Job, Progress
 from explorer.roles.models import Network, NetworkRecord
-from explorer.roles.scores import accuracy
+from explorer.roles.scores import encode_all, exact_match
 from explorer.roles.settings import NetworkSettings
 from explorer.roles.task import Task, Tokens, vocabulary
+from explorer.roles.tasks.pairs import TaskChoice
 from explorer.roles.vocabulary import Vectors, numbered
 from explorer.training.batches import by_similar_length
 from explorer.training.loop import Batch, Plan, train
 from explorer.training.weights import weights_of
+
+
+class _Transformer(nn.Module):
+    """Two layers, whose states are averaged. A tanh gives them the range of a recurrent state."""
+
+    def __init__(self, narrow: int, wide: int) -> None:
+        super().__init__()
+        self.widen = nn.Linear(narrow, wide)
+        self.layers = nn.ModuleList(
+            nn.TransformerEncoderLayer(
+                wide, math.gcd(wide, 4), 2 * wide, 0, batch_first=True, norm_first=True
+            )
+            for _ in range(2)
+        )
+        self.norm = nn.LayerNorm(wide)
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        states = self.widen(words)  # (B, T, hidden)
+        places, columns = (torch.arange(n, device=states.device) for n in states.shape[1:])
+        angles = places[:, None] / 100 ** (columns // 2 * 2 / len(columns))
+        states = states + (angles + columns % 2 * math.pi / 2).sin()
+        padding = places >= lengths[:, None]
+        for layer in self.layers:
+            states = layer(states, src_key_padding_mask=padding)
+        mean = states.masked_fill(padding[..., None], 0).sum(1) / lengths[:, None]
+        return torch.tanh(self.norm(mean))
 
 
 class Seq2Seq(nn.Module):
@@ -25,21 +54,32 @@ class Seq2Seq(nn.Module):
     ) -> None:
         super().__init__()
         self.words, self.actions, self.longest = words, actions, longest
+        self.blind = settings.decoder == "length"
         narrow, wide = settings.embedding_size, settings.hidden_size
+        recurrent = nn.LSTM if settings.architecture == "lstm" else nn.GRU
+        reader = _Transformer if settings.architecture == "transformer" else recurrent
         self.word_vectors = nn.Embedding(len(words) + 1, narrow)
-        self.encoder = nn.GRU(narrow, wide)
+        self.encoder: nn.Module = reader(narrow, wide)
         self.action_vectors = nn.Embedding(len(actions) + 1, narrow)
-        self.decoder = nn.GRU(narrow, wide)
+        self.decoder: nn.Module = recurrent(narrow, wide)
         self.read_out = nn.Linear(wide, len(actions) + 1)
 
     def read(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        if isinstance(self.encoder, _Transformer):
+            return self.encoder.forward(self.word_vectors(ids), lengths)
         states: Tensor = self.encoder(self.word_vectors(ids.T))[0]  # (T, B, hidden)
         return states[lengths - 1, torch.arange(len(ids), device=ids.device)]
 
+    def begin(self, encodings: Tensor) -> Tensor:
+        """The decoder's state (1 or 2, B, hidden). An LSTM's cell starts as the encoding too."""
+        return torch.stack([encodings] * (2 if isinstance(self.decoder, nn.LSTM) else 1))
+
     def write(self, state: Tensor, previous: Tensor) -> tuple[Tensor, Tensor]:
         """Logits (T, B, actions) for what follows `previous` (T, B), and the last state."""
-        states, last = self.decoder(self.action_vectors(previous), state[None])
-        return self.read_out(states), last[0]
+        seen = self.action_vectors(torch.zeros_like(previous) if self.blind else previous)
+        start: Any = (state[:1], state[1:]) if len(state) == 2 else state
+        states, last = self.decoder(seen, start)
+        return self.read_out(states), torch.cat(last) if len(state) == 2 else last
 
     @torch.no_grad()
     def encode(self, sequences: Sequence[Tokens]) -> Vectors:
@@ -48,21 +88,35 @@ class Seq2Seq(nn.Module):
         return self.read(ids, lengths).cpu().numpy()
 
     @torch.no_grad()
-    def decode(self, encodings: Vectors) -> list[Tokens]:
+    def decode(self, encodings: Vectors, lengths: Sequence[int]) -> list[Tokens]:
         """Greedily. An output that does not end is cut off beyond the task's longest."""
-        state = torch.tensor(encodings, dtype=torch.float32, device=self.read_out.weight.device)
-        written = state.new_zeros((len(state), self.longest + 2), dtype=torch.int64)
-        going = torch.arange(len(state), device=state.device)
+        device = self.read_out.weight.device
+        state = self.begin(torch.tensor(encodings, dtype=torch.float32, device=device))
+        if self.blind:
+            steps = torch.zeros((max(lengths), len(encodings)), dtype=torch.int64, device=device)
+            rows = self.write(state, steps)[0][..., 1:].argmax(2).T.tolist()
+            return [
+                tuple([self.actions[i] for i in row[:length]])
+                for row, length in zip(rows, lengths, strict=True)
+            ]
+        written = state.new_zeros((len(encodings), self.longest + 2), dtype=torch.int64)
+        going = torch.arange(len(encodings), device=device)
         for step in range(self.longest + 1):
             logits, state = self.write(state, written[going, step][None])
             written[going, step + 1] = chosen = logits[0].argmax(1)
-            going, state = going[chosen > 0], state[chosen > 0]
+            going, state = going[chosen > 0], state[:, chosen > 0]
             if not len(going):
                 break
-        return [tuple(self.actions[i - 1] for i in row if i) for row in written.tolist()]
+        return [tuple([self.actions[i - 1] for i in row if i]) for row in written.tolist()]
 
 
-def train_network(name: str, task: Task, settings: NetworkSettings) -> Job[Network]:
+def accuracy(model: Seq2Seq, task: Task, sequences: Sequence[Tokens]) -> Job[float]:
+    truth = yield from encode_all(model.encode, task, sequences)
+    return (yield from exact_match(model.decode, truth.vectors, truth.outputs))
+
+
+def train_network(choice: TaskChoice, settings: NetworkSettings) -> Job[Network]:
+    task = choice.task
     split = task.split(settings.split_seed)
     actions = vocabulary(task.outputs.values())
     longest = max(map(len, task.outputs.values()))
@@ -77,9 +131,11 @@ def train_network(name: str, task: Task, settings: NetworkSettings) -> Job[Netwo
         encodings = encodings + settings.noise * torch.randn_like(encodings)
         wanted = batch.data["outputs"][:, : output_lengths[batch.rows].max()]
         wanted = nn.functional.pad(wanted, (1, 1)).T  # (start + T + end, B)
-        logits, _ = model.write(encodings, wanted[:-1])
-        counts = wanted[:-1] > 0  # nothing after the end does
-        counts[0] = True
+        logits, _ = model.write(model.begin(encodings), wanted[:-1])
+        counts = wanted[1:] > 0
+        if not model.blind:  # it must also write the end
+            counts = wanted[:-1] > 0
+            counts[0] = True
         errors = nn.functional.cross_entropy(
             logits.flatten(0, 1), wanted[1:].flatten(), reduction="none"
         )
@@ -101,7 +157,8 @@ def train_network(name: str, task: Task, settings: NetworkSettings) -> Job[Netwo
     model, curves = yield from train(plan, settings)
     yield Progress("Testing the network")
     record = NetworkRecord(
-        task=name,
+        task=choice.name,
+        pairs=choice.pairs,
         settings=settings,
         words=task.words,
         actions=actions,

@@ -1,11 +1,22 @@
-"""The settings of the target network and of ROLE."""
+"""The settings of the target network, of ROLE, of fits and sweeps, and of a sentence encoder."""
+
+from typing import Literal
 
 from pydantic import Field
 
-from explorer.training.settings import Epochs, LearningRate, Seed, TrainingSettings
+from explorer.core.settings import Settings
+from explorer.training.settings import Device, Epochs, LearningRate, Seed, TrainingSettings
 
 
 class NetworkSettings(TrainingSettings):
+    architecture: Literal["gru", "lstm", "transformer"] = Field(
+        default="gru", title="Kind", description="The encoder under study."
+    )
+    decoder: Literal["tokens", "length"] = Field(
+        default="tokens",
+        description="What the decoder gets beside the encoding: "
+        "its own last token, or only the output's length.",
+    )
     epochs: Epochs = 20
     hidden_size: int = Field(default=100, ge=2, le=4096, description="The width of the encoding.")
     embedding_size: int = Field(
@@ -38,6 +49,62 @@ class RoleSettings(TrainingSettings):
         le=100,
         description="λ: how hard each word is pushed towards a single role.",
     )
+    noise: float = Field(
+        default=0.3,
+        ge=0,
+        le=10,
+        description="The standard deviation of the noise on the LSTM's states while training. "
+        "It keeps ROLE from choosing roles by fine distinctions, so fewer rules explain them.",
+    )
     unique_roles: bool = Field(
         default=False, description="Also penalise a role that is used twice in a sequence (R3)."
     )
+
+
+class FitSettings(TrainingSettings):
+    encoder: Literal["closed-form", "factorised"] = Field(
+        default="closed-form",
+        description="One free vector for each binding, solved at once; or a vector for each "
+        "filler and each role, trained. The settings below are for the second.",
+    )
+    withheld_pairs: bool = Field(
+        default=False,
+        title="Withheld-pairs test",
+        description="Keep some bindings out of the fit, and score the sequences that have them.",
+    )
+    epochs: Epochs = 8
+    learning_rate: LearningRate = 0.02
+    filler_size: int = Field(default=20, ge=1, le=1024, description="The width of a filler.")
+    role_size: int = Field(default=20, ge=1, le=1024, description="The width of a role.")
+    penalty: float = Field(
+        default=0.001,
+        ge=0,
+        le=100,
+        description="On the embeddings' column norms. It makes the encoder use few dimensions, "
+        "which helps with bindings that it never saw.",
+    )
+
+
+class SweepSettings(Settings):
+    sequences: int = Field(
+        default=500, ge=1, le=1_000_000, description="How many held-out sequences to edit."
+    )
+    most_edits: int = Field(default=8, ge=1, le=64, description="Swaps in a row, at the most.")
+    seed: Seed = Field(default=0, description="Decides the swaps.")
+
+
+class SentenceSettings(Settings):
+    model: str = Field(
+        default="sentence-transformers/all-MiniLM-L6-v2",
+        description="A Hugging Face model's name, or a local folder that holds one.",
+    )
+    layer: int = Field(
+        default=-1, ge=-999, le=999, description="0 is the embeddings, and −1 the last layer."
+    )
+    pooling: Literal["mean", "first", "last", "max"] = Field(
+        default="mean", description="How the tokens' vectors become one."
+    )
+    every_layer: bool = Field(
+        default=True, title="Keep every layer", description="To compare schemes across layers."
+    )
+    device: Device = Field(default="auto", description="Auto takes CUDA, else MPS, else the CPU.")

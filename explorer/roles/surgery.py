@@ -8,14 +8,24 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from explorer.core.errors import InputError
+from explorer.roles.chain import Chain
 from explorer.roles.models import Pair
+from explorer.roles.own.model import OwnModel
 from explorer.roles.task import Edit, Tokens
 from explorer.roles.tpr import Bindings
 from explorer.roles.vocabulary import Vectors
+
+
+class Retrieval(NamedTuple):
+    """Where the edited sequence's true encoding ranks among all, the nearest first."""
+
+    rank: int
+    unedited_rank: int
+    candidates: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,21 +35,27 @@ class Surgery:
     new: Bindings
     before: Vectors
     after: Vectors
-    output: Tokens
-    """What the decoder makes of `after`."""
-    expected: Tokens
+    share: float
+    """How much of the change `after` has."""
+    output: Tokens | None
+    """What the decoder makes of `after`, if there is one."""
+    expected: Tokens | None
+    """None where the edited words have no right output."""
+    retrieval: Retrieval | None
+    unseen: tuple[int, ...]
+    """Positions in `new` of bindings that ROLE never made in training."""
     held_out: bool
     """Whether the edited sequence was kept out of training."""
 
     @cached_property
     def removed(self) -> tuple[int, ...]:
         """Positions in `old`."""
-        return _unmatched(self.old, self.new)
+        return changed(self.old, self.new)
 
     @cached_property
     def added(self) -> tuple[int, ...]:
         """Positions in `new`."""
-        return _unmatched(self.new, self.old)
+        return changed(self.new, self.old)
 
     @property
     def change(self) -> Vectors:
@@ -47,44 +63,96 @@ class Surgery:
 
     @property
     def relative_change(self) -> float:
-        return float(np.linalg.norm(self.change) / np.linalg.norm(self.before))
+        return float(np.linalg.norm(self.change) / (np.linalg.norm(self.before) or 1))
 
     @property
     def first_error(self) -> int | None:
         """Where the output leaves the expected actions, if it does."""
-        if self.output == self.expected:
+        if self.output is None or self.expected is None or self.output == self.expected:
             return None
         pairs = enumerate(zip((*self.output, None), (*self.expected, None), strict=False))
         return next(position for position, (given, wanted) in pairs if given != wanted)
 
+    @property
+    def works(self) -> bool | None:
+        """None where there is nothing to judge it by."""
+        if self.output is not None and self.expected is not None:
+            return self.output == self.expected
+        return self.retrieval.rank == 1 if self.retrieval else None
 
-def operate(pair: Pair, edits: Sequence[Edit]) -> list[Surgery]:
-    """Roles are assigned afresh, so the two sequences of an edit may differ in any way."""
-    if pair.roles is None:
-        raise InputError("This network has no roles yet. Learn them first.")
-    network, role = pair.network, pair.roles.model
-    originals, edited = zip(*edits, strict=True)
-    old, new = role.assign(originals), role.assign(edited)
-    before = network.model.encode(originals)
-    after = before + (role.encode(new) - role.encode(old))  # shared bindings and the bias cancel
-    outputs = network.model.decode(after)
+    def record(self) -> dict[str, Any]:
+        return {
+            "original": " ".join(self.edit.original),
+            "edited": " ".join(self.edit.edited),
+            "output": None if self.output is None else " ".join(self.output),
+            "expected": None if self.expected is None else " ".join(self.expected),
+            "removed": [str(self.old[position]) for position in self.removed],
+            "added": [str(self.new[position]) for position in self.added],
+            "unseen": [str(self.new[position]) for position in self.unseen],
+            **(self.retrieval._asdict() if self.retrieval else {}),
+        }
+
+
+def operate(pair: Pair, edits: Sequence[Edit], hold: bool = False) -> list[Surgery]:
+    """The two sequences of an edit may differ in any way."""
+    old, fresh = map(pair.learned().model.assign, zip(*edits, strict=True))
+    new = [
+        Chain.through(*edit, hold=hold).bindings(both)[-1]
+        for edit, *both in zip(edits, old, fresh, strict=True)
+    ]
+    return _apply(pair, old, new, [1] * len(edits))
+
+
+def follow(pair: Pair, chain: Chain, step: int, share: float) -> list[Surgery]:
+    """From the original to each state of the chain, and last, `share` of the way to `step`."""
+    states = chain.bindings(pair.learned().model.assign(chain.sequences))
+    new = [*states, states[step]]
+    return _apply(pair, [states[0]] * len(new), new, [1] * len(states) + [share])
+
+
+def _apply(
+    pair: Pair, old: Sequence[Bindings], new: Sequence[Bindings], shares: Sequence[float]
+) -> list[Surgery]:
+    model, roles = pair.network, pair.learned()
+    originals, edited = ([tuple(f for f, _ in each) for each in side] for side in (old, new))
+    before = model.encode(originals)
+    change = roles.model.encode(new) - roles.model.encode(old)  # what is shared cancels
+    after = before + np.array(shares, np.float32)[:, None] * change
+    expected = model.expected(edited)
+    lengths = [len(wanted or words) for wanted, words in zip(expected, edited, strict=True)]
+    outputs = model.decode(after, lengths) if model.decode else [None] * len(new)
+    retrievals = {}
+    if model.decode is None and isinstance(model, OwnModel):
+        rows = [row for row, words in enumerate(edited) if model.knows(words)]
+        truths = [edited[row] for row in rows]
+        ranks = model.ranks(np.concatenate([after[rows], before[rows]]), truths * 2)
+        for row, (rank, unedited) in zip(rows, ranks.reshape(2, -1).T.tolist(), strict=True):
+            outside = edited[row] not in model.task.outputs
+            retrievals[row] = Retrieval(rank, unedited, model.candidates + outside)
+    seen = roles.record.fillers
     return [
         Surgery(
-            edit,
+            Edit(originals[row], edited[row]),
             old[row],
             new[row],
             before[row],
             after[row],
+            shares[row],
             outputs[row],
-            expected=network.task.outputs[edit.edited],
-            held_out=edit.edited not in network.trained_on,
+            expected[row],
+            retrievals.get(row),
+            tuple(i for i, (f, r) in enumerate(new[row]) if f not in seen.get(cast(int, r), ())),
+            held_out=edited[row] not in model.trained_on,
         )
-        for row, edit in enumerate(edits)
+        for row in range(len(new))
     ]
 
 
-def _unmatched(bindings: Bindings, others: Bindings) -> tuple[int, ...]:
-    """A binding may occur twice. Then one that kept its place is the one that is matched."""
+def changed(bindings: Bindings, others: Bindings) -> tuple[int, ...]:
+    """The positions of the bindings that `others` lacks.
+
+    A binding may occur twice. Then one that kept its place is the one that is matched.
+    """
     in_place = {i for i, (a, b) in enumerate(zip(bindings, others, strict=False)) if a == b}
     spare = Counter(binding for i, binding in enumerate(others) if i not in in_place)
     positions = []

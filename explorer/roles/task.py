@@ -1,7 +1,7 @@
 """A task: sequences, the outputs that they call for, and a split into three parts."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +11,9 @@ import numpy as np
 from explorer.core.errors import InputError
 
 Tokens = tuple[str, ...]
+
+_FEWEST = 20  # sequences, so that each part of a split has some
+_EPOCH = 8_000  # rows; a smaller data set is repeated, so that the same epochs suit any size
 
 
 class WordError(InputError):
@@ -55,30 +58,99 @@ class Task:
     """An output as a path on a grid."""
     repeats: Callable[[Tokens], int] = lambda sequence: 1
     """How often an epoch shows a training sequence, for kinds too rare to be learned otherwise."""
+    divide: Callable[[list[Tokens]], Split] | None = None
+    """The shuffled sequences in three parts, where that is not to be left to chance alone."""
+    solve: Callable[[Tokens], Tokens | None] | None = None
+    """The output for a sequence beyond `outputs`, if it has one."""
+    classes: Mapping[str, str] = field(default_factory=dict)
+    """Each word's class. A sweep swaps words within their class."""
+    connectives: Tokens = ()
+    """Words that a sweep swaps on their own, since they change the structure."""
+    network_defaults: Mapping[str, object] = field(default_factory=dict)
+    role_defaults: Mapping[str, object] = field(default_factory=dict)
 
     @cached_property
     def words(self) -> Tokens:
         return vocabulary(self.outputs)
 
+    def expected(self, sequence: Tokens) -> Tokens | None:
+        if sequence in self.outputs or self.solve is None:
+            return self.outputs.get(sequence)
+        return self.solve(sequence)
+
     def split(self, seed: int) -> Split:
-        """A random fifth for the test, and a sixteenth of the rest for validation."""
+        """Unless the task says otherwise, a random fifth is the test part."""
         sequences = sorted(self.outputs)
         # Only the legacy generator promises the same order in every release of numpy, and a saved
         # model's test part must never change.
         order = [sequences[i] for i in np.random.RandomState(seed).permutation(len(sequences))]
-        test, rest = order[: len(order) // 5], order[len(order) // 5 :]
-        return Split(rest[len(rest) // 16 :], rest[: len(rest) // 16], test)
+        if self.divide:
+            return self.divide(order)
+        return with_validation(order[len(order) // 5 :], order[: len(order) // 5])
 
     def epoch(self, sequences: Sequence[Tokens]) -> list[Tokens]:
         return [sequence for sequence in sequences for _ in range(self.repeats(sequence))]
 
     def swaps(self, sequence: Tokens, position: int) -> Tokens:
         """The other words that may stand at `position`."""
+        before = sequence[position - 1] if position else ""
         return tuple(
             word
-            for word in self.words
-            if word != sequence[position] and swapped(sequence, position, word) in self.outputs
+            for word in (self.words if self.solve else self._followers.get(before, ()))
+            if word != sequence[position]
+            and self.expected(swapped(sequence, position, word)) is not None
         )
+
+    def insertions(self, sequence: Tokens, position: int) -> Tokens:
+        """The words that may be put in before `position`."""
+        before = sequence[position - 1] if position else ""
+        return tuple(
+            word
+            for word in (self.words if self.solve else self._followers.get(before, ()))
+            if self.expected(inserted(sequence, position, word)) is not None
+        )
+
+    @cached_property
+    def _followers(self) -> dict[str, list[str]]:
+        """What comes after each word, which spares a search of a large vocabulary."""
+        followers: dict[str, list[str]] = {}
+        pairs = {pair for each in self.outputs for pair in zip(("", *each), each, strict=False)}
+        for before, word in sorted(pairs):
+            followers.setdefault(before, []).append(word)
+        return followers
+
+
+def with_validation(rest: list[Tokens], test: list[Tokens]) -> Split:
+    """The first sixteenth of `rest` validates."""
+    return Split(rest[len(rest) // 16 :], rest[: len(rest) // 16], test)
+
+
+def check_enough(count: int) -> None:
+    if count < _FEWEST:
+        raise InputError(
+            f"too few rows: {count} different sequences, where {_FEWEST} are needed "
+            "to hold some out"
+        )
+
+
+def repeats_for(count: int) -> int:
+    return min(100, max(1, round(_EPOCH / count)))
+
+
+def free_parser(words: Tokens) -> Callable[[str], Tokens]:
+    """For a task without a grammar: any sequence of its words."""
+
+    def parse(text: str) -> Tokens:
+        if not (sequence := tuple(text.split())):
+            raise WordError("The sequence is empty.")
+        check_words(sequence, words)
+        return sequence
+
+    return parse
+
+
+def inserted(sequence: Tokens, position: int, word: str) -> Tokens:
+    return (*sequence[:position], word, *sequence[position:])
 
 
 def swapped(sequence: Tokens, position: int, word: str) -> Tokens:
@@ -93,7 +165,8 @@ def check_words(sequence: Tokens, known: Sequence[str]) -> None:
     for position, word in enumerate(sequence):
         if word not in known:
             near = get_close_matches(word, known, 1)
-            advice = f"Did you mean “{near[0]}”?" if near else f"Use {either(known)}."
+            listed = f"Use {either(known)}." if len(known) <= 20 else "No sequence has it."
+            advice = f"Did you mean “{near[0]}”?" if near else listed
             shown = word if len(word) <= 30 else f"{word[:30]}…"
             raise WordError(f"Word {position + 1}, “{shown}”, is unknown. {advice}", position)
 

@@ -1,7 +1,9 @@
 """Bindings of fillers to roles, and the best tensor product encoder for given bindings."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,17 +13,26 @@ from explorer.roles.task import Tokens
 from explorer.roles.vocabulary import Vectors
 
 _RIDGE = 1e-3  # the design is rank-deficient
+_MOST_DIRECT = 2_500  # bindings; beyond, an exact solve costs more than iterating to convergence
+_MOST_BINDINGS = 40_000  # a real vocabulary's rare bindings are left out, to bound the memory
+_COLUMNS = 64  # dimensions solved together
 
 
 class Binding(NamedTuple):
     filler: str
     role: Hashable
 
+    @property
+    def role_name(self) -> str:
+        return "·".join(map(str, self.role)) if isinstance(self.role, tuple) else str(self.role)
+
     def __str__(self) -> str:
-        return f"{self.filler}:{self.role}"
+        return f"{self.filler}:{self.role_name}"
 
 
 Bindings = tuple[Binding, ...]
+Bound = Sequence[Sequence[tuple[str, Hashable]]]
+"""Many sequences' bindings. Plain tuples equal `Binding`s, and are much quicker to make."""
 
 
 def bind(fillers: Tokens, roles: Sequence[Hashable]) -> Bindings:
@@ -32,37 +43,104 @@ def bind(fillers: Tokens, roles: Sequence[Hashable]) -> Bindings:
 class BindingTable:
     """One free vector for each binding that was seen. An unseen binding adds nothing."""
 
-    rows: dict[Binding, int]
+    rows: dict[tuple[str, Hashable], int]
     vectors: Vectors
     bias: Vectors
 
-    def encode(self, sequences: Sequence[Bindings]) -> Vectors:
+    def encode(self, sequences: Bound) -> Vectors:
         encodings: Vectors = _counts(sequences, self.rows) @ self.vectors + self.bias
         return encodings
 
 
-def fit_table(sequences: Sequence[Bindings], encodings: Vectors) -> Job[BindingTable]:
-    """The closed form: ridge regression from counts of bindings to encodings."""
-    from scipy import sparse
-    from scipy.sparse.linalg import splu
+@dataclass(frozen=True, eq=False)
+class Factors:
+    """A vector for each filler and each role, and the projection W·vec(Σ filler ⊗ role) + b."""
 
-    seen = dict.fromkeys(binding for bindings in sequences for binding in bindings)
-    rows = {binding: row for row, binding in enumerate(seen)}
+    fillers: dict[Hashable, Vectors]
+    roles: dict[Hashable, Vectors]
+    weights: Vectors
+    bias: Vectors
+
+    def vectors(self, bindings: Sequence[tuple[str, Hashable]]) -> tuple[Vectors, Vectors]:
+        """The fillers (T, filler) and the roles (T, role). An unknown one is all zeros."""
+
+        def looked_up(table: dict[Hashable, Vectors], side: int) -> Vectors:
+            blank = 0 * next(iter(table.values()))
+            return np.array([table.get(binding[side], blank) for binding in bindings])
+
+        return looked_up(self.fillers, 0), looked_up(self.roles, 1)
+
+    def encode(self, sequences: Bound) -> Vectors:
+        sums = np.stack([(f.T @ r).ravel() for f, r in map(self.vectors, sequences)])
+        encodings: Vectors = sums @ self.weights.T + self.bias
+        return encodings
+
+
+def fit_table(sequences: Bound, encodings: Vectors) -> Job[BindingTable]:
+    (table,) = yield from fit_tables(sequences, [encodings])
+    return table
+
+
+def fit_tables(sequences: Bound, targets: Sequence[Vectors]) -> Job[list[BindingTable]]:
+    """The closed form: ridge regression from counts of bindings to each set of encodings."""
+    from scipy import linalg, sparse
+
+    counts = Counter(chain.from_iterable(sequences))
+    rows = {binding: row for row, (binding, _) in enumerate(counts.most_common(_MOST_BINDINGS))}
+    del counts
     yield Progress()
-    ones = np.ones((len(sequences), 1))
-    design = sparse.hstack([_counts(sequences, rows), ones], "csr", np.float64)
-    yield Progress()
-    mean = encodings.mean(0)
-    gram = design.T @ design + _RIDGE * sparse.eye_array(len(rows) + 1)
-    solution = splu(gram.tocsc()).solve(design.T @ (encodings - mean)).astype(np.float32)
-    return BindingTable(rows, solution[:-1], solution[-1] + mean)
+    direct = len(rows) <= _MOST_DIRECT
+    kind = np.float64 if direct else np.float32
+    design = sparse.hstack([_counts(sequences, rows), np.ones((len(sequences), 1))], "csr", kind)
+    if direct:
+        factor = linalg.cho_factor((design.T @ design).toarray() + _RIDGE * np.eye(len(rows) + 1))
+    tables = []
+    for encodings in targets:
+        mean = encodings.mean(0, dtype=np.float64).astype(np.float32)
+        solution = np.empty((len(rows) + 1, len(mean)), np.float32)
+        for start in range(0, len(mean), _COLUMNS):
+            yield Progress()
+            some = slice(start, start + _COLUMNS)
+            centred = encodings[:, some] - mean[some]
+            solution[:, some] = (
+                linalg.cho_solve(factor, design.T @ centred, check_finite=False)
+                if direct
+                else _conjugate_gradients(design, centred)
+            )
+        tables.append(BindingTable(rows, solution[:-1], solution[-1] + mean))
+    return tables
 
 
-def _counts(sequences: Sequence[Bindings], rows: dict[Binding, int]) -> Any:
+def _conjugate_gradients(design: Any, wanted: Vectors) -> Vectors:
+    """The same regression, until a step gains less than a ten-thousandth of the variance."""
+    unit = float(abs(wanted).max()) or 1.0
+    wanted = wanted / unit
+    diagonal = (design.multiply(design).sum(0) + _RIDGE).astype(np.float32)[:, None]
+    residual = design.T @ wanted
+    solution, step = np.zeros_like(residual), residual / diagonal
+    slope, total = float(np.vdot(residual, step)), float(np.vdot(wanted, wanted))
+    for _ in range(100):
+        if not slope > 0:
+            break
+        pushed = design.T @ (design @ step) + _RIDGE * step
+        length = slope / float(np.vdot(step, pushed))
+        solution += length * step
+        residual -= length * pushed
+        scaled = residual / diagonal
+        before, slope = slope, float(np.vdot(residual, scaled))
+        if max(length * before, slope) < 1e-4 * total:
+            break
+        step *= slope / before
+        step += scaled
+    result: Vectors = solution * unit
+    return result
+
+
+def _counts(sequences: Bound, rows: dict[tuple[str, Hashable], int]) -> Any:
     from scipy import sparse
 
-    known = [[rows[each] for each in bindings if each in rows] for bindings in sequences]
-    columns = [column for row in known for column in row]
-    starts = np.cumsum([0, *map(len, known)])
-    ones = np.ones(len(columns), np.float32)
-    return sparse.csr_array((ones, columns, starts), (len(sequences), len(rows)))
+    columns = np.fromiter(map(rows.get, chain.from_iterable(sequences), repeat(-1)), np.int32)
+    known = columns >= 0
+    ends = np.concatenate([[0], known.cumsum()])[np.cumsum([0, *map(len, sequences)])]
+    ones = np.ones(ends[-1], np.float32)
+    return sparse.csr_array((ones, columns[known], ends), (len(sequences), len(rows)))

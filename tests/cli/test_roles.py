@@ -1,10 +1,12 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import torch
 
 from explorer.roles.document import read_document
+from tests.roles.sampling import Planted
 
 TINY = ("--epochs", 1, "--hidden-size", 8, "--batch-size", 512, "--device", "cpu", "--json")
 
@@ -34,6 +36,28 @@ def test_surgery(cli):
     assert "output    I_RUN I_RUN" in cli("roles", "surgery", "scan", "jump", "run twice").out
 
 
+def test_fit(cli):
+    (fitted,) = cli("roles", "fit", "scan", "--scheme", "clause", "--json").records
+    assert fitted["substitution_accuracy"] > 0.7
+    assert 0 < fitted["mse"] < fitted["r2"] < 1
+
+
+def test_an_encodings_file_as_the_source(cli, tmp_path):
+    planted, file, run = Planted(scale=0.01), tmp_path / "mine.npz", tmp_path / "run.cexp"
+    texts = planted.sequences(900)
+    np.savez(file, sequences=texts, encodings=planted.encode(texts))
+    fits = {it["scheme"]: it for it in cli("roles", "fit", file, "--json").records}
+    assert fits["rtl"]["r2"] > 0.999 > 0.6 > fits["bow"]["r2"]
+    assert fits["rtl"]["substitution_accuracy"] is None
+    assert "bracketed" in cli("roles", "fit", file, "--scheme", "tree").err
+    small = "--epochs", 5, "--roles", 12, "--hidden-size", 16
+    (learned,) = cli("roles", "learn", file, "--out", run, *small, "--json").records
+    assert learned["snapped"]["r2"] > 0.98
+    (result,) = cli("roles", "surgery", run, *texts[:2], "--json").records
+    assert (result["output"], result["rank"]) == (None, 1)
+    assert result["unedited_rank"] > 1
+
+
 def test_a_bad_line_does_not_stop_the_others(cli, tmp_path):
     edits = tmp_path / "edits.tsv"
     edits.write_text("jump\trun\njump\trun around\nwalk left\tlook left\n")
@@ -51,6 +75,8 @@ def test_a_bad_line_does_not_stop_the_others(cli, tmp_path):
         (("surgery", "scan", "jump", "fly"), "edited command: Word 1, “fly”, is unknown"),
         (("surgery", "scan", "jump"), "two commands"),
         (("surgery", "absent.cexp", "jump", "run"), "absent.cexp: No such file"),
+        (("fit", "scan", "--scheme", "best"), "no role scheme named 'best'"),
+        (("fit", "notes.txt"), "notes.txt: too few rows"),
         (("train", "chess", "--out", "run.cexp"), "no task named 'chess'"),
         (("train", "scan", "--out", "absent/run.cexp"), "run.cexp: No such file"),
         (("train", "scan", "--out", "notes.txt"), "notes.txt: not a project file"),
@@ -75,7 +101,7 @@ import sys
 import explorer.cli.roles, explorer.ui.roles.workspace, explorer.ui.roles.thumbnails
 from explorer.roles import document, jobs
 opened = document.Document()
-print(next(jobs.examine(opened.pair, opened.edit)).message, {"torch", "scipy"} & set(sys.modules))
+print(next(jobs.examine(opened.pair, opened.chain)).message, {"torch", "scipy"} & set(sys.modules))
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "Loading PyTorch set()\n", result.stderr

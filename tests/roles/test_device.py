@@ -5,13 +5,14 @@ from explorer.core.jobs import finish
 from explorer.roles import jobs
 from explorer.roles.document import shipped_pair
 from explorer.roles.settings import NetworkSettings, RoleSettings
+from explorer.roles.tasks.pairs import TaskChoice
 from explorer.training import loop
 
 
 @pytest.mark.parametrize(
     "start",
     [
-        lambda: jobs.train_network("scan", NetworkSettings(batch_size=16_000)),
+        lambda: jobs.train_network(TaskChoice(), NetworkSettings(batch_size=16_000)),
         lambda: jobs.learn_roles(shipped_pair().network, RoleSettings(batch_size=16_000)),
     ],
     ids=["network", "roles"],

@@ -4,11 +4,12 @@ import pytest
 
 from explorer.core.errors import InputError
 from explorer.core.project import Section, read_project, write_project
-from explorer.roles import scan
+from explorer.roles.chain import Chain
 from explorer.roles.document import Document, read_document, write_document
 from explorer.roles.edits import read_edits
 from explorer.roles.settings import RoleSettings
 from explorer.roles.task import Edit
+from explorer.roles.tasks import scan
 
 EDITS = [Edit(("jump", "twice"), ("run", "twice")), Edit(("walk",), ("walk", "left"))]
 
@@ -49,10 +50,10 @@ def test_a_bad_first_line_is_not_taken_for_a_header(tmp_path, line, words):
 def test_a_document_comes_back_and_other_sections_stay(tmp_path):
     path = tmp_path / "run.cexp"
     write_project(path, {"graphs": Section({"kept": 1})})
-    document = Document(edit=EDITS[0], role_settings=RoleSettings(seed=7))
+    document = Document(chain=Chain.through(*EDITS[0]), role_settings=RoleSettings(seed=7))
     write_document(path, document)
     back = read_document(path)
-    assert (back.edit, back.role_settings.seed) == (EDITS[0], 7)
+    assert (back.chain.edit, back.role_settings.seed) == (EDITS[0], 7)
     assert back.pair.is_same(document.pair)
     assert read_project(path)["graphs"].data == {"kept": 1}
 
@@ -64,7 +65,9 @@ def test_a_document_comes_back_and_other_sections_stay(tmp_path):
         (lambda data, tensors: data["roles"].update(width=3), "another network"),
         (lambda data, tensors: data["network"].update(task="chess"), "no task named 'chess'"),
         (lambda data, tensors: data["network"].pop("words"), "network.words"),
-        (lambda data, tensors: data.update(edit=[["fly"], ["run"]]), "“fly”, is unknown"),
+        (lambda data, tensors: data.update(chain=[["fly"]]), "“fly”, is unknown"),
+        (lambda data, tensors: data.update(chain=[["run"], [[["run"], [0, 99]]]]), "not exist"),
+        (lambda data, tensors: data.update(network=None), "no model"),
     ],
 )
 def test_a_damaged_section_is_refused(damage, words):

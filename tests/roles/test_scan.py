@@ -2,8 +2,8 @@ import hashlib
 
 import pytest
 
-from explorer.roles import scan
 from explorer.roles.task import WordError
+from explorer.roles.tasks import scan
 
 TASK = scan.task()
 

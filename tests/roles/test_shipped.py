@@ -8,9 +8,9 @@ import pytest
 
 from explorer.core.jobs import finish
 from explorer.roles import jobs
+from explorer.roles.chain import Chain
 from explorer.roles.document import shipped_pair
 from explorer.roles.examples import EXAMPLES
-from explorer.roles.findings import Findings
 from explorer.roles.role import score_mode
 from explorer.roles.scores import encode_all, exact_match
 from explorer.roles.settings import NetworkSettings, RoleSettings
@@ -25,9 +25,13 @@ def edit(original, edited):
     return Edit(tuple(original.split()), tuple(edited.split()))
 
 
+def examine(edit):
+    return finish(jobs.examine(PAIR, Chain.through(*edit))).findings
+
+
 @pytest.fixture(scope="module")
 def held_out():
-    return finish(encode_all(NETWORK.model, NETWORK.task, NETWORK.split.test))
+    return finish(encode_all(NETWORK.encode, NETWORK.task, NETWORK.split.test))
 
 
 def test_it_is_small_and_made_with_the_defaults():
@@ -52,7 +56,7 @@ def test_one_word_surgery():
     results = finish(jobs.operate(PAIR, one_word_edits(NETWORK, random.Random(0))))
     assert len(results) == 4182
     assert np.mean([it.output == it.expected for it in results]) >= 0.93
-    unedited = NETWORK.model.decode(np.stack([it.before for it in results[:300]]))
+    unedited = NETWORK.model.decode(np.stack([it.before for it in results[:300]]), ())
     assert np.mean([a == it.expected for a, it in zip(unedited, results, strict=False)]) < 0.05
 
 
@@ -60,17 +64,16 @@ def test_one_word_surgery():
 def test_an_example_is_a_sum_of_its_bindings_and_is_never_encoded(example, monkeypatch):
     read, encode = [], NETWORK.model.encode
     monkeypatch.setattr(NETWORK.model, "encode", lambda them: read.extend(them) or encode(them))
-    findings = Findings.of(PAIR, example.edit)
+    findings = examine(example.chain.edit)
     it, vectors = findings.surgery, findings.vectors
-    assert read == [example.edit.original]
+    assert set(read) == {example.chain.original}
     change = sum(vectors[it.new[i]] for i in it.added) - sum(vectors[it.old[i]] for i in it.removed)
     assert it.after == pytest.approx(it.before + change, abs=1e-4)
     assert it.output == it.expected
-    assert it.held_out
 
 
 def test_no_edit_changes_nothing():
-    findings = Findings.of(PAIR, edit("jump twice", "jump twice"))
+    findings = examine(edit("jump twice", "jump twice"))
     it = findings.surgery
     assert (it.removed, it.added, it.relative_change) == ((), (), 0)
     assert findings.verdict()[0] is None
@@ -84,7 +87,7 @@ def test_roles_do_not_depend_on_the_other_commands_in_a_batch():
 def test_links_hold_for_any_two_commands():
     choose = random.Random(1).choice
     for _ in range(40):
-        findings = Findings.of(PAIR, Edit(choose(NETWORK.split.test), choose(NETWORK.split.test)))
+        findings = examine(Edit(choose(NETWORK.split.test), choose(NETWORK.split.test)))
         it = findings.surgery
         assert len(it.old) - len(it.removed) == len(it.new) - len(it.added)
         for position in set(range(len(it.old))) - set(it.removed):

@@ -1,70 +1,72 @@
-"""One command: the line it is typed in, and its bindings."""
+"""One sequence: the line it is typed in, its bindings, and the menu that edits them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QMenu, QWidget
 
-from explorer.roles.task import Task, Tokens, WordError, swapped
+from explorer.roles.chain import Step, moved
+from explorer.roles.models import Pair
+from explorer.roles.task import Tokens, WordError, inserted, swapped
 from explorer.ui.roles.chips import ChipRow
-from explorer.ui.roles.drawing import Change
+from explorer.ui.roles.drawing import GUTTER, Change
 from explorer.ui.widgets.controls import label, leave_undo_to_window, tip
 from explorer.ui.widgets.notice import Notice
 
-GUTTER = 76
+_MOST_OFFERED = 24
 
 
-class CommandView(QWidget):
+class SequenceView(QWidget):
+    """With `encoded`, it takes only a sequence whose real encoding can be had."""
+
     typed = Signal(tuple)
-    swapped = Signal(tuple)
 
-    def __init__(self, title: str, help_text: str, change: Change) -> None:
+    def __init__(self, title: str, help_text: str, *, encoded: bool = False) -> None:
         super().__init__()
-        self.line = QLineEdit(placeholderText="Type a command and press Enter", maxLength=1000)
-        self.line.setAccessibleName(f"{title} command")
+        self.line = QLineEdit(placeholderText="Type a sequence and press Enter", maxLength=4000)
+        self.line.setAccessibleName(title)
         self.line.setToolTip(tip(help_text))
         leave_undo_to_window(self.line)
         self.line.editingFinished.connect(self._read)
-        self.row = ChipRow(change, tall=True)
-        self.row.clicked.connect(self._offer_swaps)
         self.refusal = Notice()
-        self.swaps = QMenu(self)
-        self._task: Task | None = None
-        self._words: Tokens = ()
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setHorizontalSpacing(0)
-        grid.setVerticalSpacing(4)
-        grid.setColumnMinimumWidth(0, GUTTER)
-        grid.addWidget(label(title, "heading", wrap=False), 0, 0)
-        grid.addWidget(self.line, 0, 1)
-        grid.addWidget(self.refusal, 1, 1)
-        grid.addWidget(self.row, 2, 1)
+        self.words: Tokens = ()
+        self._pair: Pair | None = None
+        self._encoded = encoded
+        self.grid = QGridLayout(self)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setHorizontalSpacing(0)
+        self.grid.setVerticalSpacing(4)
+        self.grid.setColumnMinimumWidth(0, GUTTER)
+        self.grid.addWidget(label(title, "heading", wrap=False), 0, 0)
+        self.grid.addWidget(self.line, 0, 1)
+        self.grid.addWidget(self.refusal, 1, 1)
 
-    def show_command(self, task: Task, words: Tokens) -> None:
-        """What is half typed stays, unless the command itself has changed."""
-        self._task = task
-        if words != self._words or not self.line.isModified():
-            self._words = words
-            self.swaps.close()
+    def show_words(self, pair: Pair, words: Tokens) -> None:
+        """What is half typed stays, unless the sequence itself has changed."""
+        self._pair = pair
+        if words != self.words or not self.line.isModified():
+            self.words = words
             self.line.setText(" ".join(words))
             self.refusal.hide()
 
-    def tab_stops(self) -> Sequence[QWidget]:
-        return [self.line, *self.row.chips.values()]
-
     def _read(self) -> None:
-        assert self._task is not None
+        if self._pair is None or tuple(self.line.text().split()) == self.words:
+            self.refusal.hide()
+            return
+        model = self._pair.network
         try:
-            words = self._task.parse(self.line.text())
+            words = model.task.parse(self.line.text())
         except WordError as error:
             self.refusal.refuse(str(error))
             self._select_word(error.position)
             return
+        if self._encoded and not model.knows(words):
+            self.refusal.refuse("The model's encodings do not include this sequence.")
+            return
         self.refusal.hide()
         self.line.setText(" ".join(words))
-        if words != self._words:
+        if words != self.words:
             self.typed.emit(words)
 
     def _select_word(self, position: int) -> None:
@@ -73,16 +75,73 @@ class CommandView(QWidget):
             rest = text.split(maxsplit=position)[-1]
             self.line.setSelection(len(text) - len(rest), len(rest.split()[0]))
 
-    def _offer_swaps(self, position: int) -> None:
-        if self._task is None or position >= len(self._words):
+
+class CommandView(SequenceView):
+    stepped = Signal(str, Step)
+    """The name of the gesture, and what it leads to."""
+
+    def __init__(self, title: str, help_text: str, change: Change) -> None:
+        super().__init__(title, help_text, encoded=change == "removed")
+        self.row = ChipRow(change, tall=True, hint="Click it to edit it, or drag it.")
+        self.row.clicked.connect(self._offer_edits)
+        self.swaps = QMenu(self)
+        self.submenus: dict[str, QMenu] = {}
+        self.grid.addWidget(self.row, 2, 1)
+
+    def show_words(self, pair: Pair, words: Tokens) -> None:
+        if words != self.words:
+            self.swaps.close()
+        super().show_words(pair, words)
+
+    def tab_stops(self) -> Sequence[QWidget]:
+        return [self.line, *self.row.chips.values()]
+
+    def _offer_edits(self, position: int) -> None:
+        if self._pair is None or position >= len(self.words):
             return
-        self.swaps.clear()
-        for word in self._task.swaps(self._words, position):
-            choose = partial(self.swapped.emit, swapped(self._words, position, word))
-            self.swaps.addAction(word.replace("&", "&&"), choose)
-        if self.swaps.isEmpty():
-            self.swaps.addAction("No other word fits here").setEnabled(False)
+        words, task, menu = self.words, self._pair.network.task, self.swaps
+        menu.clear()
+        while self.submenus:
+            self.submenus.popitem()[1].deleteLater()
+        swap, fitting = partial(swapped, words, position), task.swaps(words, position)
+        for word in fitting[: _MOST_OFFERED // 2]:
+            self._offer(menu, word, "Swap filler", Step(swap(word)))
+        menu.addSeparator()
+        self._offer_words("Replace with", "Swap filler", fitting, swap)
+        for title, gap in (("Add before", position), ("Add after", position + 1)):
+            put = partial(inserted, words, gap)
+            self._offer_words(title, "Add binding", task.insertions(words, gap), put)
+        for title, gap in (("Move left", position - 1), ("Move right", position + 2)):
+            if 0 <= gap <= len(words):
+                self._offer(menu, title, "Move binding", Step(moved(words, position, gap)))
+        if self._pair.roles:
+            roles, held = self._submenu("Move to role"), self._pair.roles.record.fillers
+            for role in sorted(held, key=lambda it: words[position] not in held[it]):
+                text = f"{role}" if words[position] in held[role] else f"{role} (unseen)"
+                self._offer(roles, text, "Move binding", Step(words, (position, role)))
+        if len(words) > 1:
+            rest = words[:position] + words[position + 1 :]
+            self._offer(menu, "Remove", "Remove binding", Step(rest))
         chip = self.row.chips[position]
         chip.setFocus(Qt.FocusReason.OtherFocusReason)
-        self.swaps.popup(chip.mapToGlobal(chip.rect().bottomLeft()))
-        self.swaps.setActiveAction(self.swaps.actions()[0])
+        menu.popup(chip.mapToGlobal(chip.rect().bottomLeft()))
+        menu.setActiveAction(menu.actions()[0] if fitting else menu.actions()[-1])
+
+    def _offer_words(
+        self, title: str, gesture: str, fitting: Tokens, put: Callable[[str], Tokens]
+    ) -> None:
+        """Those that give a sequence of the task come first."""
+        assert self._pair is not None
+        menu, known = self._submenu(title), self._pair.network.task.words[: 2 * _MOST_OFFERED]
+        for index, word in enumerate(list(dict.fromkeys(fitting + known))[:_MOST_OFFERED]):
+            if index == len(fitting):
+                menu.addSeparator()
+            self._offer(menu, word, gesture, Step(put(word)))
+
+    def _submenu(self, title: str) -> QMenu:
+        self.submenus[title] = menu = QMenu(title, self)
+        self.swaps.addMenu(menu)
+        return menu
+
+    def _offer(self, menu: QMenu, text: str, gesture: str, step: Step) -> None:
+        menu.addAction(text.replace("&", "&&"), partial(self.stepped.emit, gesture, step))

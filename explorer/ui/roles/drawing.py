@@ -13,8 +13,16 @@ from explorer.ui.widgets.colours import DARK, colours, faded
 Change = Literal["kept", "removed", "added"]
 SIGNS = {"kept": "", "removed": "− ", "added": "+ "}
 CENTRED = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+GUTTER = 76
 
 _LAP_GAP, _MOST_DRIFT = 0.024, 0.5  # in cells: a path drifts, so that its laps stay apart
+
+
+def short(action: str) -> str:
+    """SCAN's actions without their prefixes."""
+    return action[2:].removeprefix("TURN_") if action.startswith("I_") else action
 
 
 def change_colour(change: Change) -> QColor:

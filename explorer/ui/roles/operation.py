@@ -5,16 +5,21 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from explorer.roles.findings import Findings, Link
+from explorer.roles.models import Pair
 from explorer.roles.task import Edit
 from explorer.roles.tpr import bind
 from explorer.ui.roles.chips import ChipRow
 from explorer.ui.roles.command import CommandView
+from explorer.ui.roles.dragging import Dragging
+from explorer.ui.roles.page import Stage
 from explorer.ui.roles.views import EncodingView, PathView, TokenView
-from explorer.ui.widgets.controls import box, column, label, row
+from explorer.ui.widgets.controls import Segmented, box, column, label, resized, row, tip
 from explorer.ui.widgets.panels import Panel, Verdict, scrolling
+
+_MOST_WORDS = 26  # to drag from; a larger vocabulary is reached by typing and by the menus
 
 
 class Operation(QObject):
@@ -23,21 +28,39 @@ class Operation(QObject):
         self.findings: Findings | None = None
         self.link = Link()
         self._pinned = Link()
-        self.original = CommandView("Original", "The command that the network encodes.", "removed")
+        self.original = CommandView("Original", "The sequence that the model encodes.", "removed")
         self.edited = CommandView(
-            "Edited", "The command that the encoding is turned into. It is never encoded.", "added"
+            "Edited", "The sequence that the encoding is turned into.", "added"
         )
         self.encodings, self.tokens, self.paths = EncodingView(), TokenView(), PathView()
         self.removed, self.added = ChipRow("removed", tall=False), ChipRow("added", tall=False)
         self.verdict = Verdict()
         self.summary = label(look="muted")
-        self.placeholder = label(look="muted")
-        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.words = ChipRow("kept", tall=False, hint="Drag it onto a chip, or between two.")
+        self.words.setFont(resized(self.words.font(), 0.85))
+        self._words_title = label("Drag in", "muted", wrap=False)
+        self.edited.grid.addWidget(self._words_title, 3, 0)
+        self.edited.grid.addWidget(self.words, 3, 1)
+        self.dragging = Dragging(self, self.edited.row, lambda: self.edited.words)
+        for chips in (self.original.row, self.edited.row, self.words):
+            self.dragging.watch(chips)
+        self.mode = Segmented({"reassign": "Reassign roles", "hold": "Hold them fixed"})
+        self.mode.setToolTip(
+            tip("Whether ROLE reads the edited sequence afresh, or each place keeps its old role.")
+        )
+        self.share = QSlider(Qt.Orientation.Horizontal)
+        self.share.setRange(0, 100)
+        self.share.setSingleStep(5)
+        self.reset_share()
+        self.share.setAccessibleName("How much of the edit is applied")
+        self.share.setFixedWidth(150)
+        self._applied = label(look="muted", wrap=False)
+        self.rank, self.unedited_rank = label(look="figure"), label(look="figure")
         self.bindings = Panel(
             "Bindings changed",
             "A binding is a filler (a word) in a role. Surgery subtracts the old bindings' vectors "
             "from the encoding and adds the new ones. ROLE picks a word's role from the whole "
-            "command, so one swap can move other words to new roles.",
+            "sequence, so one swap can move other words to new roles.",
             self.removed,
             self.added,
             self.summary,
@@ -46,14 +69,20 @@ class Operation(QObject):
         actions = row(self.tokens, self.paths, spacing=10)
         actions.setStretch(0, 2)
         actions.setStretch(1, 1)
-        results = column(
-            label("Encoding", "heading"), self.encodings, label("Actions", "heading"), actions
+        self._actions = box(column(label("Output", "heading"), actions))
+        ranks = row(
+            column(self.rank, label("after the edit", "muted")),
+            column(self.unedited_rank, label("without it", "muted")),
         )
-        results.setStretch(1, 2)
-        results.setStretch(3, 4)
-        self._results = QStackedWidget()
-        self._results.addWidget(self.placeholder)
-        self._results.addWidget(box(results))
+        title = label("Rank of the edited sequence's true encoding, the nearest first", "heading")
+        self._ranks = box(column(title, ranks, None))
+        heading = label("Encoding", "heading", wrap=False)
+        controls = row(heading, None, self.mode, self._applied, self.share, spacing=10)
+        results = column(controls, self.encodings, self._actions, self._ranks)
+        for index, share in enumerate((0, 2, 4, 2)):
+            results.setStretch(index, share)
+        self._results = Stage(results)
+        self.placeholder = self._results.message
         whole = column(self.original, self.edited, self._results, spacing=9, margin=12)
         whole.setStretch(2, 1)
         self.picture = scrolling(whole)
@@ -73,12 +102,28 @@ class Operation(QObject):
             source.left.connect(lambda: self._light(self._pinned))
         self.verdict.clicked.connect(self._toggle_witness)
 
-    def show_waiting(self, edit: Edit, message: str) -> None:
-        """The commands' words, without roles, and why there is no more."""
+    def show_edit(self, pair: Pair, edit: Edit, hold: bool) -> None:
+        self.original.show_words(pair, edit.original)
+        self.edited.show_words(pair, edit.edited)
+        self.mode.set_value("hold" if hold else "reassign")
+        self._applied.setText(f"Apply {self.share.value():>3}%".replace("  ", " \u2007"))
+        words = pair.network.task.words
+        words = words if len(words) <= _MOST_WORDS else ()
+        if list(words) != [chip.word for chip in self.words.chips.values()]:
+            self.words.show_bindings(bind(words, [None] * len(words)), range(len(words)))
+        self._words_title.setVisible(bool(words))
+
+    def reset_share(self) -> None:
+        self.share.blockSignals(True)
+        self.share.setValue(100)
+        self.share.blockSignals(False)
+
+    def show_waiting(self, message: str) -> None:
+        """The sequences' words, without roles, and why there is no more."""
         self.findings = None
-        for view, words in zip((self.original, self.edited), edit, strict=True):
-            view.row.show_bindings(bind(words, "?" * len(words)), ())
-        self.placeholder.setText(message)
+        for view in (self.original, self.edited):
+            view.row.show_bindings(bind(view.words, "?" * len(view.words)), ())
+        self._results.say(message)
         self._refresh()
 
     def show_findings(self, findings: Findings) -> None:
@@ -86,21 +131,27 @@ class Operation(QObject):
         for chips in (self.original.row, self.removed):
             chips.show_bindings(surgery.old, surgery.removed)
         for chips in (self.edited.row, self.added):
-            chips.show_bindings(surgery.new, surgery.added)
+            chips.show_bindings(surgery.new, surgery.added, surgery.unseen)
         self.findings = findings
         self.verdict.set_verdict(*findings.verdict())
+        moved = f"The encoding moves by {surgery.relative_change:.0%} of its length."
+        unseen = ", ".join(str(surgery.new[position]) for position in surgery.unseen)
         self.summary.setText(
-            f"The encoding moves by {surgery.relative_change:.0%} of its length."
-            if surgery.removed or surgery.added
-            else "None."
+            (moved if surgery.removed or surgery.added else "None.")
+            + (f" Never seen in training: {unseen}." if unseen else "")
         )
         self.removed.setVisible(bool(surgery.removed))
         self.added.setVisible(bool(surgery.added))
         self.paths.setVisible(bool(findings.expected_path))
+        self._actions.setVisible(surgery.output is not None)
+        self._ranks.setVisible(surgery.output is None)
+        found = surgery.retrieval
+        self.rank.setText(f"{found.rank:,} of {found.candidates:,}" if found else "–")
+        self.unedited_rank.setText(f"{found.unedited_rank:,}" if found else "–")
+        self._results.reveal()
         self._refresh()
 
     def _refresh(self) -> None:
-        self._results.setCurrentIndex(self.findings is not None)
         for panel in (self.verdict, self.bindings):
             panel.setVisible(self.findings is not None)
         for first, second in pairwise([*self.original.tab_stops(), *self.edited.tab_stops()]):

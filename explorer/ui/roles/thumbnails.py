@@ -3,18 +3,27 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from explorer.roles import scan
 from explorer.roles.examples import EXAMPLES
-from explorer.ui.roles.drawing import CENTRED, Change, Grid, change_colour, paint_tile
+from explorer.roles.schemes import fixed
+from explorer.roles.task import Tokens
+from explorer.roles.tasks import scan
+from explorer.ui.roles.drawing import CENTRED, LEFT, Change, Grid, change_colour, paint_tile
+from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import resized
 
 _PADDING, _GAP, _HEIGHT = 8, 3, 20
+_MOST_WORDS = 6
 
 
 def paint(name: str, painter: QPainter, rect: QRectF) -> None:
-    original, edited = EXAMPLES[name].edit
+    original, edited = EXAMPLES[name].chain.edit
+    if EXAMPLES[name].view == "compare":
+        _paint_schemes(painter, rect, original)
+        return
+    if len(original) > _MOST_WORDS:  # the first clause alone
+        original, edited = original[:3], edited[:3]
     side = min(rect.height(), rect.width() * 0.26)
-    actions = scan.actions_of(edited)
+    actions = scan.actions_of(EXAMPLES[name].chain.edit.edited)
     path = scan.trace(actions)
     tall = min(rect.height(), 1.6 * side)
     grid = Grid(QRectF(rect.right() - side, rect.center().y() - tall / 2, side, tall), path)
@@ -41,4 +50,23 @@ def paint(name: str, painter: QPainter, rect: QRectF) -> None:
             paint_tile(painter, tile, None if kept else change_colour(change))
             painter.drawText(tile, CENTRED, word)
             left = tile.right() + _GAP
+    painter.restore()
+
+
+def _paint_schemes(painter: QPainter, rect: QRectF, words: Tokens) -> None:
+    """The words, and under them their roles in three schemes."""
+    lines = {"": words, **{it.__name__: it(words) for it in (fixed.ltr, fixed.bi, fixed.tree)}}
+    width, height = (rect.width() - 30) / len(words), min(rect.height() / len(lines), 24)
+    top = rect.center().y() - height * len(lines) / 2
+    painter.save()
+    painter.setFont(resized(painter.font(), min(0.85, width / 44)))
+    for line, (name, cells) in enumerate(lines.items()):
+        painter.setPen(colours().muted)
+        painter.drawText(QRectF(rect.left(), top + line * height, 30, height), LEFT, name)
+        for place, cell in enumerate(cells):
+            tile = QRectF(rect.left() + 30 + place * width, top + line * height, width, height)
+            paint_tile(
+                painter, tile.adjusted(1, 1, -1, -1), colours().nth(line - 1) if line else None
+            )
+            painter.drawText(tile, CENTRED, str(cell))
     painter.restore()

@@ -1,20 +1,21 @@
-"""The panels about the models: how to train them, and how good they are."""
+"""The panels about the models: how to make them, how their training went, and how good they are."""
 
-from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
 
-from explorer.core.errors import InputError
-from explorer.roles.models import Pair
-from explorer.training.settings import TrainingSettings
-from explorer.ui.widgets.controls import button, label, tip
-from explorer.ui.widgets.form import SettingsForm
-from explorer.ui.widgets.notice import Notice
+from explorer.core.settings import Settings
+from explorer.roles.models import Network, Pair
+from explorer.ui.roles.page import FoldedForm
+from explorer.ui.widgets.controls import Segmented, button, column, label, row, tip
 from explorer.ui.widgets.panels import Panel
 
-S = TypeVar("S", bound=TrainingSettings)
+if TYPE_CHECKING:
+    from explorer.ui.widgets.plots import CurvePlot
+
+S = TypeVar("S", bound=Settings)
 
 _MODES = {
     "continuous": "With ROLE's soft attention over the roles.",
@@ -23,72 +24,58 @@ _MODES = {
 }
 
 
-class TrainingPanel(Panel, Generic[S]):
-    """A form, whose rarer fields are folded away, and the button that starts the run."""
-
-    changed = Signal(TrainingSettings)
+class RunPanel(Panel, Generic[S]):
+    """A form, and the button that starts the run."""
 
     def __init__(
-        self,
-        title: str,
-        help_text: str,
-        settings: S,
-        usual: Sequence[str],
-        action: str,
-        start: Callable[[], object],
+        self, title: str, help_text: str, settings: S, usual: tuple[str, ...], action: str
     ) -> None:
-        rare = [name for name in type(settings).model_fields if name not in usual]
-        self.forms = SettingsForm(settings, usual), SettingsForm(settings, rare)
-        self.refusal = Notice()
-        self.more = button("More settings", self._unfold)
-        self.more.setFlat(True)
-        self.start_button = button(action, start, icon="play")
-        super().__init__(title, help_text, *self.forms, self.more, self.refusal, self.start_button)
-        self._shown = settings
-        self.forms[1].hide()
-        for form in self.forms:
-            form.edited.connect(self.accept)
-        self._usual = usual
+        self.form = FoldedForm(settings, usual)
+        self.start_button = button(action, lambda: None, icon="play")
+        super().__init__(title, help_text, self.form, self.start_button)
 
-    def show_settings(self, settings: S) -> None:
-        """What is half typed stays, unless the settings themselves have changed."""
-        if settings != self._shown:
-            self._shown = settings
-            self.refusal.hide()
-            for form in self.forms:
-                form.set_value(settings)
 
-    def accept(self) -> bool:
-        """Announce what the forms hold, or say what is wrong with it."""
-        try:
-            usual, rare = (form.value() for form in self.forms)
-        except InputError as error:
-            self.refusal.report(error)
-            return False
-        self.refusal.hide()
-        settings = rare.but(usual.model_dump(include=set(self._usual)))
-        if settings != self._shown:
-            self.changed.emit(settings)
-        return True
+class CurvesPane(QWidget):
+    """The finished runs' curves. Live ones are in the jobs dock."""
 
-    def _unfold(self) -> None:
-        folded = self.forms[1].isHidden()
-        self.forms[1].setVisible(folded)
-        self.more.setText("Fewer settings" if folded else "More settings")
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot: CurvePlot | None = None
+        self._pair: Pair | None = None
+        self.run = Segmented({"roles": "ROLE", "network": "Network"})
+        self.run.chosen.connect(lambda: self._pair and self.show_pair(self._pair))
+        self._column = column(row(self.run, None), margin=8)
+        self.setLayout(self._column)
+        self.setMinimumHeight(150)
+
+    def show_pair(self, pair: Pair) -> None:
+        self._pair = pair
+        if self.isHidden():
+            return
+        if self.plot is None:
+            from explorer.ui.widgets.plots import CurvePlot  # pyqtgraph is slow to import
+
+            self.plot = CurvePlot()
+            self._column.addWidget(self.plot, 1)
+        self.plot.set_curves(pair.curves(self.run.value()))
 
 
 class ScoresPanel(Panel):
-    def __init__(self) -> None:
+    def __init__(self, toggle_curves: Callable[[], object]) -> None:
+        self.curves_button = button("Show training curves", toggle_curves)
+        self.curves_button.setFlat(True)
         table = QGridLayout()
         table.setVerticalSpacing(3)
         table.setColumnStretch(0, 1)
         table.setHorizontalSpacing(14)
         super().__init__(
             "Held-out scores",
-            "Accuracy is how often the whole output is right, on commands kept out of training. "
+            "Accuracy is how often the whole output is right, on held-out sequences. "
             "For ROLE, the decoder gets the sum of the bindings in place of the real encoding. "
-            "R² is the share of the encodings' variance that this sum explains.",
+            "R² is the share of the encodings' variance that this sum explains. Among the curves, "
+            "R1 and R2 fall as each word takes a single role, and R3 as no role is used twice.",
             table,
+            self.curves_button,
         )
         right = Qt.AlignmentFlag.AlignRight
         table.addWidget(label("Accuracy", "muted", wrap=False), 0, 1, right)
@@ -103,7 +90,8 @@ class ScoresPanel(Panel):
                 table.addWidget(figure, line, place, right)
 
     def show_pair(self, pair: Pair) -> None:
-        self.figures["network"][0].setText(f"{pair.network.record.accuracy:.2%}")
+        own = pair.network.record.accuracy if isinstance(pair.network, Network) else None
+        self.figures["network"][0].setText("–" if own is None else f"{own:.2%}")
         scores = dict(pair.roles.record.scores) if pair.roles else {}
         for mode in _MODES:
             accuracy, r2 = self.figures[mode]

@@ -4,33 +4,36 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from explorer.roles.findings import Findings, Link
 from explorer.roles.vocabulary import Vectors
-from explorer.ui.roles.command import GUTTER
-from explorer.ui.roles.drawing import CENTRED, Grid, band_colour, paint_tile, round_pen
+from explorer.ui.roles.charts import Painted
+from explorer.ui.roles.drawing import (
+    CENTRED,
+    GUTTER,
+    LEFT,
+    Grid,
+    band_colour,
+    paint_tile,
+    round_pen,
+    short,
+)
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import resized, tip
 
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
-
-class FindingsView(QWidget):
+class FindingsView(Painted):
     """Paints findings, with what is linked lit, and says which action is pointed at."""
 
     pointed = Signal(int)
     left = Signal()
 
     def __init__(self, name: str, least_height: int) -> None:
-        super().__init__()
+        super().__init__(name, least_height)
         self.findings: Findings | None = None
         self.link = Link()
-        self.setAccessibleName(name)
         self.setMouseTracking(True)
-        self.setMinimumSize(120, least_height)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_findings(self, findings: Findings | None, link: Link) -> None:
         self.findings, self.link = findings, link
@@ -42,11 +45,9 @@ class FindingsView(QWidget):
     def action_at(self, point: QPointF, findings: Findings) -> int | None:
         return None
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         if self.findings:
-            with QPainter(self) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self.paint(painter, self.findings)
+            self.paint(painter, self.findings)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         step = self.action_at(event.position(), self.findings) if self.findings else None
@@ -85,7 +86,7 @@ class EncodingView(FindingsView):
         for index, (title, vector, colour) in enumerate(strips):
             strip = QRectF(GUTTER, index * height + 1, self.width() - GUTTER, height - 2)
             painter.setPen(theme.accent if binding and index == 3 else theme.muted)
-            painter.drawText(QRectF(0, strip.top(), GUTTER, strip.height()), _LEFT, title)
+            painter.drawText(QRectF(0, strip.top(), GUTTER, strip.height()), LEFT, title)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.window)
             painter.drawRoundedRect(strip, 4, 4)
@@ -120,7 +121,7 @@ class TokenView(FindingsView):
 
     def cells(self, findings: Findings) -> list[QRectF]:
         """For each step, the room of its two tokens."""
-        count = max(len(findings.surgery.output), len(findings.surgery.expected))
+        count = max(len(findings.surgery.output or ()), len(findings.surgery.expected or ()))
         scale = 1.1
         while True:
             columns = max(1, int((self.width() - GUTTER) / (self._WIDTH * scale)))
@@ -143,29 +144,28 @@ class TokenView(FindingsView):
         for step, cell in enumerate(self.cells(findings)):
             scale = cell.width() / self._WIDTH
             given, wanted = (
-                _short(tokens[step]) if step < len(tokens) else "–"
-                for tokens in (surgery.output, surgery.expected)
+                short(tokens[step]) if step < len(tokens) else "–"
+                for tokens in (surgery.output or (), surgery.expected or ())
             )
             for index, (title, token) in enumerate((("Decoded", given), ("Expected", wanted))):
                 half = cell.height() / 2
                 tile = QRectF(
                     cell.left() + 1, cell.top() + index * half + 1, cell.width() - 3, half - 2
                 )
-                wrong = index == 0 and given != wanted
+                wrong = index == 0 and given != wanted and surgery.expected is not None
                 if cell.left() == GUTTER:
                     painter.setFont(resized(self.font(), min(0.9, scale * 1.15)))
                     painter.setPen(theme.muted)
-                    painter.drawText(QRectF(0, tile.top(), GUTTER, half), _LEFT, title)
+                    painter.drawText(QRectF(0, tile.top(), GUTTER, half), LEFT, title)
                 paint_tile(painter, tile, theme.bad if wrong else None, step in self.link.actions)
                 font = resized(self.font(), 0.8 * scale, bold=index == 0)
                 font.setStrikeOut(wrong)
                 painter.setFont(font)
                 painter.setPen(theme.bad if wrong else theme.muted if index else theme.text)
-                painter.drawText(tile, CENTRED, token)
-
-
-def _short(token: str) -> str:
-    return token.removeprefix("I_").removeprefix("TURN_")
+                elide = painter.fontMetrics().elidedText
+                painter.drawText(
+                    tile, CENTRED, elide(token, Qt.TextElideMode.ElideRight, int(tile.width()))
+                )
 
 
 class PathView(FindingsView):
@@ -187,7 +187,7 @@ class PathView(FindingsView):
         return Grid(room, findings.decoded_path, findings.expected_path)
 
     def action_at(self, point: QPointF, findings: Findings) -> int | None:
-        strokes = self.grid(findings).strokes(findings.decoded_path, findings.surgery.output)
+        strokes = self.grid(findings).strokes(findings.decoded_path, findings.surgery.output or ())
         distance, step = min(
             (
                 ((stroke.boundingRect().center() - point).manhattanLength(), step)
@@ -201,8 +201,8 @@ class PathView(FindingsView):
         theme, surgery, grid = colours(), findings.surgery, self.grid(findings)
         paint_tile(painter, grid.rect, None)
         grid.paint_cells(painter)
-        grid.paint_band(painter, findings.expected_path, surgery.expected)
-        grid.paint_line(painter, findings.decoded_path, surgery.output, self.link.actions)
+        grid.paint_band(painter, findings.expected_path, surgery.expected or ())
+        grid.paint_line(painter, findings.decoded_path, surgery.output or (), self.link.actions)
         painter.setFont(resized(self.font(), 0.9))
         left, y = 6.0, self.height() - self._LEGEND / 2 + 1
         for title, pen in (
@@ -212,5 +212,5 @@ class PathView(FindingsView):
             painter.setPen(pen)
             painter.drawLine(QPointF(left, y), QPointF(left + 14, y))
             painter.setPen(theme.muted)
-            painter.drawText(QRectF(left + 23, y - 10, 100, 20), _LEFT, title)
+            painter.drawText(QRectF(left + 23, y - 10, 100, 20), LEFT, title)
             left += 42 + painter.fontMetrics().horizontalAdvance(title)

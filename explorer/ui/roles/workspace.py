@@ -1,104 +1,92 @@
-"""The Roles workspace: its document, and the gestures and jobs that change it."""
+"""The Roles workspace: the model on the left, one of six views of it, and its training."""
 
+import pkgutil
 from collections.abc import Callable
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import Any
 
-from explorer.core.errors import explain
-from explorer.core.jobs import Job, Progress
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from explorer.core.jobs import Job, as_job
+from explorer.core.plugins import registry
 from explorer.core.project import Section
 from explorer.core.runner import Lane
 from explorer.roles import jobs
 from explorer.roles.document import Document, shipped_pair
 from explorer.roles.examples import EXAMPLES
-from explorer.roles.models import Pair
-from explorer.roles.task import Edit, Tokens
-from explorer.ui.roles.operation import Operation
-from explorer.ui.roles.training import ScoresPanel, TrainingPanel
-from explorer.ui.widgets.controls import box, button, column, label
-from explorer.ui.widgets.history import History
-from explorer.ui.widgets.panels import Panel
-from explorer.ui.widgets.workspace import Host, Workspace
+from explorer.roles.models import Network, Pair
+from explorer.roles.own.model import OwnModel
+from explorer.roles.own.sentences import Sentences
+from explorer.roles.tasks.pairs import TaskChoice
+from explorer.ui.roles.inputs import Inputs
+from explorer.ui.roles.page import Desk, Page
+from explorer.ui.roles.surgery_page import SurgeryPage
+from explorer.ui.roles.training import CurvesPane, ScoresPanel
+from explorer.ui.widgets.controls import Segmented, box, column, row
+from explorer.ui.widgets.workspace import Host
 
-if TYPE_CHECKING:
-    from explorer.ui.widgets.plots import CurvePlot
+_PAGES = {
+    "surgery": ("Surgery", "surgery_page:SurgeryPage"),
+    "sweep": ("Sweep", "sweep_page:SweepPage"),
+    "compare": ("Compare", "compare_page:ComparePage"),
+    "role": ("ROLE", "role_page:RolePage"),
+    "rules": ("Rules", "rules_page:RulesPage"),
+    "construction": ("TPR steps", "construction_page:ConstructionPage"),
+}
 
 
-class RolesWorkspace(Workspace):
+class RolesWorkspace(Desk):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        document = Document()
-        self.history = History(self.undo_stack, document, self._redraw)
-        self.curves: CurvePlot | None = None
-        self._examined: tuple[Pair, Edit] | None = None
-
-        self.operation = operation = Operation(self)
-        operation.original.typed.connect(self._start_from)
-        operation.edited.typed.connect(lambda words: self._edit("Edit command", words))
-        for command in (operation.original, operation.edited):
-            command.swapped.connect(lambda words: self._edit("Swap filler", words))
-
-        self.network_panel = TrainingPanel(
-            "Network",
-            "A GRU encoder and decoder that turn commands into actions through a single vector. "
-            "Once it is trained, its roles are learned with the settings below.",
-            document.network_settings,
-            ("epochs", "noise", "seed", "device"),
-            "Train network and roles",
-            self.train_network,
-        )
-        self.roles_panel = TrainingPanel(
-            "Roles",
-            "ROLE learns which role each word takes, so that the sum of the bindings matches the "
-            "network's encoding. The network itself does not change.",
-            document.role_settings,
-            ("epochs", "roles", "seed", "device"),
-            "Learn roles only",
-            self.learn_roles,
-        )
-        self.network_panel.changed.connect(
-            lambda new: self._commit("Change settings", network_settings=new)
-        )
-        self.roles_panel.changed.connect(
-            lambda new: self._commit("Change settings", role_settings=new)
-        )
-        self.scores = ScoresPanel()
-        self.provenance = label()
-        self.shipped_button = button("Use the shipped models", self.use_shipped, icon="reset")
-        self.curves_button = button("Show training curves", self.toggle_curves)
-        self.curves_button.setFlat(True)
-        self.scores.body.addWidget(self.curves_button)
-        models = Panel(
-            "Models",
-            "The models in use are saved with the project, with their settings and seeds.",
-            self.provenance,
-            self.shipped_button,
-        )
-        self._timeline_layout = column(margin=8)
-        self._timeline = box(self._timeline_layout)
-        self._timeline.setMinimumHeight(110)
+        self.pages: dict[str, Page] = {}
+        """Each is built when it is first shown."""
+        self._sides: dict[str, QWidget] = {}
+        self._pictures, self._side = QStackedWidget(), column()
+        self.views = Segmented({name: title for name, (title, _) in _PAGES.items()})
+        self.views.chosen.connect(self.show_view)
+        self.page_wanted.connect(self.show_view)
+        self.curves = CurvesPane()
+        self.scores = ScoresPanel(self.toggle_curves)
+        self.inputs = inputs = Inputs(self)
+        inputs.network.start_button.clicked.connect(self.train_network)
+        inputs.roles.start_button.clicked.connect(self.learn_roles)
+        inputs.sentences.start_button.clicked.connect(self.encode_sentences)
+        inputs.shipped_button.clicked.connect(self.use_shipped)
+        inputs.task_chosen.connect(self.choose_task)
         self.arrange(
-            operation.picture,
-            inputs=[models, self.network_panel, self.roles_panel],
-            findings=[operation.verdict, operation.bindings, self.scores],
-            timeline=self._timeline,
+            self._pictures,
+            inputs=inputs.panels,
+            findings=[box(self._side)],
+            toolbar=box(row(self.views, None, margin=5), "bar"),
+            timeline=self.curves,
         )
-        self._timeline.hide()
+        self.curves.hide()
+        self.scores.setParent(self)
+        self.scores.hide()
+        surgery = self._page("surgery")
+        assert isinstance(surgery, SurgeryPage)
+        self.surgery, self.operation = surgery, surgery.operation
+        self._fill_menu()
 
-        self.add_action("Type a &Command", self._focus_command, "Ctrl+L")
-        self.add_action("&Clear the Edit", self._clear_edit, icon="reset")
-        self.add_action("&Start from the Edited Command", self._adopt_edit)
+    def _fill_menu(self) -> None:
+        for number, (name, (title, _)) in enumerate(_PAGES.items(), 1):
+            self.add_action(title, partial(self.show_view, name), f"Alt+{number}")
         self.menu.addSeparator()
+        self.add_action("Type a Se&quence", self._focus_command, "Ctrl+L")
+        self.add_action("&Clear the Edits", self.surgery.clear, icon="reset")
+        self.add_action("&Start from the Edited Sequence", self.surgery.adopt_edit)
+        self.add_action("E&xplain Roles", self._explain)
+        self.menu.addSeparator()
+        self.examples_menu = QMenu("Train an &Example", self)
+        for name in registry().tasks.entries:
+            self.examples_menu.addAction(name, partial(self.train_example, name))
         self._training_actions = (
+            self.menu.addMenu(self.examples_menu),
             self.add_action("&Train Network and Roles", self.train_network, "Ctrl+T", icon="play"),
             self.add_action("&Learn Roles Only", self.learn_roles, "Ctrl+Shift+T"),
         )
         self._shipped_action = self.add_action("&Use the Shipped Models", self.use_shipped)
         self.add_action("Show or Hide Training Cur&ves", self.toggle_curves)
-
-    @property
-    def document(self) -> Document:
-        return self.history.value
 
     # The shell's hooks
 
@@ -107,64 +95,113 @@ class RolesWorkspace(Workspace):
 
     def open_example(self, name: str) -> None:
         """On the user's own models if they can do it, and otherwise on the shipped ones."""
-        pair, edit = self.document.pair, EXAMPLES[name].edit
-        able = pair.roles and pair.network.record.task == shipped_pair().network.record.task
-        self._commit("Open example", pair=pair if able else shipped_pair(), edit=edit)
-        self._redraw()
+        pair, example = self.document.pair, EXAMPLES[name]
+        network = pair.network
+        able = pair.roles and isinstance(network, Network) and network.choice == TaskChoice()
+        document = self.document if able else self.document.with_pair(shipped_pair())
+        self.adopt("Open example", document.with_chain(example.chain))
+        self.show_view(example.view)
         if not able:
             self.notice.inform("This example uses the shipped models. Undo brings yours back.")
 
+    def open_content(self, content: OwnModel | TaskChoice | Sentences | Pair) -> None:
+        if isinstance(content, Sentences):
+            self.inputs.offer_sentences(content)
+            count = len(content.sequences)
+            self.notice.inform(
+                f"{content.name} has {count:,} sentences. Choose a model to encode them."
+            )
+        elif isinstance(content, TaskChoice):
+            self.adopt("Open pairs", self.document.with_task(content))
+            self.inputs.show_sentences(False)
+            self.notice.inform(
+                f"{content.name} has {len(content.task.outputs):,} different pairs.",
+                {"Train on them": self.train_network},
+            )
+        else:
+            pair = content if isinstance(content, Pair) else Pair(content)
+            self.views.set_value("surgery" if pair.roles else "compare")
+            self._use("Open model", pair)
+        self.show_view(self.views.value())
+
     def restore(self, section: Section) -> None:
-        self.history.reset(Document.from_section(section))
+        document = Document.from_section(section)
+        self.views.set_value("surgery" if document.pair.roles else "compare")
+        self.history.reset(document)
 
     def save(self) -> Section:
         return self.document.to_section()
 
-    # Gestures
+    # Views
 
-    def _commit(self, text: str, **changes: object) -> None:
-        document = replace(self.document, **changes)  # type: ignore[arg-type]
-        if document != self.document:
-            self.history.commit(text, document)
+    def _page(self, name: str) -> Page:
+        if name not in self.pages:
+            build = pkgutil.resolve_name(f"{__package__}.{_PAGES[name][1]}")
+            page = self.pages[name] = build(self, self.scores) if name == "role" else build(self)
+            self._pictures.addWidget(page.picture)
+            self._sides[name] = box(column(*page.side, spacing=14))
+            self._side.addWidget(self._sides[name])
+            self.scores.setVisible("role" in self.pages)
+        return self.pages[name]
 
-    def _start_from(self, words: Tokens) -> None:
-        self._commit("Type command", edit=Edit(words, words))
+    def show_view(self, name: str) -> Any:
+        self.views.set_value(name)
+        self.redraw()
+        return self.pages[name]
 
-    def _edit(self, text: str, words: Tokens) -> None:
-        self._commit(text, edit=Edit(self.document.edit.original, words))
+    def redraw(self) -> None:
+        pair, training, name = self.document.pair, self.running("training"), self.views.value()
+        self.inputs.refresh(training)
+        for action in self._training_actions:
+            action.setEnabled(not training)
+        self._shipped_action.setEnabled(not pair.is_same(shipped_pair()))
+        self.scores.show_pair(pair)
+        self.curves.show_pair(pair)
+        page = self._page(name)
+        self._pictures.setCurrentWidget(page.picture)
+        for each, side in self._sides.items():
+            side.setVisible(each == name)
+        page.refresh()
 
-    def _clear_edit(self) -> None:
-        self._edit("Clear edit", self.document.edit.original)
-
-    def _adopt_edit(self) -> None:
-        self._start_from(self.document.edit.edited)
+    def toggle_curves(self) -> None:
+        self.curves.setVisible(shown := self.curves.isHidden())
+        self.scores.curves_button.setText(f"{'Hide' if shown else 'Show'} training curves")
+        self.redraw()
 
     def _focus_command(self) -> None:
+        self.show_view("surgery")
         self.operation.original.line.setFocus()
         self.operation.original.line.selectAll()
+
+    def _explain(self) -> None:
+        self.show_view("rules").explain()
+
+    # Models
 
     def use_shipped(self) -> None:
         self._use("Use shipped models", shipped_pair())
 
     def _use(self, text: str, pair: Pair) -> None:
-        self.history.commit(text, self.document.with_pair(pair))
+        self.adopt(text, self.document.with_pair(pair))
 
-    def toggle_curves(self) -> None:
-        if self.curves is None:
-            from explorer.ui.widgets.plots import CurvePlot  # pyqtgraph is slow to import
+    def choose_task(self, choice: TaskChoice, then: Callable[[], object] = lambda: None) -> None:
+        def take(_: object) -> None:
+            self.adopt("Choose task", self.document.with_task(choice))
+            then()
 
-            self.curves = CurvePlot()
-            self._timeline_layout.addWidget(self.curves)
-        shown = self._timeline.isHidden()
-        self._timeline.setVisible(shown)
-        self.curves_button.setText(f"{'Hide' if shown else 'Show'} training curves")
-        self._redraw()
+        # Generating a task takes long enough to be felt.
+        self.start(
+            Lane.QUICK, as_job, lambda: choice.task, key="task", done=take, ended=self.redraw
+        )
 
-    # Training
+    def train_example(self, name: str) -> None:
+        self.choose_task(TaskChoice(name=name), self.train_network)
 
     def train_network(self) -> None:
-        if self.network_panel.accept() and self.roles_panel.accept():
-            task, settings = self.document.pair.network.record.task, self.document.network_settings
+        if self.running("task") or self.running("training"):
+            return
+        if self.inputs.network.form.accept() and self.inputs.roles.form.accept():
+            task, settings = self.document.task, self.document.network_settings
             self._train("Network", self._network_trained, jobs.train_network, task, settings)
 
     def _network_trained(self, pair: Pair) -> None:
@@ -172,14 +209,21 @@ class RolesWorkspace(Workspace):
         self._learn()
 
     def learn_roles(self) -> None:
-        if self.roles_panel.accept():
+        if self.inputs.roles.form.accept():
             self._learn()
 
     def _learn(self) -> None:
         network, settings = self.document.pair.network, self.document.role_settings
-        self._train(
-            "ROLE", lambda pair: self._use("Learn roles", pair), jobs.learn_roles, network, settings
-        )
+        self._train("ROLE", partial(self._use, "Learn roles"), jobs.learn_roles, network, settings)
+
+    def encode_sentences(self) -> None:
+        def encoded(pair: Pair) -> None:
+            self.views.set_value("compare")
+            self._use("Encode sentences", pair)
+
+        if self.inputs.sentences.form.accept():
+            source, settings = self.inputs.sentence_source(), self.document.sentence_settings
+            self._train("Sentence encoder", encoded, jobs.encode_sentences, source, settings)
 
     def _train(
         self,
@@ -196,71 +240,6 @@ class RolesWorkspace(Workspace):
             key="training",
             title=title,
             done=done,
-            ended=self._redraw,
+            ended=self.redraw,
         )
-        self._redraw()
-
-    # Drawing
-
-    def _redraw(self) -> None:
-        document, training = self.document, self.running("training")
-        pair, edit = document.pair, document.edit
-        self.operation.original.show_command(pair.network.task, edit.original)
-        self.operation.edited.show_command(pair.network.task, edit.edited)
-        self.network_panel.show_settings(document.network_settings)
-        self.roles_panel.show_settings(document.role_settings)
-        starters = self.network_panel.start_button, self.roles_panel.start_button
-        for control in (*starters, *self._training_actions):
-            control.setEnabled(not training)
-        shipped = pair.is_same(shipped_pair())
-        self.provenance.setText(_provenance(pair, shipped))
-        self.shipped_button.setVisible(not shipped)
-        self._shipped_action.setEnabled(not shipped)
-        self.scores.show_pair(pair)
-        if self.curves is not None:
-            self.curves.set_curves(pair.curves())
-
-        if pair.roles is None:
-            self.cancel("surgery")
-            self._examined = None
-            self.operation.show_waiting(
-                edit,
-                "ROLE is learning this network's roles. The operation appears when it is done."
-                if training
-                else "This network has no roles yet. Press “Learn roles only”.",
-            )
-        elif (pair, edit) != self._examined:
-            self._examined = pair, edit
-            self._examine(pair, edit)
-
-    def _examine(self, pair: Pair, edit: Edit) -> None:
-        def wait(progress: Progress) -> None:
-            self.operation.show_waiting(edit, f"{progress.message}…")
-
-        self.start(
-            Lane.QUICK,
-            jobs.examine,
-            pair,
-            edit,
-            key="surgery",
-            done=self.operation.show_findings,
-            progressed=wait,
-            failed=lambda error: self._failed(edit, error),
-        )
-
-    def _failed(self, edit: Edit, error: BaseException) -> None:
-        self.operation.show_waiting(edit, f"These models cannot be run: {explain(error)}")
-        self.notice.report(error)
-
-
-def _provenance(pair: Pair, shipped: bool) -> str:
-    if shipped:
-        return "The shipped SCAN network and its roles."
-    ours = pair.network.record == shipped_pair().network.record
-    network = (
-        "The shipped network"
-        if ours
-        else f"Your network (seed {pair.network.record.settings.seed})"
-    )
-    roles = f"your roles (seed {pair.roles.record.settings.seed})" if pair.roles else "no roles yet"
-    return f"{network}, with {roles}."
+        self.redraw()

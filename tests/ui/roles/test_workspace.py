@@ -12,25 +12,6 @@ from explorer.roles.models import Pair, Roles
 LEFT = Qt.MouseButton.LeftButton
 
 
-@pytest.fixture
-def roles(window, settle):
-    workspace = window.show_page("roles")
-    settle()
-    return workspace
-
-
-@pytest.fixture
-def enter(qtbot, settle):
-    def type_in(line, text):
-        line.setFocus()
-        line.selectAll()
-        qtbot.keyClicks(line, text)
-        qtbot.keyClick(line, Qt.Key.Key_Return)
-        settle()
-
-    return type_in
-
-
 def fillers(row):
     return [chip.text().split(":")[0] for chip in row.chips.values()]
 
@@ -41,9 +22,9 @@ def test_an_example_opens_on_a_result(window, qtbot, settle, name):
     assert not card.grab().isNull()
     qtbot.mouseClick(card, LEFT)
     settle()
-    operation = window.project.workspaces["roles"].operation
-    assert operation.edited.line.text() == EXAMPLES[name].edited
-    assert operation.verdict.holds
+    roles = window.project.workspaces["roles"]
+    assert roles.pages[EXAMPLES[name].view].side[0].holds
+    assert roles.document.chain == EXAMPLES[name].chain
     assert not window.project.modified
 
 
@@ -55,7 +36,7 @@ def test_type_swap_and_undo(roles, qtbot, settle, enter):
 
     qtbot.mouseClick(operation.edited.row.chips[0], LEFT)
     menu = operation.edited.swaps
-    assert [action.text() for action in menu.actions()] == ["look", "run", "walk"]
+    assert [action.text() for action in menu.actions()[:3]] == ["look", "run", "walk"]
     qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.actions()[1]).center())
     settle()
     assert (fillers(operation.removed)[0], fillers(operation.added)[0]) == ("− jump", "+ run")
@@ -127,22 +108,17 @@ def test_a_failed_edit_says_where(window, qtbot, settle, tmp_path):
 
 
 def test_train_save_reopen_and_go_back(window, roles, qtbot, settle, tmp_path):
-    for panel in (roles.network_panel, roles.roles_panel):
-        for form, name, value in (
-            (0, "epochs", 1),
-            (0, "seed", 9),
-            (1, "hidden_size", 8),
-            (1, "batch_size", 512),
-        ):
-            panel.forms[form].editor(name).setValue(value)
-    qtbot.mouseClick(roles.network_panel.start_button, LEFT)
+    for panel in (roles.inputs.network, roles.inputs.roles):
+        for name, value in {"epochs": 1, "seed": 9, "hidden_size": 8, "batch_size": 512}.items():
+            panel.form.editor(name).setValue(value)
+    qtbot.mouseClick(roles.inputs.network.start_button, LEFT)
     (ticket,) = window.jobs.active
-    assert not roles.roles_panel.start_button.isEnabled()
+    assert not roles.inputs.roles.start_button.isEnabled()
     qtbot.waitUntil(lambda: not roles.running("training"), timeout=60_000)
     settle()
     assert set(ticket.curves) == {"Loss", "Validation accuracy"}
     trained = roles.document.pair
-    assert roles.provenance.text() == "Your network (seed 9), with your roles (seed 9)."
+    assert roles.inputs.provenance.text().startswith("Your GRU on scan (seed 9,")
     assert len(roles.operation.findings.surgery.before) == 8
 
     window.project.save(tmp_path / "mine.cexp", "roles")
@@ -150,10 +126,12 @@ def test_train_save_reopen_and_go_back(window, roles, qtbot, settle, tmp_path):
     settle()
     reopened = window.project.workspaces["roles"]
     assert reopened.document.pair.is_same(trained)
-    assert reopened.network_panel.forms[0].editor("seed").value() == 9
-    qtbot.mouseClick(reopened.curves_button, LEFT)
-    assert len(reopened.curves.plots) == 4
-    qtbot.mouseClick(reopened.shipped_button, LEFT)
+    assert reopened.inputs.network.form.editor("seed").value() == 9
+    reopened.show_view("role")
+    qtbot.mouseClick(reopened.scores.curves_button, LEFT)
+    assert list(reopened.curves.plot.plots) == ["Loss", "R1", "R2", "R3", "Accuracy"]
+    reopened.show_view("surgery")
+    qtbot.mouseClick(reopened.inputs.shipped_button, LEFT)
     settle()
     assert reopened.operation.verdict.holds
     reopened.undo_stack.undo()
@@ -162,16 +140,16 @@ def test_train_save_reopen_and_go_back(window, roles, qtbot, settle, tmp_path):
 
 def test_cancelling_keeps_the_models(window, roles, qtbot):
     before = roles.document
-    qtbot.mouseClick(roles.roles_panel.start_button, LEFT)
+    qtbot.mouseClick(roles.inputs.roles.start_button, LEFT)
     qtbot.mouseClick(window.jobs_dock.rows[0].cancel_button, LEFT)
     assert roles.document is before
-    assert roles.roles_panel.start_button.isEnabled()
+    assert roles.inputs.roles.start_button.isEnabled()
 
 
 def test_bad_settings_start_nothing(roles, qtbot, enter):
-    enter(roles.network_panel.forms[0].editor("noise"), "loud")
-    qtbot.mouseClick(roles.network_panel.start_button, LEFT)
-    assert "noise" in roles.network_panel.refusal.text()
+    enter(roles.inputs.network.form.editor("noise"), "loud")
+    qtbot.mouseClick(roles.inputs.network.start_button, LEFT)
+    assert "noise" in roles.inputs.network.form.refusal.text()
     assert not roles.running("training")
 
 

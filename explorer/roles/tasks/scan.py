@@ -1,9 +1,20 @@
 """SCAN (Lake and Baroni, 2018): commands such as "jump left twice", and the actions they mean."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
-from explorer.roles.task import Pose, Task, Tokens, WordError, check_words, either
+from explorer.roles.task import (
+    Pose,
+    Split,
+    Task,
+    Tokens,
+    WordError,
+    check_words,
+    either,
+    with_validation,
+)
 
 VERBS = ("walk", "look", "run", "jump", "turn")
 MODIFIERS = ("opposite", "around")
@@ -32,7 +43,58 @@ def task() -> Task:
         commands[*first, "and", *second] = early + late
         commands[*first, "after", *second] = late + early
     # Lone clauses are one command in 200, and the first thing that a person types.
-    return Task(commands, parse, sources_of, trace, lambda words: 20 if words in clauses else 1)
+    return Task(
+        commands,
+        parse,
+        sources_of,
+        trace,
+        lambda words: 20 if words in clauses else 1,
+        solve=commands.get,
+        classes=CLASS_OF,
+        connectives=CONNECTIVES,
+    )
+
+
+@cache
+def length_task() -> Task:
+    return _holding_out(lambda words: len(task().outputs[words]) > 22)
+
+
+@cache
+def add_jump_task() -> Task:
+    return _adding("jump", 1_467)
+
+
+@cache
+def add_turn_left_task() -> Task:
+    return _adding("turn left", 2_189)
+
+
+@cache
+def around_right_task() -> Task:
+    kept = {a: b for a, b in task().outputs.items() if "turn around right" not in " ".join(a)}
+    return replace(_holding_out(lambda words: "around right" in " ".join(words)), outputs=kept)
+
+
+def _adding(phrase: str, times: int) -> Task:
+    """Training sees `phrase` only alone, but `times` an epoch."""
+    alone = tuple(phrase.split())
+
+    def divide(shuffled: list[Tokens]) -> Split:
+        shuffled.remove(alone)
+        split = _divided(shuffled, lambda words: phrase in " ".join(words))
+        return split._replace(train=[*split.train, alone])
+
+    return replace(task(), divide=divide, repeats=lambda words: times if words == alone else 1)
+
+
+def _holding_out(tested: Callable[[Tokens], bool]) -> Task:
+    return replace(task(), divide=lambda order: _divided(order, tested), repeats=lambda words: 1)
+
+
+def _divided(commands: list[Tokens], tested: Callable[[Tokens], bool]) -> Split:
+    rest = [words for words in commands if not tested(words)]
+    return with_validation(rest, list(filter(tested, commands)))
 
 
 def actions_of(command: Tokens) -> Tokens:

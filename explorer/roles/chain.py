@@ -1,0 +1,70 @@
+"""Edits that follow one another, and the bindings that each leaves."""
+
+from collections.abc import Hashable, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from explorer.roles.task import Edit, Tokens
+from explorer.roles.tpr import Bindings, bind
+
+
+class Step(NamedTuple):
+    words: Tokens
+    pin: tuple[int, int] | None = None
+    """A position, and the role that the user moved its filler to."""
+
+
+class Chain(NamedTuple):
+    original: Tokens
+    steps: tuple[Step, ...] = ()
+    hold: bool = False
+    """Whether roles are held fixed. Otherwise ROLE assigns them afresh at each step."""
+
+    @classmethod
+    def through(cls, original: Tokens, *edited: Tokens, hold: bool = False) -> "Chain":
+        return cls(original, tuple(map(Step, edited)), hold)
+
+    @property
+    def sequences(self) -> list[Tokens]:
+        return [self.original, *(step.words for step in self.steps)]
+
+    @property
+    def edit(self) -> Edit:
+        return Edit(self.original, self.sequences[-1])
+
+    def then(self, step: Step, after: int) -> "Chain":
+        """`step` in place of all but the first `after` steps."""
+        return self._replace(steps=(*self.steps[:after], step))
+
+    def bindings(self, assigned: Sequence[Bindings]) -> list[Bindings]:
+        """At the start and after each step, given what ROLE assigns to `sequences`."""
+        states = [assigned[0]]
+        for step, fresh in zip(self.steps, assigned[1:], strict=True):
+            roles = held_roles(states[-1], fresh) if self.hold or step.pin else _roles(fresh)
+            if step.pin:
+                roles[step.pin[0]] = step.pin[1]
+            states.append(bind(step.words, roles))
+        return states
+
+
+def held_roles(old: Bindings, fresh: Bindings) -> list[Hashable]:
+    """Each place keeps its role, whatever fills it. Only a new place takes ROLE's choice."""
+    if len(old) == len(fresh):
+        return _roles(old)
+    roles = _roles(fresh)
+    words = [binding.filler for binding in old], [binding.filler for binding in fresh]
+    for _, a, b, c, d in SequenceMatcher(None, *words, autojunk=False).get_opcodes():
+        if b - a == d - c:
+            roles[c:d] = _roles(old[a:b])
+    return roles
+
+
+def _roles(bindings: Bindings) -> list[Hashable]:
+    return [binding.role for binding in bindings]
+
+
+def moved(words: Tokens, position: int, gap: int) -> Tokens:
+    """The word at `position` put into the gap before the word at `gap`."""
+    rest = [*words[:position], *words[position + 1 :]]
+    rest.insert(gap - (gap > position), words[position])
+    return tuple(rest)

@@ -1,0 +1,80 @@
+"""Sentences for a sentence encoder: the user's, with or without brackets, or generated ones."""
+
+import re
+from collections.abc import Iterable
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from explorer.core.errors import InputError, about
+from explorer.core.text import read_text
+from explorer.roles.task import Tokens, check_enough
+
+_TOKEN = re.compile(r"\w+(?:[-'’.,]\w+)*|\S")
+_OPEN, _CLOSE = "([", ")]"
+
+
+class Sentences(NamedTuple):
+    name: str
+    sequences: list[Tokens]
+    trees: list[Tokens] | None
+    """Each word's path from the root, if every sentence is bracketed."""
+
+
+def read_sentences(path: Path) -> Sentences:
+    with about(path):
+        return parse_sentences(path.name, numbered_lines(read_text(path)))
+
+
+def numbered_lines(text: str) -> list[tuple[int, str]]:
+    """Without blank lines, comments and a one-word header."""
+    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
+    lines = [(number, line) for number, line in lines if line and not line.startswith("# ")]
+    headed = lines and re.fullmatch(r"(sequence|sentence|text)s?", lines[0][1], re.IGNORECASE)
+    return lines[bool(headed) :]
+
+
+def parse_sentences(name: str, lines: Iterable[tuple[int, str]]) -> Sentences:
+    numbers = {tuple(_TOKEN.findall(line)): number for number, line in lines}
+    check_enough(len(numbers))
+    if not all(tokens[0] in _OPEN and tokens[-1] in _CLOSE for tokens in numbers):
+        return Sentences(name, list(numbers), None)
+    trees = dict(_unbracket(tokens, number) for tokens, number in numbers.items())
+    return Sentences(name, list(trees), list(trees.values()))
+
+
+def _unbracket(tokens: Tokens, line: int) -> tuple[Tokens, Tokens]:
+    """A path lists which child leads to the word at each level, such as "2.1"."""
+    words, paths, children = [], [], [0]
+    for token in tokens:
+        if token in _CLOSE:
+            children.pop()
+            if not children:
+                raise InputError(f"line {line}: a bracket is closed that was never opened")
+            continue
+        children[-1] += 1
+        if token in _OPEN:
+            children.append(0)
+        else:
+            words.append(token)
+            paths.append(".".join(map(str, children[1:])) or "0")
+    if len(children) > 1 or not words:
+        cause = "a bracket is never closed" if words else "the brackets hold no word"
+        raise InputError(f"line {line}: {cause}")
+    return tuple(words), tuple(paths)
+
+
+def as_text(tokens: Tokens) -> str:
+    """What the encoder reads: closing punctuation goes back on its word."""
+    return re.sub(r" (?=[.,;:!?)\]])", "", " ".join(tokens))
+
+
+def generated() -> Sentences:
+    """Who did what to whom, active and passive: only structure tells many of them apart."""
+    nouns = ("dog", "cat", "teacher", "doctor", "child", "horse")
+    phrases = [f"[the [{kind} {noun}]]" for kind, noun in product(("old", "happy"), nouns)]
+    phrases += [f"[the {noun}]" for noun in nouns]
+    verbs = ("chased", "followed", "helped", "watched")
+    forms = ("[{} [{} {}]]", "[{} [was [{} [by {}]]]]")
+    lines = (form.format(*parts) for form in forms for parts in product(phrases, verbs, phrases))
+    return parse_sentences("generated sentences", enumerate(lines, 1))

@@ -1,0 +1,95 @@
+"""The whole method on one model, for scripts and notebooks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import finish
+from explorer.roles import jobs
+from explorer.roles.document import Document, write_document
+from explorer.roles.edits import parse_edit
+from explorer.roles.models import Pair
+from explorer.roles.own.files import tokenised
+from explorer.roles.own.model import checked_vectors, own_model
+from explorer.roles.schemes import compare
+from explorer.roles.schemes.choice import GIVEN
+from explorer.roles.settings import FitSettings
+from explorer.roles.task import Tokens
+from explorer.roles.vocabulary import Vectors, in_chunks
+
+
+class RoleStudy:
+    """Your own encoder, on `sequences`: strings with spaces between their tokens.
+
+    `encode` is a function from a list of such strings to an array (N, width), or that array
+    itself. `decode` turns an array back into strings; what it makes of the true encodings counts
+    as right. `roles` has one string of roles for each sequence, and becomes the scheme "given".
+    """
+
+    def __init__(
+        self,
+        sequences: Sequence[str],
+        encode: Callable[[list[str]], ArrayLike] | ArrayLike,
+        decode: Callable[[Any], Sequence[str]] | None = None,
+        *,
+        roles: Sequence[str] | None = None,
+        name: str = "Your model",
+    ) -> None:
+        def encoder(some: Sequence[Tokens]) -> Vectors:
+            assert callable(encode)
+            return checked_vectors(_array(encode([" ".join(each) for each in some])), len(some))
+
+        def decoder(vectors: Vectors, lengths: Sequence[int]) -> list[Tokens]:
+            assert decode is not None
+            outputs = list(decode(vectors.copy()))
+            if len(outputs) != len(vectors) or not all(isinstance(it, str) for it in outputs):
+                raise InputError(f"decode must give one string for each of {len(vectors)} rows")
+            return tokenised(outputs)
+
+        tokens, encodings = tokenised(sequences), encode
+        if callable(encode):
+            chunks = finish(in_chunks(lambda rows: encoder(tokens[rows]), len(tokens)))
+            encodings = np.concatenate(chunks or [np.empty((0, 1), np.float32)])
+        given = {} if roles is None else {GIVEN: tokenised(roles)}
+        model = own_model(name, tokens, _array(encodings), given)
+        if callable(encode):
+            model = replace(model, encode_new=encoder)
+        if decode:
+            vectors = model.rows.vectors
+            decoded = finish(in_chunks(lambda rows: decoder(vectors[rows], ()), len(vectors)))
+            rows = model.rows._replace(outputs=[each for chunk in decoded for each in chunk])
+            model = replace(model, rows=rows, decode=decoder)
+        self._document = Document().with_pair(Pair(model))
+
+    def compare(self, **settings: Any) -> dict[str, dict[str, Any]]:
+        """For each scheme that suits the sequences, what `roles fit --json` prints."""
+        job = compare.compare(self._document.pair, (), FitSettings.checked(settings))
+        return {record["scheme"]: record for record in finish(job).table()}
+
+    def learn(self, **settings: Any) -> dict[str, dict[str, Any]]:
+        """Train ROLE, and return what `roles learn --json` prints."""
+        chosen = self._document.role_settings.but(settings)
+        pair = finish(jobs.learn_roles(self._document.pair.network, chosen))
+        self._document = replace(self._document, pair=pair, role_settings=chosen)
+        return pair.learned().record.scores.model_dump()
+
+    def surgery(self, original: str, edited: str, *, hold_roles: bool = False) -> dict[str, Any]:
+        """After `learn`: what `roles surgery --json` prints."""
+        pair = self._document.pair
+        edit = parse_edit(pair.network.task, original, edited)
+        return finish(jobs.operate(pair, [edit], hold_roles))[0].record()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As a project for the window. It holds the encodings and the roles, but no functions."""
+        write_document(Path(path), self._document)
+
+
+def _array(values: Any) -> Any:
+    """A torch tensor may need a gradient or be on a GPU."""
+    return values.detach().float().cpu().numpy() if hasattr(values, "detach") else values

@@ -1,0 +1,78 @@
+"""The schemes that a model can be fitted with, and each one's bindings."""
+
+import inspect
+from collections.abc import Callable, Sequence
+
+from explorer.core.errors import ExplorerError, InputError
+from explorer.core.jobs import Job
+from explorer.core.plugins import registry
+from explorer.roles.models import Pair
+from explorer.roles.own.model import OwnModel
+from explorer.roles.schemes.features import FeatureScheme
+from explorer.roles.schemes.fixed import Assigned, UnsuitedError
+from explorer.roles.scores import Encodings
+from explorer.roles.task import Tokens
+from explorer.roles.tasks.scan import CONNECTIVES
+from explorer.roles.tpr import Bound
+from explorer.roles.vocabulary import in_chunks
+
+LEARNED, GIVEN = "learned", "given"
+Scheme = Callable[[Tokens], Assigned]
+OwnSchemes = Sequence[FeatureScheme]
+
+
+def scheme_names(pair: Pair, own: OwnSchemes = ()) -> list[str]:
+    model = pair.network
+    given = model.rows.given if isinstance(model, OwnModel) else ()
+    names = [*registry().role_schemes.entries, *given, *(scheme.name for scheme in own), LEARNED]
+    return list(dict.fromkeys(names))
+
+
+def scheme_named(name: str, own: OwnSchemes) -> Scheme:
+    mine = [scheme for scheme in own if scheme.name == name]
+    return mine[0] if mine else registry().role_schemes[name].load()
+
+
+def describe(name: str, own: OwnSchemes) -> str:
+    if name in (LEARNED, GIVEN):
+        return "The roles that ROLE found, snapped." if name == LEARNED else "The file's own roles."
+    scheme = scheme_named(name, own)
+    if isinstance(scheme, FeatureScheme):
+        return f"Your scheme: {', '.join(scheme.features)}."
+    return (inspect.getdoc(scheme) or "From a plugin.").split("\n")[0]
+
+
+def bindings_of(pair: Pair, name: str, own: OwnSchemes, part: Encodings) -> Job[Bound]:
+    sequences = part.sequences
+    if name in part.given:
+        return [
+            tuple(zip(*both, strict=True)) for both in zip(sequences, part.given[name], strict=True)
+        ]
+    if name == LEARNED:
+        from explorer.roles.role import assign_all
+
+        return (yield from assign_all(pair.learned().model, sequences))
+    if name == GIVEN:
+        raise UnsuitedError("these sequences came without roles")
+    if name == "clause" and set(CONNECTIVES).isdisjoint(pair.network.task.words):
+        raise UnsuitedError("clause roles need sequences with “and” or “after”")
+    scheme = scheme_named(name, own)
+    chunks = yield from in_chunks(lambda rows: _bind(name, scheme, sequences[rows]), len(sequences))
+    return [bindings for chunk in chunks for bindings in chunk]
+
+
+def _bind(name: str, scheme: Scheme, sequences: Sequence[Tokens]) -> Bound:
+    """A plugin's scheme may be at fault in any way, and is then named."""
+    bound = []
+    for tokens in sequences:
+        try:
+            roles = tuple(scheme(tokens))
+            if len(roles) != len(tokens):
+                raise ValueError(f"it gives {len(roles)} roles for {len(tokens)} tokens")
+            hash(roles)
+        except ExplorerError:
+            raise
+        except Exception as error:
+            raise InputError(f"the scheme {name} fails on “{' '.join(tokens)}”: {error}") from error
+        bound.append(tuple(zip(tokens, roles, strict=True)))
+    return bound

@@ -1,0 +1,228 @@
+"""How well each role scheme explains a model's encodings, on held-out sequences."""
+
+import random
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar, cast
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import Job, Progress
+from explorer.roles.models import Network, Pair
+from explorer.roles.own.model import OwnModel
+from explorer.roles.schemes.choice import LEARNED, OwnSchemes, bindings_of, scheme_names
+from explorer.roles.schemes.fixed import UnsuitedError
+from explorer.roles.schemes.published import PUBLISHED
+from explorer.roles.scores import Parts, Score, score
+from explorer.roles.settings import FitSettings
+from explorer.roles.tpr import Binding, Bindings, Bound, Factors, fit_tables
+from explorer.training.device import load_torch
+
+T = TypeVar("T")
+
+_WITHHELD = 8  # bindings, at the most
+_MANY_UNSEEN = 0.1
+
+
+class Fit(NamedTuple):
+    scheme: str
+    score: Score | None = None
+    control: float | None = None
+    """The closed form's R² on the same model before training."""
+    unseen: float | None = None
+    """The share of the scored sequences that have a binding which the fit knows nothing of."""
+    published: float | None = None
+    withheld: Bindings = ()
+    factors: Factors | None = None
+    note: str = ""
+    """Why there is no score."""
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        assert self.score is not None
+        return self.score.substitution_accuracy or 0, self.score.r2
+
+
+@dataclass(frozen=True)
+class Comparison:
+    fits: list[Fit]
+    settings: FitSettings
+
+    @property
+    def best(self) -> Fit | None:
+        return max((fit for fit in self.fits if fit.score), key=lambda it: it.merit, default=None)
+
+    def verdict(self) -> tuple[bool | None, str, str]:
+        if (best := self.best) is None or best.score is None:
+            return None, "No scheme could be fitted", "Each row says why."
+        accuracy, r2 = best.score.substitution_accuracy, best.score.r2
+        name = "ROLE's scheme" if best.scheme == LEARNED else f"“{best.scheme}”"
+        those = "held-out sequences" + " with a withheld binding" * self.settings.withheld_pairs
+        if accuracy is not None:
+            holds: bool | None = accuracy >= 0.9
+            text = f"With its sum in place of the encoding, the decoder gets {accuracy:.1%} of"
+            text += f" {those} right."
+        else:
+            holds = None if r2 > 0.05 else False
+            text = f"It explains {max(r2, 0):.1%} of the variance of {those}."
+            bag = next(
+                (it.score for it in self.fits if it.scheme == "bow" and it is not best), None
+            )
+            text += f" A bag of words explains {max(bag.r2, 0):.1%}." if bag else ""
+            text += " With no decoder, nothing shows that the model uses these roles."
+        if self.settings.encoder == "closed-form" and (best.unseen or 0) > _MANY_UNSEEN:
+            text += " Many have bindings that the fit never saw: try the factorised encoder."
+        headline = f"No scheme fits; {name} is closest" if holds is False else f"{name} fits best"
+        return holds, headline, text
+
+    def table(self) -> list[dict[str, Any]]:
+        """One record for each scheme that was scored."""
+        return [
+            {
+                "scheme": fit.scheme,
+                **fit.score.model_dump(),
+                "untrained_r2": fit.control,
+                "unseen": fit.unseen,
+                "published": fit.published,
+            }
+            for fit in self.fits
+            if fit.score
+        ]
+
+
+def compare(pair: Pair, own: OwnSchemes, settings: FitSettings) -> Job[Comparison]:
+    """Every scheme. One that does not suit the sequences, or is at fault, gets a note."""
+    names = scheme_names(pair, own)
+    fits = [Fit(name, note="…") for name in names]
+    for index, name in enumerate(names):
+        yield Progress(f"Fitting {name}", index / len(names), partial=Comparison([*fits], settings))
+        try:
+            fits[index] = yield from _part(fit(pair, name, own, settings), index, len(names))
+        except UnsuitedError as error:
+            fits[index] = Fit(name, note=str(error))
+        except InputError as error:
+            if f"the scheme {name} " not in str(error):
+                raise
+            fits[index] = Fit(name, note=str(error))
+    return Comparison(fits, settings)
+
+
+def across_layers(
+    pair: Pair, own: OwnSchemes, settings: FitSettings
+) -> Job[dict[str, dict[int, float]]]:
+    """For each fixed scheme, its R² at each layer."""
+    model = pair.network
+    assert isinstance(model, OwnModel)
+    names = [name for name in scheme_names(pair, own) if name != LEARNED]
+    tasks = [(name, layer) for name in names for layer in model.layers]
+    found: dict[str, dict[int, float]] = {}
+    for index, (name, layer) in enumerate(tasks):
+        yield Progress(f"Fitting {name} to layer {layer}", index / len(tasks))
+        parts = yield from model.parts(str(layer))
+        try:
+            job = _fit(pair, name, own, settings, parts, None)
+            result = yield from _part(job, index, len(tasks))
+        except InputError:  # the comparison's row says why; or a layer's encodings are all alike
+            continue
+        if result.score:
+            found.setdefault(name, {})[layer] = result.score.r2
+    return found
+
+
+def fit(pair: Pair, name: str, own: OwnSchemes, settings: FitSettings) -> Job[Fit]:
+    model = pair.network
+    if isinstance(model, Network) or name == LEARNED or settings.encoder == "factorised":
+        if name == LEARNED and pair.roles is None:
+            raise UnsuitedError("no roles are learned yet")
+        yield from load_torch()
+    parts, control = (yield from model.parts()), (yield from model.control())
+    if name == LEARNED:
+        result = yield from _learned(pair, settings, control)
+    else:
+        result = yield from _fit(pair, name, own, settings, parts, control)
+    if isinstance(model, Network) and not model.record.pairs and not settings.withheld_pairs:
+        return result._replace(published=PUBLISHED.get(model.record.task, {}).get(name))
+    return result
+
+
+def _learned(pair: Pair, settings: FitSettings, control: Parts | None) -> Job[Fit]:
+    if settings.withheld_pairs:
+        raise UnsuitedError("ROLE saw every binding, so none can be withheld")
+    result = Fit(LEARNED, pair.learned().record.scores.snapped)
+    if control is None:
+        return result
+    seen = yield from bindings_of(pair, LEARNED, (), control.train)
+    tested = yield from bindings_of(pair, LEARNED, (), control.test)
+    (table,) = yield from fit_tables(seen, [control.train.vectors])
+    untrained = yield from score(table.encode(tested), control.test, None)
+    return result._replace(control=untrained.r2, unseen=_unseen(tested, set(table.rows)))
+
+
+def _fit(
+    pair: Pair,
+    name: str,
+    own: OwnSchemes,
+    settings: FitSettings,
+    parts: Parts,
+    control: Parts | None,
+) -> Job[Fit]:
+    seen = yield from bindings_of(pair, name, own, parts.train)
+    tested = yield from bindings_of(pair, name, own, parts.test)
+    targets = [(each.train, each.test) for each in (parts, control) if each]
+    withheld = _withhold(seen, tested, settings.seed) if settings.withheld_pairs else set()
+    if withheld:
+        kept = [row for row, bindings in enumerate(seen) if withheld.isdisjoint(bindings)]
+        hard = [row for row, bindings in enumerate(tested) if not withheld.isdisjoint(bindings)]
+        seen, tested = [seen[row] for row in kept], [tested[row] for row in hard]
+        targets = [(train.take(kept), test.take(hard)) for train, test in targets]
+    (train, test), *controls = targets
+    factors = None
+    if settings.encoder == "factorised":
+        from explorer.roles.schemes.factorised import fit_factors
+
+        factors = yield from fit_factors(seen, train.vectors, settings)
+    closed = [each.vectors for each, _ in (controls if factors else targets)]
+    tables = (yield from fit_tables(seen, closed)) if closed else []
+    result = yield from score((factors or tables[0]).encode(tested), test, pair.network.decode)
+    untrained = None
+    if controls:
+        untrained = (yield from score(tables[-1].encode(tested), controls[0][1], None)).r2
+    known = set(chain.from_iterable(seen) if factors else tables[0].rows)
+    shown = tuple(sorted(map(Binding._make, withheld), key=str))
+    return Fit(name, result, untrained, _unseen(tested, known), None, shown, factors)
+
+
+def _unseen(tested: Bound, known: set[tuple[str, Hashable]]) -> float:
+    return 1 - sum(map(known.issuperset, tested)) / len(tested)
+
+
+def _withhold(seen: Bound, tested: Bound, seed: int) -> set[tuple[str, Hashable]]:
+    """Bindings to be tested, whose fillers and roles all still occur in most of the training."""
+    candidates = list(dict.fromkeys(chain.from_iterable(tested)))
+    random.Random(seed).shuffle(candidates)
+    withheld: list[tuple[str, Hashable]] = []
+    left: Sequence[Sequence[tuple[str, Hashable]]] = seen
+    for candidate in candidates[: 4 * _WITHHELD]:
+        rest = [bindings for bindings in left if candidate not in bindings]
+        if len(withheld) < _WITHHELD and len(seen) / 2 <= len(rest) < len(left):
+            fillers, roles = map(set, zip(*Counter(chain.from_iterable(rest)), strict=True))
+            if all(f in fillers and r in roles for f, r in (*withheld, candidate)):
+                withheld, left = [*withheld, candidate], rest
+    if not withheld:
+        raise UnsuitedError("no binding can be withheld without losing its filler or its role")
+    return set(withheld)
+
+
+def _part(job: Job[T], index: int, count: int) -> Job[T]:
+    """One of `count` like jobs, with its progress as a share of the whole."""
+    try:
+        while True:
+            news = next(job)
+            done = None if news.fraction is None else (index + news.fraction) / count
+            curves = news.curves if done is not None else {}
+            yield replace(news, message="", fraction=done, step=(done or 0) * count, curves=curves)
+    except StopIteration as end:
+        return cast(T, end.value)
+    finally:
+        job.close()

@@ -1,0 +1,242 @@
+"""ROLE's choices as rules: a decision tree over plain features of each word.
+
+The tree grows best leaf first, so its first 2k − 1 nodes are the tree of k rules, and one fit
+gives every size.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.jobs import Job, Progress
+from explorer.roles.models import Pair
+from explorer.roles.schemes.features import FEATURES, Value
+from explorer.roles.scores import Score, score
+from explorer.roles.task import Tokens
+from explorer.roles.tpr import bind
+
+_SIZES = [2**power for power in range(1, 12)]
+_ENOUGH = 0.985  # agreement on the validation part; no more rules than reach it are suggested
+_MOST_WORDS, _MOST_TESTED, _MOST_VALUES = 150_000, 5_000, 24
+
+
+class Question(NamedTuple):
+    feature: str
+    value: Value
+    """A word to be equal to, or a number not to exceed."""
+
+
+class Node(NamedTuple):
+    role: int
+    words: int
+    """How many training words come this way."""
+    question: Question | None
+    yes: int
+    no: int
+
+
+class Rule(NamedTuple):
+    role: int
+    share: float
+    """Of all training words."""
+    text: str
+
+
+class Level(NamedTuple):
+    """One number of rules, scored on the test part."""
+
+    rules: int
+    agreement: float
+    """The share of sequences in which every word gets ROLE's role."""
+    word_agreement: float
+    score: Score
+    validation_agreement: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    nodes: list[Node]
+    levels: list[Level]
+
+    @property
+    def suggested(self) -> int:
+        """The index of the level to show first, chosen on the validation part."""
+        scores = [level.validation_agreement for level in self.levels]
+        return next(i for i, each in enumerate(scores) if each >= min(_ENOUGH, max(scores)))
+
+    def rules(self, count: int) -> list[Rule]:
+        """The most used first."""
+        found = []
+        open_paths: list[tuple[int, list[tuple[Question, bool]]]] = [(0, [])]
+        while open_paths:
+            index, path = open_paths.pop()
+            node = self.nodes[index]
+            if question := self._asked(index, count):
+                open_paths += [(node.yes, [*path, (question, True)])]
+                open_paths += [(node.no, [*path, (question, False)])]
+            else:
+                found.append(Rule(node.role, node.words / self.nodes[0].words, _in_words(path)))
+        return sorted(found, key=lambda rule: -rule.share)
+
+    def plugin(self, count: int, name: str) -> str:
+        """The source of a plugin that adds these rules as the role scheme `name`."""
+        return _PLUGIN.format(count=count, name=name, body="\n".join(self._code(0, count, 1)))
+
+    def _asked(self, index: int, count: int) -> Question | None:
+        node = self.nodes[index]
+        return node.question if max(node.yes, node.no) < 2 * count - 1 else None
+
+    def _code(self, index: int, count: int, depth: int) -> Iterator[str]:
+        """The smaller branch is the nested one, so the depth is at most log₂ of the count."""
+        while question := self._asked(index, count):
+            node = self.nodes[index]
+            inner, index = sorted((node.yes, node.no), key=lambda i: self._size(i, count))
+            signs = ("==", "!=") if isinstance(question.value, str) else ("<=", ">")
+            test = f"word[{question.feature!r}] {signs[inner == node.no]} {question.value!r}"
+            yield f"{'    ' * depth}if {test}:"
+            yield from self._code(inner, count, depth + 1)
+        yield f"{'    ' * depth}return {self.nodes[index].role}"
+
+    def _size(self, index: int, count: int) -> int:
+        found = [index]
+        for each in found:
+            if self._asked(each, count):
+                found.extend(self.nodes[each][-2:])
+        return len(found)
+
+
+_PLUGIN = '''"""A role scheme for Compositionality Explorer: {count} rules that imitate ROLE."""
+
+from explorer.api import Registry, word_features
+
+API_VERSION = 1
+
+
+def register(registry: Registry) -> None:
+    registry.add_role_scheme({name!r}, lambda tokens: list(map(role, word_features(tokens))))
+
+
+def role(word: dict) -> int:
+{body}
+'''
+
+
+def _in_words(path: Sequence[tuple[Question, bool]]) -> str:
+    """One phrase for each feature, without what its other answers imply."""
+    phrases = []
+    for feature in dict.fromkeys(question.feature for question, _ in path):
+        yes, no = (
+            [cast(Any, q.value) for q, said in path if q.feature == feature and said is side]
+            for side in (True, False)
+        )
+        if isinstance((yes + no)[0], str):
+            what = yes[0] if yes else ("neither " if len(no) > 1 else "not ") + " nor ".join(no)
+        elif yes and no:
+            what = " to ".join(map(str, sorted({max(no) + 1, min(yes)})))
+        else:
+            what = f"at most {min(yes)}" if yes else f"over {max(no)}"
+        phrases.append(f"{feature} is {what}")
+    return "; ".join(phrases) or "always"
+
+
+def explain(pair: Pair) -> Job[Explanation]:
+    yield Progress("Reading ROLE's choices", 0.0)
+    from sklearn.tree import DecisionTreeClassifier
+
+    from explorer.roles.role import assign_all
+
+    role = pair.learned().model
+    training, validation, test = yield from pair.network.parts()
+    fitting = int(np.searchsorted(np.cumsum([len(s) for s in training.sequences]), _MOST_WORDS))
+    test = test.take(range(min(len(test.sequences), _MOST_TESTED)))
+    parts = training.sequences[:fitting], validation.sequences[:_MOST_TESTED], test.sequences
+    questions: list[Question] = []
+    tables, roles = [], []
+    for sequences in parts:
+        columns = yield from _columns(sequences)
+        questions = questions or _questions(columns)
+        tables.append((yield from _answers(columns, questions)))
+        assigned = yield from assign_all(role, sequences)
+        roles.append(np.array([binding.role for binding in chain.from_iterable(assigned)]))
+    yield Progress("Growing the rules", 0.3)
+    tree = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=_SIZES[-1], random_state=0)
+    nodes = _nodes(tree.fit(tables[0], roles[0]), questions)
+    leaves = [tree.apply(table) for table in tables[1:]]
+    levels: list[Level] = []
+    for count in sorted({min(size, tree.get_n_leaves()) for size in _SIZES}):
+        yield Progress("Testing the rules", 0.5 + len(levels) / len(_SIZES) / 2)
+        checked, tested = (_roles_at(nodes, count)[each] for each in leaves)
+        stream = iter(tested.tolist())
+        bound = [bind(each, list(islice(stream, len(each)))) for each in test.sequences]
+        sums = [role.encode(bound[start : start + 512]) for start in range(0, len(bound), 512)]
+        levels.append(
+            Level(
+                int(count),
+                _all_right(tested == roles[2], parts[2]),
+                float(np.mean(tested == roles[2])),
+                (yield from score(np.concatenate(sums), test, pair.network.decode)),
+                _all_right(checked == roles[1], parts[1]),
+            )
+        )
+    return Explanation(nodes, levels)
+
+
+def _columns(sequences: Sequence[Tokens]) -> Job[dict[str, list[Value]]]:
+    columns = {}
+    for name, feature in FEATURES.items():
+        yield Progress()
+        columns[name] = list(chain.from_iterable(map(feature, sequences)))
+    return columns
+
+
+def _questions(columns: dict[str, list[Value]]) -> list[Question]:
+    questions = [Question("length", 0)]  # never true, so that there always is one
+    for name, values in columns.items():
+        if len(counts := Counter(values)) > 1:
+            questions += [Question(name, value) for value, _ in counts.most_common(_MOST_VALUES)]
+    return questions
+
+
+def _answers(columns: dict[str, list[Value]], questions: list[Question]) -> Job[NDArray[Any]]:
+    """(words, questions), 1 for yes."""
+    table = np.empty((len(columns["word"]), len(questions)), np.float32, order="F")
+    for name, values in columns.items():
+        yield Progress()
+        number = {value: index for index, value in enumerate(set(values))}
+        coded = np.array(list(map(number.__getitem__, values)))
+        for index, (feature, asked) in enumerate(questions):
+            if feature == name:
+                said = [v == asked if isinstance(asked, str) else int(v) <= asked for v in number]
+                table[:, index] = np.array(said)[coded]
+    return table
+
+
+def _nodes(fitted: Any, questions: list[Question]) -> list[Node]:
+    tree = fitted.tree_
+    columns = (
+        fitted.classes_[tree.value[:, 0].argmax(1)],
+        *(tree.n_node_samples, tree.feature, tree.children_right, tree.children_left),
+    )
+    return [
+        Node(role, words, questions[asked] if yes > 0 else None, yes, no)
+        for role, words, asked, yes, no in np.stack(columns, 1).tolist()
+    ]
+
+
+def _roles_at(nodes: list[Node], count: int) -> NDArray[np.int64]:
+    """For each node, the role that the tree of `count` rules gives to the words that reach it."""
+    roles = np.array([node.role for node in nodes])
+    for index, node in enumerate(nodes):
+        if node.yes >= 2 * count - 1:
+            roles[[node.yes, node.no]] = roles[index]
+    return roles
+
+
+def _all_right(right: NDArray[np.bool_], sequences: Sequence[Tokens]) -> float:
+    starts = np.cumsum([0, *map(len, sequences)])[:-1]
+    return float(np.logical_and.reduceat(right, starts).mean())

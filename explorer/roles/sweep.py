@@ -1,0 +1,172 @@
+"""Surgery on many held-out sequences, against the number of edits and against its controls."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import Job, Progress
+from explorer.roles.chain import Chain, held_roles
+from explorer.roles.models import Model, Pair
+from explorer.roles.own.model import OwnModel
+from explorer.roles.settings import SweepSettings
+from explorer.roles.surgery import changed
+from explorer.roles.task import Task, Tokens, swapped
+from explorer.roles.tpr import bind
+from explorer.roles.vocabulary import Vectors, in_chunks
+from explorer.training.device import load_torch
+
+REASSIGNED, HELD = "Roles reassigned", "Roles held fixed"
+CONTROLS = ALONE, UNEDITED, RANDOM = "The edited sum alone", "No edit", "A random change"
+_MOST_FAILURES = 40  # for each number of edits, in each mode
+
+
+class Rate(NamedTuple):
+    right: int
+    tried: int
+
+    @property
+    def share(self) -> float:
+        return self.right / self.tried
+
+
+@dataclass(frozen=True)
+class Sweep:
+    by_edits: dict[str, dict[int, Rate]]
+    """For each mode and control, the rate at each number of edits."""
+    by_bindings: dict[int, Rate]
+    """With roles reassigned, by how many bindings were taken out."""
+    connectives: dict[str, Rate]
+    """For each mode and control, with only the connective swapped."""
+    failures: list[Chain]
+    retrieval: bool
+    """With no decoder, an edit is right when the true encoding is the nearest of all."""
+
+    def verdict(self) -> tuple[bool | None, str, str]:
+        rates, held = self.by_edits[REASSIGNED], self.by_edits[HELD][1]
+        last, works = max(rates), rates[1].share >= 0.5
+        what = "lands nearest the true encoding" if self.retrieval else "is decoded rightly"
+        text = f"One edit {what} {rates[1].share:.1%} of the time"
+        text += f", and {last} in a row {rates[last].share:.1%}." if last > 1 else "."
+        text += f" With roles held fixed, one edit scores {held.share:.1%}."
+        if swap := self.connectives.get(REASSIGNED):
+            text += f" Swapping the connective scores {swap.share:.1%}."
+        return works, "Surgery works" if works else "Surgery mostly fails", text
+
+
+def sweep(pair: Pair, settings: SweepSettings) -> Job[Sweep]:
+    yield from load_torch()
+    model, draw = pair.network, random.Random(settings.seed)
+    task, test = model.task, model.split.test
+    sample = draw.sample(test, min(settings.sequences, len(test)))
+    yield Progress("Choosing the edits", 0.0)
+    walks = []
+    for sequence in sample:
+        walks.append(_walk(task, sequence, settings.most_edits, draw))
+        if len(walks) % 100 == 0:
+            yield Progress()
+    if (longest := max(map(len, walks)) - 1) == 0:
+        raise InputError(
+            "No held-out sequence is one word away from another sequence, so no edit can be scored."
+        )
+    noise = np.random.default_rng(settings.seed)
+    by_edits: dict[str, dict[int, Rate]] = defaultdict(dict)
+    by_bindings: dict[int, list[bool]] = defaultdict(list)
+    failures: list[Chain] = []
+    for count in range(1, longest + 1):
+        yield Progress(f"Operating: {count} of {longest} edits", count / (longest + 1))
+        chains = [walk[: count + 1] for walk in walks if len(walk) > count]
+        right, counts = yield from _operate(pair, chains, noise)
+        for name, outcomes in right.items():
+            by_edits[name][count] = _rate(outcomes.tolist())
+        for number, outcome in zip(counts, right[REASSIGNED].tolist(), strict=True):
+            by_bindings[number].append(outcome)
+        failures += _failures(chains, right)
+    connectives = {}
+    if flips := [flip for sequence in sample for flip in _flips(task, sequence)]:
+        right, _ = yield from _operate(pair, flips, noise)
+        connectives = {name: _rate(outcomes.tolist()) for name, outcomes in right.items()}
+        failures += _failures(flips, right)
+    return Sweep(
+        dict(by_edits),
+        {number: _rate(by_bindings[number]) for number in sorted(by_bindings)},
+        connectives,
+        sorted(failures, key=lambda chain: (chain.hold, len(chain.steps))),
+        retrieval=model.decode is None,
+    )
+
+
+def _walk(task: Task, sequence: Tokens, most: int, draw: random.Random) -> list[Tokens]:
+    """The sequence, and then one more word swapped within its class each time."""
+    walk = [sequence]
+    for position in draw.sample(range(len(sequence)), len(sequence)):
+        word = sequence[position]
+        if len(walk) <= most and word not in task.connectives:
+            swaps = task.swaps(walk[-1], position)
+            if alike := [it for it in swaps if task.classes.get(it) == task.classes.get(word)]:
+                walk.append(swapped(walk[-1], position, draw.choice(alike)))
+    return walk
+
+
+def _flips(task: Task, sequence: Tokens) -> list[list[Tokens]]:
+    return [
+        [sequence, swapped(sequence, position, other)]
+        for position, word in enumerate(sequence)
+        if word in task.connectives
+        for other in task.swaps(sequence, position)
+        if other in task.connectives
+    ]
+
+
+def _operate(
+    pair: Pair, walks: Sequence[list[Tokens]], noise: np.random.Generator
+) -> Job[tuple[dict[str, NDArray[np.bool_]], list[int]]]:
+    """Only a walk's ends matter: what a step adds, a later one takes out again exactly."""
+    role, model = pair.learned().model, pair.network
+    counts: list[int] = []
+
+    def some(rows: slice) -> dict[str, NDArray[np.bool_]]:
+        originals, edited = ([walk[end] for walk in walks[rows]] for end in (0, -1))
+        old, new = role.assign(originals), role.assign(edited)
+        held = list(map(bind, edited, map(held_roles, old, new)))
+        counts.extend(len(changed(*both)) for both in zip(old, new, strict=True))
+        before, taken, alone = model.encode(originals), role.encode(old), role.encode(new)
+        shove = noise.standard_normal(before.shape, np.float32)
+        shove *= (np.linalg.norm(alone - taken, axis=1) / np.linalg.norm(shove, axis=1))[:, None]
+        results = {
+            REASSIGNED: before + (alone - taken),
+            HELD: before + (role.encode(held) - taken),
+            ALONE: alone,
+            UNEDITED: before,
+            RANDOM: before + shove,
+        }
+        return {name: _judge(model, vectors, edited) for name, vectors in results.items()}
+
+    chunks = yield from in_chunks(some, len(walks))
+    return {name: np.concatenate([each[name] for each in chunks]) for name in chunks[0]}, counts
+
+
+def _judge(model: Model, vectors: Vectors, edited: Sequence[Tokens]) -> NDArray[np.bool_]:
+    if model.decode is None:
+        assert isinstance(model, OwnModel)
+        return np.equal(model.ranks(vectors, edited), 1)
+    wanted = cast(list[Tokens], model.expected(edited))
+    decoded = model.decode(vectors, list(map(len, wanted)))
+    return np.array([a == b for a, b in zip(decoded, wanted, strict=True)])
+
+
+def _rate(outcomes: Sequence[bool]) -> Rate:
+    return Rate(sum(outcomes), len(outcomes))
+
+
+def _failures(walks: Sequence[list[Tokens]], right: dict[str, NDArray[np.bool_]]) -> list[Chain]:
+    return [
+        Chain.through(*walks[row], hold=mode == HELD)
+        for mode in (REASSIGNED, HELD)
+        for row in np.flatnonzero(~right[mode])[:_MOST_FAILURES]
+    ]

@@ -1,0 +1,49 @@
+"""Which task a network learns: a registered one, or the user's own pairs of sequences."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+
+from explorer.core.errors import InputError
+from explorer.core.plugins import registry
+from explorer.core.settings import Record
+from explorer.roles.task import Task, Tokens, check_enough, free_parser, repeats_for, vocabulary
+from explorer.roles.tasks import scan
+
+Pairs = tuple[tuple[str, str], ...]
+"""Inputs and outputs, each with spaces between its tokens."""
+
+
+class TaskChoice(Record):
+    name: str = "scan"
+    pairs: Pairs = ()
+    """Empty for a registered task."""
+
+    @cached_property
+    def task(self) -> Task:
+        return task_of(self.name, self.pairs)
+
+
+def task_of(name: str, pairs: Pairs = ()) -> Task:
+    if not pairs:
+        registered: Task = registry().tasks[name]()
+        return registered
+    outputs: dict[Tokens, Tokens] = {}
+    counts: Counter[Tokens] = Counter()
+    for given, wanted in pairs:
+        sequence, output = tuple(given.split()), tuple(wanted.split())
+        if not sequence or not output:
+            raise InputError("a pair lacks its input or its output")
+        if outputs.setdefault(sequence, output) != output:
+            raise InputError(f"“{given}” has two different outputs")
+        counts[sequence] += 1
+    check_enough(len(outputs))
+    times = repeats_for(len(pairs))
+    task = Task(
+        outputs,
+        free_parser(vocabulary(outputs)),
+        repeats=lambda sequence: times * counts[sequence],
+    )
+    if outputs.items() <= scan.task().outputs.items():  # one of SCAN's own files
+        return replace(scan.task(), outputs=outputs, repeats=task.repeats)
+    return task

@@ -1,0 +1,229 @@
+"""Every role scheme side by side, and across a sentence encoder's layers."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QListWidget, QStackedWidget
+
+from explorer.core.errors import ExplorerError
+from explorer.core.runner import Lane
+from explorer.core.tables import write_rows
+from explorer.roles.models import Network
+from explorer.roles.own.model import OwnModel
+from explorer.roles.schemes import compare
+from explorer.roles.schemes.choice import GIVEN, LEARNED, describe, scheme_names
+from explorer.roles.schemes.features import OFFERED, FeatureScheme
+from explorer.ui.roles.charts import Bar, Bars, Lines, Table, percent
+from explorer.ui.roles.page import Desk, FoldedForm, Page, Stage
+from explorer.ui.widgets.controls import Segmented, button, column, label, row
+from explorer.ui.widgets.notice import Notice
+from explorer.ui.widgets.panels import Panel, Verdict
+
+_COLUMNS = {
+    "Scheme": "How each word is given its role.",
+    "Substitution": "How often the decoder is exactly right when it gets the fitted sum.",
+    "Published": "Substitution accuracy in the papers, on their own networks.",
+    "R²": "The share of the encodings' variance that the sum explains.",
+    "Untrained R²": "The same for the model before any training. A high R² alone proves little.",
+    "Error": "The mean squared error.",
+    "Unseen": "The share of scored sequences with a binding that the fit never saw.",
+}
+
+
+class ComparePage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.comparison: compare.Comparison | None = None
+        self.bars, self.table = Bars("The schemes' scores"), Table(_COLUMNS, 0)
+        self.layers: Lines | None = None
+        self.caption, self.about = label(look="heading"), label(look="muted")
+        self.axis = Segmented({"schemes": "Schemes", "layers": "Across layers"})
+        self.axis.chosen.connect(self.refresh)
+        self._charts = QStackedWidget()
+        self._charts.addWidget(self.bars)
+        heading = row(self.caption, self.axis)
+        heading.setStretch(0, 1)
+        content = column(heading, self._charts, self.table, self.about, spacing=8, margin=12)
+        content.setStretch(1, 1)
+        self.picture = self.stage = Stage(content)
+        self.bars.picked.connect(self.table.selectRow)
+        self.table.itemSelectionChanged.connect(self._show_choice)
+
+        self.verdict = Verdict()
+        self.verdict.clicked.connect(self._select_best)
+        self.form = FoldedForm(desk.document.fit_settings, ("encoder", "withheld_pairs"))
+        self.form.changed.connect(lambda new: desk.commit("Change settings", fit_settings=new))
+        self.export_button = button("Export the table…", self.export, icon="save")
+        fitting = Panel(
+            "Fit",
+            "Each scheme's tensor product encoder is fitted on the training part and scored on "
+            "the test part. The closed form answers at once but knows nothing of bindings it never "
+            "saw. The factorised encoder is trained, and suits a large vocabulary.",
+            self.form,
+            self.export_button,
+        )
+        self.features = QListWidget()
+        self.features.setAccessibleName("Features")
+        self.features.addItems(list(OFFERED))
+        self.features.setFixedHeight(210)
+        for index in range(self.features.count()):
+            self.features.item(index).setCheckState(Qt.CheckState.Unchecked)
+        self.name = QLineEdit(placeholderText="Name", maxLength=40)
+        self.name.returnPressed.connect(self.add_scheme)
+        self.refusal = Notice()
+        self.add_button = button("Add", self.add_scheme, icon="add")
+        self.remove_button = button("Remove this scheme", self.remove_scheme, icon="delete")
+        own = Panel(
+            "Your own scheme",
+            "Tick some features of a word. Two words get the same role when they agree in all.",
+            self.features,
+            row(self.name, self.add_button),
+            self.refusal,
+            self.remove_button,
+        )
+        self.side = [self.verdict, fitting, own]
+
+    def refresh(self) -> None:
+        document = self.desk.document
+        pair, settings = document.pair, document.fit_settings
+        self.form.show_settings(settings)
+        layered = isinstance(pair.network, OwnModel) and bool(pair.network.layers)
+        self.axis.setVisible(layered)
+        if not layered:
+            self.axis.set_value("schemes")
+        arguments = pair, document.schemes, settings
+        lane = Lane.TRAINING if settings.encoder == "factorised" else Lane.QUICK
+        title = "Comparing schemes"
+        self.ask(
+            "compare",
+            compare.compare,
+            *arguments,
+            done=self._finished,
+            improved=self._show,
+            title=title,
+            lane=lane,
+        )
+        if self.axis.value() == "layers":
+            if self.layers is None:
+                self.layers = Lines("Layer", "R²")
+                self._charts.addWidget(self.layers)
+            show, job = self._show_layers, compare.across_layers
+            self.ask("layers", job, *arguments, done=show, title="Comparing layers", lane=lane)
+        else:
+            self.forget("layers")
+            if self.comparison:
+                self.stage.reveal()
+        self._charts.setCurrentIndex(self.axis.value() == "layers")
+        self._show_choice()
+
+    def wait(
+        self, message: str, action: str = "", act: Callable[[], object] = lambda: None
+    ) -> None:
+        self.stage.say(message, action, act)
+
+    def _show_layers(self, found: dict[str, dict[int, float]]) -> None:
+        assert self.layers is not None
+        self.layers.show_lines(found)
+        self.stage.reveal()
+
+    def _show(self, comparison: compare.Comparison) -> None:
+        self.comparison = comparison
+        self.table.show_rows(list(map(_cells, comparison.fits)))
+        rows = min(self.table.rowCount(), 10) * self.table.verticalHeader().defaultSectionSize()
+        self.table.setFixedHeight(rows + self.table.horizontalHeader().sizeHint().height() + 4)
+        self.verdict.set_verdict(None, "Fitting the schemes…", "")
+        self.export_button.setEnabled(False)
+        self._show_choice()
+        if not self.desk.running("layers"):
+            self.stage.reveal()
+
+    def _finished(self, comparison: compare.Comparison) -> None:
+        self._show(comparison)
+        self.verdict.set_verdict(*comparison.verdict())
+        self.export_button.setEnabled(comparison.best is not None)
+
+    def _chosen(self) -> compare.Fit | None:
+        rows = self.table.selectionModel().selectedRows()
+        return self.comparison.fits[rows[0].row()] if self.comparison and rows else None
+
+    def _select_best(self) -> None:
+        if self.comparison and (best := self.comparison.best):
+            self.table.selectRow([fit.scheme for fit in self.comparison.fits].index(best.scheme))
+
+    def _show_choice(self) -> None:
+        document, chosen = self.desk.document, self._chosen()
+        fits, model = self.comparison.fits if self.comparison else [], document.pair.network
+        decodes = any(it.score and it.score.substitution_accuracy is not None for it in fits)
+        marks = [fit.published if decodes else fit.control for fit in fits]
+        caption = "Substitution accuracy" if decodes else "R² on held-out sequences"
+        if self.axis.value() == "schemes" and any(mark is not None for mark in marks):
+            caption += f"; a tick marks the {'published figure' if decodes else 'untrained model'}"
+        self.caption.setText(caption if self.axis.value() == "schemes" else "R² at each layer")
+        bars = [_bar(fit, decodes, mark) for fit, mark in zip(fits, marks, strict=True)]
+        self.bars.show_bars(bars, self.table.currentRow() if chosen else None)
+        mine = [scheme.name for scheme in document.schemes]
+        self.remove_button.setVisible(chosen is not None and chosen.scheme in mine)
+        about = "Choose a scheme to read what it is."
+        if chosen and chosen.scheme in scheme_names(document.pair, document.schemes):
+            about = f"{chosen.scheme}: {describe(chosen.scheme, document.schemes)}"
+            if chosen.withheld:
+                about += f" Withheld: {', '.join(map(str, chosen.withheld))}."
+            if chosen.scheme == LEARNED and chosen.published:
+                about += " The published figure is for continuous attention."
+        noisy = isinstance(model, Network) and model.record.settings.noise > 0
+        if noisy and any(fit.published is not None for fit in fits):
+            about += " This network was trained with noise, unlike the paper's, so the published"
+            about += " figures are not comparable."
+        self.about.setText(about)
+
+    def add_scheme(self) -> None:
+        document = self.desk.document
+        items = map(self.features.item, range(self.features.count()))
+        ticked = tuple(it.text() for it in items if it.checkState() == Qt.CheckState.Checked)
+        taken = {GIVEN, *scheme_names(document.pair, document.schemes)}
+        unused = (f"mine {number}" for number in range(1, len(taken) + 1))
+        name = self.name.text().strip() or next(it for it in unused if it not in taken)
+        if not ticked or name in taken:
+            self.refusal.refuse(
+                f"There already is a “{name}”." if ticked else "Tick a feature first."
+            )
+            return
+        self.refusal.hide()
+        self.name.clear()
+        scheme = FeatureScheme(name=name, features=ticked)
+        self.desk.commit("Add scheme", schemes=(*document.schemes, scheme))
+
+    def remove_scheme(self) -> None:
+        if chosen := self._chosen():
+            kept = tuple(it for it in self.desk.document.schemes if it.name != chosen.scheme)
+            self.desk.commit("Remove scheme", schemes=kept)
+
+    def export(self) -> None:
+        records = self.comparison.table() if self.comparison else []
+        if records and (path := self.desk.host.choose_destination("schemes", {"CSV": (".csv",)})):
+            rows = (["" if it is None else it for it in record.values()] for record in records)
+            try:
+                write_rows(path, [list(records[0]), *rows])
+            except ExplorerError as error:
+                self.desk.notice.report(error)
+
+
+def _cells(fit: compare.Fit) -> list[str]:
+    if fit.score is None:
+        return [fit.scheme, fit.note]
+    return [
+        fit.scheme,
+        percent(fit.score.substitution_accuracy),
+        percent(fit.published),
+        f"{fit.score.r2:.3f}",
+        "–" if fit.control is None else f"{fit.control:.3f}",
+        f"{fit.score.mse:.3g}",
+        percent(fit.unseen),
+    ]
+
+
+def _bar(fit: compare.Fit, decodes: bool, mark: float | None) -> Bar:
+    if fit.score is None:
+        return Bar(fit.scheme, None, "–")
+    share = fit.score.substitution_accuracy if decodes else fit.score.r2
+    return Bar(fit.scheme, share, percent(share) if decodes else f"{share:.3f}", mark)

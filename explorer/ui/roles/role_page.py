@@ -1,0 +1,165 @@
+"""What ROLE learned: its attention over any sequence, and what each role holds."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPen
+
+from explorer.core.text import counted
+from explorer.roles import census
+from explorer.roles.chain import Chain
+from explorer.roles.task import Tokens
+from explorer.ui.roles.charts import Bar, Bars, Listing, Painted, paint_heat, percent
+from explorer.ui.roles.command import SequenceView
+from explorer.ui.roles.drawing import CENTRED, GUTTER, LEFT, RIGHT
+from explorer.ui.roles.page import Desk, Page, Stage
+from explorer.ui.roles.training import ScoresPanel
+from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.controls import column, label, resized, row, tip
+from explorer.ui.widgets.panels import Verdict
+
+_MOST_BARS = 8
+
+
+class AttentionMap(Painted):
+    """A row for each word and a column for each role."""
+
+    picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__("ROLE's attention", 120)
+        self.attention: census.Attention | None = None
+        self.lit: int | None = None
+        self.setToolTip(tip("How much of each word goes to each role. Click a role to browse it."))
+
+    def area(self) -> QRectF:
+        words = len(self.attention.words) if self.attention else 1
+        return QRectF(GUTTER, 2, self.width() - GUTTER - 76, min(self.height() - 22, 34 * words))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.attention and (area := self.area()).contains(event.position()):
+            roles = self.attention.weights.shape[1]
+            self.picked.emit(int((event.position().x() - area.left()) / area.width() * roles))
+
+    def draw(self, painter: QPainter) -> None:
+        if self.attention is None:
+            return
+        theme, area, (words, weights) = colours(), self.area(), self.attention
+        line, step = area.height() / len(words), area.width() / weights.shape[1]
+        paint_heat(painter, area, weights, 1)
+        if self.lit is not None:
+            painter.setPen(QPen(theme.text, 1.2))
+            painter.drawRect(QRectF(area.left() + self.lit * step, area.top(), step, area.height()))
+        painter.setFont(resized(self.font(), max(0.4, min(0.95, line / 16))))
+        for index, (word, shares) in enumerate(zip(words, weights, strict=True)):
+            strip = QRectF(0, area.top() + index * line, self.width(), line)
+            painter.setPen(theme.text)
+            fitted = painter.fontMetrics().elidedText(word, Qt.TextElideMode.ElideRight, GUTTER - 4)
+            painter.drawText(strip, LEFT, fitted)
+            painter.setPen(theme.muted)
+            painter.drawText(strip, RIGHT, f"{shares.argmax()}: {shares.max():.0%}")
+        painter.setFont(resized(self.font(), 0.85))
+        painter.drawText(QRectF(0, area.bottom(), GUTTER, 20), LEFT, "Role")
+        for role in range(0, weights.shape[1], 5 * (1 + int(6 / step))):
+            middle = area.left() + (role + 0.5) * step
+            painter.drawText(QRectF(middle - 20, area.bottom(), 40, 20), CENTRED, str(role))
+
+
+class RolePage(Page):
+    def __init__(self, desk: Desk, scores: ScoresPanel) -> None:
+        super().__init__(desk)
+        self.holdings: list[census.Holding] = []
+        self.sequence = SequenceView("Sequence", "Any sequence, to see ROLE's attention over it.")
+        self.sequence.typed.connect(self._attend)
+        self._chain: Chain | None = None
+        self.map = AttentionMap()
+        self.map.picked.connect(self._choose_role)
+        self.roles, self.examples = Listing("Roles"), Listing("Examples")
+        self.roles.setWordWrap(False)
+        self.roles.currentRowChanged.connect(self._show_holding)
+        self.examples.chosen.connect(self._open_example)
+        self.fillers = Bars("The role's fillers")
+        browser = row(
+            column(label("Roles in use", "heading"), self.roles),
+            column(label("What it holds", "heading"), self.fillers),
+            column(label("Where", "heading"), self.examples),
+            spacing=12,
+        )
+        for index, share in enumerate((3, 3, 4)):
+            browser.setStretch(index, share)
+        content = column(self.sequence, self.map, browser, spacing=10, margin=12)
+        content.setStretch(1, 4)
+        content.setStretch(2, 5)
+        self.picture = self.stage = Stage(content)
+        self.verdict = Verdict()
+        self.verdict.clicked.connect(lambda: self._open_example(0))
+        self.side = [self.verdict, scores]
+
+    def refresh(self) -> None:
+        document = self.desk.document
+        if document.pair.roles is None:
+            self.forget("census", "attention")
+            self.wait(self.desk.without_roles())
+            return
+        self.ask("census", census.take_census, document.pair, done=self._show_census)
+        same = document.chain is self._chain and set(self.sequence.words) <= set(
+            document.pair.roles.record.words
+        )
+        self._chain = document.chain
+        self._attend(self.sequence.words if same else document.chain.original)
+
+    def wait(
+        self, message: str, action: str = "", act: Callable[[], object] = lambda: None
+    ) -> None:
+        self.stage.say(message, action, act)
+        self.verdict.hide()
+
+    def _attend(self, words: Tokens) -> None:
+        pair = self.desk.document.pair
+        self.sequence.show_words(pair, words)
+        self.ask("attention", census.attend, pair, words, done=self._show_attention)
+
+    def _show_attention(self, attention: census.Attention) -> None:
+        self.map.attention = attention
+        self.map.update()
+
+    def _show_census(self, holdings: list[census.Holding]) -> None:
+        self.holdings = holdings
+        lines = (", ".join(word for word, _ in it.fillers.most_common(3)) for it in holdings)
+        self.roles.show_lines(
+            [f"{it.role}: {text}" for it, text in zip(holdings, lines, strict=True)], 0
+        )
+        self._show_holding(0)
+        self.stage.reveal()
+
+    def _choose_role(self, role: int) -> None:
+        if role in (used := [holding.role for holding in self.holdings]):
+            self.roles.setCurrentRow(used.index(role))
+        else:
+            self.desk.notice.inform(f"No held-out word takes role {role}.")
+
+    def _show_holding(self, index: int) -> None:
+        holding = self.holdings[index]
+        total = holding.fillers.total()
+        common = holding.fillers.most_common(_MOST_BARS)
+        self.fillers.show_bars([Bar(word, n / total, percent(n / total)) for word, n in common])
+        self.examples.show_lines(
+            [
+                " ".join(f"[{word}]" if i == at else word for i, word in enumerate(words))
+                for words, at in holding.examples
+            ]
+        )
+        self.map.lit = holding.role
+        self.map.update()
+        ((position, times),) = holding.positions.most_common(1)
+        self.verdict.set_verdict(
+            None,
+            f"Role {holding.role}, of {len(self.holdings)} in use",
+            f"It holds {counted(total, 'held-out word')} of {counted(len(holding.fillers), 'kind')}"
+            f", most often “{common[0][0]}”. It is at position {position} in {times / total:.0%} "
+            "of its uses.",
+        )
+        self.verdict.show()
+
+    def _open_example(self, index: int) -> None:
+        self._attend(self.holdings[self.roles.currentRow()].examples[index][0])

@@ -1,0 +1,149 @@
+"""ROLE's roles as readable rules, from few to many."""
+
+import math
+import re
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QSlider
+
+from explorer.core.atomic import write_text
+from explorer.core.errors import ExplorerError
+from explorer.core.plugins import user_folder
+from explorer.core.text import counted
+from explorer.roles.models import Pair
+from explorer.roles.schemes import rules
+from explorer.roles.schemes.choice import GIVEN, scheme_names
+from explorer.ui.roles.charts import Lines, Table, percent
+from explorer.ui.roles.page import Desk, Page, Stage
+from explorer.ui.widgets.controls import button, column, label, row
+from explorer.ui.widgets.panels import Panel, Verdict
+
+_MOST_LISTED = 200
+_COLUMNS = {
+    "Words": "The share of all training words that this rule decides.",
+    "Role": "The role that it gives.",
+    "When": "Exactly one rule fits each word. Positions count from 0.",
+}
+
+
+class RulesPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.explanation: rules.Explanation | None = None
+        self._pair: Pair | None = None
+        self.curve = Lines("Rules", "Held-out sequences, %")
+        self.curve.plot.item.setYRange(0, 100)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(1)
+        self.slider.setAccessibleName("Number of rules")
+        self.slider.valueChanged.connect(self._show_level)
+        self.curve.plot.picked.connect(lambda x, y: self.slider.setValue(round(x)))
+        self._cursor = self.curve.plot.item.addLine(x=0, pen={"color": "#8a93a3", "dash": [2, 3]})
+        self.caption, self.table = label(look="heading"), Table(_COLUMNS, 2)
+        self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        few, many = (label(text, "muted", wrap=False) for text in ("Few rules", "Many"))
+        content = column(
+            self.curve, row(few, self.slider, many, spacing=10), self.caption, self.table, margin=12
+        )
+        content.setStretch(0, 2)
+        content.setStretch(3, 3)
+        self.picture = self.stage = Stage(content)
+
+        self.verdict = Verdict()
+        self.verdict.clicked.connect(lambda: self.table.selectRow(0))
+        self.export_button = button("Export as a plugin…", self.export, icon="save")
+        plugin = Panel(
+            "Use these rules",
+            "The rules become a small Python file that adds a role scheme, named after the file. "
+            "It then shows under Compare, and works with “roles fit --scheme”.",
+            self.export_button,
+        )
+        self.side = [self.verdict, plugin]
+
+    def refresh(self) -> None:
+        pair = self.desk.document.pair
+        if pair.roles is None or pair != self._pair:
+            self._pair = None
+            self.forget("rules")
+            offer = "Turn ROLE's choices into rules about each word and its place in the sequence."
+            if pair.roles:
+                self.wait(offer, "Explain roles", self.explain)
+            else:
+                self.wait(self.desk.without_roles())
+        else:
+            self.ask("rules", rules.explain, pair, done=self._show, title="Explaining roles")
+
+    def explain(self) -> None:
+        self._pair = self.desk.document.pair
+        self.refresh()
+
+    def wait(
+        self, message: str, action: str = "", act: Callable[[], object] = lambda: None
+    ) -> None:
+        self.stage.say(message, action, act)
+        self.explanation = None
+        self.verdict.hide()
+        self.export_button.setEnabled(False)
+
+    def _show(self, explanation: rules.Explanation) -> None:
+        levels = list(enumerate(explanation.levels))
+        scores = {index: level.score for index, level in levels}
+        lines = {"Agreement with ROLE": {index: 100 * level.agreement for index, level in levels}}
+        if scores[0].substitution_accuracy is None:
+            lines["R²"] = {index: 100 * it.r2 for index, it in scores.items()}
+        else:
+            shares = {index: it.substitution_accuracy or 0 for index, it in scores.items()}
+            lines["Substitution accuracy"] = {index: 100 * it for index, it in shares.items()}
+        self.curve.show_lines(lines)
+        ticks = [(index, f"{level.rules:,}") for index, level in levels]
+        self.curve.plot.item.getAxis("bottom").setTicks([ticks])
+        self.slider.setRange(0, len(levels) - 1)
+        self.slider.setValue(explanation.suggested)
+        self.explanation = explanation
+        self.stage.reveal()
+        self._show_level()
+        self.verdict.show()
+        self.export_button.setEnabled(True)
+
+    def _show_level(self) -> None:
+        if self.explanation is None:
+            return
+        level = self.explanation.levels[self.slider.value()]
+        listed = self.explanation.rules(level.rules)[:_MOST_LISTED]
+        self._cursor.setValue(self.slider.value())
+        self.table.show_rows([[percent(it.share), str(it.role), it.text] for it in listed])
+        count, share = counted(level.rules, "rule"), math.fsum(rule.share for rule in listed)
+        cut = f"The {len(listed)} most used of {count}, which decide {share:.0%} of the words"
+        self.caption.setText(cut if len(listed) < level.rules else f"{count}, the most used first")
+        accuracy = level.score.substitution_accuracy
+        self.verdict.set_verdict(
+            True if level.agreement >= 0.98 else None,
+            f"{count}: {level.agreement:.1%} agreement",
+            f"That share of held-out sequences gets ROLE's role for every word, and so do "
+            f"{level.word_agreement:.1%} of the words. With the rules in ROLE's place, "
+            + (
+                f"R² is {level.score.r2:.3f}."
+                if accuracy is None
+                else f"substitution accuracy is {accuracy:.1%}."
+            ),
+        )
+
+    def export(self) -> None:
+        explanation, document = self.explanation, self.desk.document
+        path = self.desk.host.choose_destination("rules", {"Python plugin": (".py",)})
+        if explanation is None or path is None:
+            return
+        name = re.sub(r"\W", "_", path.stem)
+        taken = {GIVEN, *scheme_names(document.pair, document.schemes)}
+        if name in taken and not path.exists():
+            self.desk.notice.refuse(f"There already is a scheme “{name}”. Choose another name.")
+            return
+        try:
+            write_text(
+                path, explanation.plugin(explanation.levels[self.slider.value()].rules, name)
+            )
+        except ExplorerError as error:
+            self.desk.notice.report(error)
+        else:
+            self.desk.notice.inform(f"Saved. From {user_folder()}, it loads at the next start.")

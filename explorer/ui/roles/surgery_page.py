@@ -1,0 +1,168 @@
+"""Surgery: a chain of edits, the step of it that is in view, and the gestures that extend it."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import count
+
+from PySide6.QtWidgets import QComboBox
+
+from explorer.roles import jobs
+from explorer.roles.chain import Chain, Step
+from explorer.roles.surgery import Surgery, changed
+from explorer.roles.task import Edit, Tokens
+from explorer.ui.roles.charts import Listing
+from explorer.ui.roles.drawing import short
+from explorer.ui.roles.operation import Operation
+from explorer.ui.roles.page import Desk, Page
+from explorer.ui.widgets.icons import icon
+from explorer.ui.widgets.panels import Panel
+
+_MARKS = {True: ("holds", "good"), False: ("fails", "bad"), None: ("info", "muted")}
+
+
+class SurgeryPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.operation = operation = Operation(self)
+        self.step = 0
+        """How many of the chain's steps are applied in the picture."""
+        self._chain: Chain | None = None
+        self.steps = Listing("The chain of edits")
+        self.steps.setFixedHeight(270)
+        self.steps.currentRowChanged.connect(self._go_to)
+        self.earlier = QComboBox(placeholderText="Earlier chains")
+        self.earlier.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.earlier.activated.connect(self._recall)
+        history = Panel(
+            "History",
+            "Each edit builds on the one before, and shows what the decoder then gives. Choose a "
+            "step to see it, or to go on from it. A new original starts a new chain; the earlier "
+            "ones are kept, and saved with the project.",
+            self.steps,
+            self.earlier,
+        )
+        self.picture = operation.picture
+        self.side = [operation.verdict, history, operation.bindings]
+
+        operation.original.typed.connect(self.start_from)
+        operation.original.stepped.connect(self._start_over)
+        operation.edited.typed.connect(lambda words: self._extend("Edit sequence", Step(words)))
+        operation.edited.stepped.connect(self._extend)
+        operation.dragging.stepped.connect(self._extend)
+        operation.mode.chosen.connect(self._set_mode)
+        operation.share.valueChanged.connect(self.refresh)
+
+    @property
+    def chain(self) -> Chain:
+        return self.desk.document.chain
+
+    def start_from(self, words: Tokens) -> None:
+        self._take_up("Type sequence", Chain(words, (), self.chain.hold))
+
+    def adopt_edit(self) -> None:
+        if self.desk.document.pair.network.knows(words := self.chain.sequences[self.step]):
+            self.start_from(words)
+        else:
+            self.desk.notice.refuse("The model's encodings do not include the edited sequence.")
+
+    def clear(self) -> None:
+        self.desk.commit("Clear edits", chain=self.chain._replace(steps=()))
+
+    def _take_up(self, text: str, chain: Chain) -> None:
+        self.desk.adopt(text, self.desk.document.with_chain(chain))
+
+    def _recall(self, index: int) -> None:
+        self._take_up("Recall chain", self.desk.document.earlier[index])
+
+    def _start_over(self, text: str, step: Step) -> None:
+        self._take_up(text, self.chain.then(step, 0))
+
+    def _extend(self, text: str, step: Step) -> None:
+        if not step.pin and step.words == self.chain.sequences[self.step]:
+            return
+        if self.step < len(self.chain.steps):  # a branch, which must not lose the later steps
+            self._take_up(text, self.chain.then(step, self.step))
+        else:
+            self.desk.commit(text, chain=self.chain.then(step, self.step))
+
+    def _set_mode(self, mode: str) -> None:
+        self.desk.commit(
+            "Change how roles are assigned", chain=self.chain._replace(hold=mode == "hold")
+        )
+
+    def _go_to(self, step: int) -> None:
+        self.step = max(step, 0)
+        self.refresh()
+
+    def refresh(self) -> None:
+        document, operation = self.desk.document, self.operation
+        pair, chain = document.pair, document.chain
+        if (
+            self._chain is None
+            or chain.edit.original != self._chain.original
+            or chain.steps != self._chain.steps
+        ):
+            self.step = len(chain.steps)
+            operation.reset_share()
+        self._chain = chain
+        operation.show_edit(pair, Edit(chain.original, chain.sequences[self.step]), chain.hold)
+        self.earlier.clear()
+        self.earlier.addItems([" → ".join(map(" ".join, it.edit)) for it in document.earlier])
+        self.earlier.setVisible(bool(document.earlier))
+        if pair.roles is None:
+            self.forget("surgery")
+            self.wait(self.desk.without_roles())
+        else:
+            share = operation.share.value() / 100
+            self.ask("surgery", jobs.examine, pair, chain, self.step, share, done=self._show)
+
+    def wait(
+        self, message: str, action: str = "", act: Callable[[], object] = lambda: None
+    ) -> None:
+        self.operation.show_waiting(message)
+        self.side[1].hide()
+
+    def _show(self, examined: jobs.Examination) -> None:
+        history = examined.history
+        self.operation.show_findings(examined.findings)
+        self.steps.show_lines(list(map(_entry, [None, *history], history)), self.step)
+        for row, surgery in enumerate(history):
+            self.steps.item(row).setIcon(icon(*_MARKS[surgery.works]))
+        self.side[1].show()
+
+
+def _entry(before: Surgery | None, surgery: Surgery) -> str:
+    change = "Unedited"
+    if before is not None:
+        taken = [before.new[i] for i in changed(before.new, surgery.new)]
+        put = [surgery.new[i] for i in changed(surgery.new, before.new)]
+        # A filler on both sides only took another role. Where words changed, those are counted.
+        moved = Counter(it.filler for it in taken) & Counter(it.filler for it in put)
+        if moved.total() == len(taken) == len(put) or moved.total() < 2:
+            moved.clear()
+        parts = [f"−\xa0{it}" for it in taken if it.filler not in moved]
+        parts += [f"+\xa0{it}" for it in put if it.filler not in moved]
+        parts += [f"({moved.total()}\xa0moved)"] * bool(moved)
+        change = "  ".join(parts) or "No binding changes"
+    if surgery.output is not None:
+        return f"{change}\n{_folded([short(it).lower() for it in surgery.output]) or 'no output'}"
+    return f"{change}\n{f'rank {surgery.retrieval.rank:,}' if surgery.retrieval else 'no rank'}"
+
+
+def _folded(tokens: list[str]) -> str:
+    """A run that repeats is written once: "(right jump)×3"."""
+    parts = []
+    while tokens:
+        runs = [(_times(tokens, size), size) for size in range(1, 5)]
+        times, size = max(runs, key=lambda run: (run[0] - 1) * run[1])
+        times, size = (times, size) if times * size > 3 and times > 1 else (1, 1)
+        text = " ".join(tokens[:size])
+        parts.append(f"({text})×{times}" if times > 1 else text)
+        tokens = tokens[times * size :]
+    return " ".join(parts)
+
+
+def _times(tokens: list[str], size: int) -> int:
+    return next(n for n in count(1) if tokens[n * size : (n + 1) * size] != tokens[:size])

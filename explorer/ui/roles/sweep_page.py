@@ -1,0 +1,103 @@
+"""Surgery on many sequences: accuracy against the number of edits, and the failures."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QStackedWidget
+
+from explorer.roles import sweep
+from explorer.roles.chain import Chain
+from explorer.ui.roles.charts import Bar, Bars, Lines, Listing, percent
+from explorer.ui.roles.page import Desk, FoldedForm, Page, Stage
+from explorer.ui.widgets.controls import Segmented, column, label, row
+from explorer.ui.widgets.panels import Panel, Verdict
+
+
+class SweepPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.result: sweep.Sweep | None = None
+        self.caption = label(look="heading")
+        self.by_edits = Lines("Words swapped", "Right, %")
+        self.by_edits.plot.item.setYRange(0, 100)
+        self.by_bindings = Lines("Bindings taken out, with roles reassigned", "Right, %")
+        self.by_bindings.plot.item.setYRange(0, 100)
+        self.connective = Bars("Swapping the connective")
+        self._charts = QStackedWidget()
+        for chart in (self.by_edits, self.by_bindings, self.connective):
+            self._charts.addWidget(chart)
+        self.axis = Segmented({"0": "By edits", "1": "By bindings", "2": "and ↔ after"})
+        self.axis.chosen.connect(lambda index: self._charts.setCurrentIndex(int(index)))
+        self.failures = Listing("Failures")
+        self.failures.chosen.connect(self._open)
+        self.failures_title = label(look="heading")
+        heading = row(self.caption, self.axis)
+        heading.setStretch(0, 1)
+        content = column(heading, self._charts, self.failures_title, self.failures, margin=12)
+        content.setStretch(1, 5)
+        content.setStretch(3, 3)
+        self.picture = self.stage = Stage(content)
+
+        self.verdict = Verdict()
+        self.verdict.clicked.connect(self._show_first_failure)
+        self.form = FoldedForm(desk.document.sweep_settings, ("sequences", "most_edits", "seed"))
+        self.form.changed.connect(lambda new: desk.commit("Change settings", sweep_settings=new))
+        settings = Panel(
+            "Sweep",
+            "Held-out sequences get one word after another swapped within its class, each at a new "
+            "position. The dashed controls decode the edited sequence's sum of bindings without "
+            "the real encoding, the unedited encoding, and one moved as far in a random direction.",
+            self.form,
+        )
+        self.side = [self.verdict, settings]
+
+    def refresh(self) -> None:
+        pair, settings = self.desk.document.pair, self.desk.document.sweep_settings
+        self.form.show_settings(settings)
+        if pair.roles is None:
+            self.forget("sweep")
+            self.wait(self.desk.without_roles())
+        else:
+            self.ask("sweep", sweep.sweep, pair, settings, done=self._show, title="Sweep")
+
+    def wait(
+        self, message: str, action: str = "", act: Callable[[], object] = lambda: None
+    ) -> None:
+        self.stage.say(message, action, act)
+        self.verdict.hide()
+
+    def _show(self, result: sweep.Sweep) -> None:
+        self.result = result
+        self.caption.setText("True encoding nearest" if result.retrieval else "Decoded rightly")
+        lines = {name: _shares(rates) for name, rates in result.by_edits.items()}
+        self.by_edits.show_lines(lines, dashed=sweep.CONTROLS)
+        self.by_bindings.show_lines({sweep.REASSIGNED: _shares(result.by_bindings)})
+        rates = result.connectives.items()
+        self.connective.show_bars([Bar(name, it.share, percent(it.share)) for name, it in rates])
+        self.axis.buttons["2"].setVisible(bool(rates))
+        if not rates and self.axis.value() == "2":
+            self.axis.buttons["0"].click()
+        self.failures.show_lines(list(map(_entry, result.failures)))
+        self.failures_title.setText(
+            "Some failures. Click one to open it" if result.failures else "No edit failed"
+        )
+        self.verdict.set_verdict(*result.verdict())
+        self.verdict.show()
+        self.stage.reveal()
+
+    def _show_first_failure(self) -> None:
+        self.failures.setCurrentRow(0)
+        self.failures.setFocus()
+
+    def _open(self, index: int) -> None:
+        assert self.result is not None
+        self.desk.adopt("Open failure", self.desk.document.with_chain(self.result.failures[index]))
+        self.desk.page_wanted.emit("surgery")
+
+
+def _shares(rates: dict[int, sweep.Rate]) -> dict[int, float]:
+    return {count: 100 * rate.share for count, rate in rates.items()}
+
+
+def _entry(chain: Chain) -> str:
+    words = (a if a == b else f"[{a} → {b}]" for a, b in zip(*chain.edit, strict=True))
+    return f"{'Held fixed' if chain.hold else 'Reassigned'}:  {' '.join(words)}"

@@ -1,0 +1,224 @@
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from explorer.api import RoleStudy
+from explorer.core.tables import read_rows
+from explorer.roles.schemes import rules
+from explorer.ui.shell.window import MainWindow
+from tests.roles.sampling import Planted
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def item_centre(listing, row):
+    return listing.visualItemRect(listing.item(row)).center()
+
+
+def column(table, index):
+    return [table.item(row, index).text() for row in range(table.rowCount())]
+
+
+@pytest.fixture
+def trained(roles, qtbot, settle):
+    def wait():
+        qtbot.waitUntil(lambda: not roles.running("training"), timeout=60_000)
+        settle()
+
+    return wait
+
+
+def test_dragging_replaces_adds_moves_and_removes(roles, qtbot, settle, enter):
+    operation = roles.operation
+    enter(operation.original.line, "jump left and run")
+    chips = operation.edited.row
+    words = {chip.word: chip for chip in operation.words.chips.values()}
+
+    def drag(chip, target, shift=(0, 0)):
+        to = chip.mapFromGlobal(target.mapToGlobal(target.rect().center() + QPoint(*shift)))
+        qtbot.mousePress(chip, LEFT)
+        qtbot.mouseMove(chip, to)
+        qtbot.mouseRelease(chip, LEFT, pos=to)
+        settle()
+        return operation.edited.line.text()
+
+    assert drag(words["walk"], chips.chips[0]) == "walk left and run"
+    assert drag(words["twice"], chips.chips[3], (40, 0)) == "walk left and run twice"
+    assert drag(chips.chips[1], chips.chips[4], (-20, 0)) == "walk and run left twice"
+    assert drag(chips.chips[4], operation.tokens) == "walk and run left"
+    assert not operation.edited.swaps.isVisible()
+    assert roles.surgery.steps.count() == 5
+    assert roles.surgery.steps.item(4).text().endswith("\nwalk left run")
+    roles.undo_stack.undo()
+    settle()
+    assert roles.surgery.steps.count() == 4
+
+
+def test_the_menu_adds_removes_and_moves_to_a_role(roles, click, settle, enter):
+    operation = roles.operation
+    enter(operation.original.line, "jump left")
+
+    def choose(position, submenu, pick):
+        click(operation.edited.row.chips[position])
+        menu = operation.edited.submenus[submenu] if submenu else operation.edited.swaps
+        menu.actions()[pick].trigger()
+        operation.edited.swaps.close()
+        settle()
+        return operation.edited.line.text()
+
+    assert choose(1, "Add after", 0) == "jump left thrice"
+    assert choose(1, "", -1) == "jump thrice"
+    assert choose(0, "Move to role", -1) == "jump thrice"
+    assert operation.edited.row.chips[0].unseen
+    assert "Never seen in training: jump:" in operation.summary.text()
+
+
+def test_a_chain_is_browsed_held_eased_in_and_saved(window, qtbot, settle, click, tmp_path):
+    window.open_example("roles-chain")
+    settle()
+    roles = window.project.workspaces["roles"]
+    operation, steps = roles.operation, roles.surgery.steps
+    click(steps.viewport(), item_centre(steps, 1))
+    assert operation.edited.line.text().startswith("look left twice after jump")
+    qtbot.keyClick(operation.share, Qt.Key.Key_Home)
+    settle()
+    assert operation.findings.surgery.output[-1] == "I_RUN"
+    qtbot.keyClick(operation.share, Qt.Key.Key_End)
+    click(steps.viewport(), item_centre(steps, 4))
+    assert len(operation.findings.surgery.added) > 4
+    click(operation.mode.buttons["hold"])
+    assert len(operation.findings.surgery.added) == 4
+
+    before = roles.document
+    window.project.save(tmp_path / "chain.cexp", "roles")
+    window.open(tmp_path / "chain.cexp")
+    settle()
+    roles = window.project.workspaces["roles"]
+    assert (roles.document.chain, roles.document.earlier) == (before.chain, before.earlier)
+    qtbot.keyClick(roles.surgery.earlier, Qt.Key.Key_Down)
+    assert (roles.document.chain, roles.document.earlier) == (*before.earlier, (before.chain,))
+
+
+def test_a_failure_of_the_sweep_opens(roles, view, click):
+    roles.commit("", sweep_settings=roles.document.sweep_settings.but({"sequences": 60}))
+    page = view("sweep")
+    assert page.verdict.holds
+    assert len(page.by_edits.plot.lines) == 5
+    click(page.failures.viewport(), item_centre(page.failures, 0))
+    assert roles.operation.verdict.isVisible()
+    assert roles.operation.verdict.holds is False
+
+
+def test_attention_and_the_role_browser_are_linked(view, enter, click):
+    page = view("role")
+    enter(page.sequence.line, "look twice and turn left")
+    weights, area = page.map.attention.weights, page.map.area()
+    assert weights.sum(1) == pytest.approx([1] * 5, abs=1e-5)
+    role = weights[4].argmax()
+    click(page.map, QPoint(int(area.left() + area.width() * (role + 0.5) / weights.shape[1]), 9))
+    assert page.verdict.headline.text().startswith(f"Role {role},")
+    click(page.examples.viewport(), item_centre(page.examples, 0))
+    assert role in page.map.attention.weights.argmax(1)
+
+
+def test_own_encodings_from_drop_to_rules(
+    window, roles, drop, settle, click, view, qtbot, trained, tmp_path, monkeypatch
+):
+    planted = Planted()
+    texts = planted.sequences(900)
+    np.savez(tmp_path / "mine.npz", sequences=texts, encodings=planted.encode(texts))
+    drop(window, tmp_path / "mine.npz")
+    settle()
+    page = roles.pages["compare"]
+    assert page.verdict.headline.text() == "“rtl” fits best"
+    click(page.add_button)
+    assert page.refusal.text() == "Tick a feature first."
+    page.features.setCurrentRow(1)
+    qtbot.keyClick(page.features, Qt.Key.Key_Space)
+    click(page.add_button)
+    assert page.table.item(column(page.table, 0).index("mine 1"), 3).text() == "1.000"
+    roles.host = replace(roles.host, choose_destination=lambda name, kinds: tmp_path / name)
+    click(page.export_button)
+    assert read_rows((tmp_path / "schemes").read_text())[-1].cells[0] == "mine 1"
+
+    roles.commit("", fit_settings=roles.document.fit_settings.but({"epochs": 2}))
+    steps = view("construction")
+    assert "no roles yet" in steps.stage.message.text()
+    qtbot.keyClick(steps.scheme, Qt.Key.Key_Home)
+    qtbot.waitUntil(lambda: steps.blueprint.built is not None, timeout=60_000)
+    click(steps.chips.chips[1])
+    assert steps.verdict.headline.text() == f"“{steps.sequence.words[1]}” is recovered"
+    assert not steps.blueprint.grab().isNull()
+
+    small = {"epochs": 5, "roles": 12, "role_size": 12, "hidden_size": 16}
+    roles.commit("", role_settings=roles.document.role_settings.but(small))
+    click(roles.inputs.roles.start_button)
+    trained()
+    view("surgery")
+    click(roles.operation.edited.row.chips[0])
+    qtbot.keyClick(roles.operation.edited.swaps, Qt.Key.Key_Return)
+    settle()
+    assert roles.operation.rank.text() == f"1 of {len(set(texts))}"
+    assert int(roles.operation.unedited_rank.text()) > 1
+
+    monkeypatch.setattr(rules, "_SIZES", [2, 64])
+    page = view("rules")
+    click(page.stage.button)
+    qtbot.keyClick(page.slider, Qt.Key.Key_Home)
+    assert page.table.rowCount() == 2
+    click(page.export_button)
+    assert "add_role_scheme('rules'" in (tmp_path / "rules").read_text()
+
+
+def test_own_pairs_train_on_one_click(window, roles, drop, settle, click, trained, tmp_path):
+    words = map(" ".join, itertools.product("abcd", repeat=3))
+    (tmp_path / "pairs.txt").write_text("".join(f"IN: {it} OUT: {it}\n" for it in words))
+    drop(window, tmp_path / "pairs.txt")
+    settle()
+    assert roles.inputs.task.currentText() == "pairs.txt"
+    for panel in (roles.inputs.network, roles.inputs.roles):
+        panel.form.editor("epochs").setValue(1)
+    click(roles.notice.offers["Train on them"])
+    trained()
+    window.project.save(tmp_path / "mine.cexp", "roles")
+    window.open(tmp_path / "mine.cexp")
+    settle()
+    surgery = window.project.workspaces["roles"].operation.findings.surgery
+    assert surgery.expected == surgery.edit.original
+
+
+def test_an_example_task_starts_with_its_own_settings(roles, settle):
+    next(it for it in roles.examples_menu.actions() if it.text() == "reverse").trigger()
+    settle()
+    assert roles.running("training")
+    assert roles.inputs.network.form.editor("hidden_size").value() == 60
+
+
+def test_a_missing_model_folder_is_refused(roles, click, enter, trained, tmp_path):
+    pytest.importorskip("transformers")
+    click(roles.inputs.switch)
+    enter(roles.inputs.model_name, str(tmp_path))
+    click(roles.inputs.sentences.start_button)
+    trained()
+    assert "no config.json" in roles.notice.text()
+
+
+def test_a_script_shows_its_model_with_its_decoder(qapp):
+    planted, seen = Planted(), []
+
+    def look():
+        for window in QApplication.topLevelWidgets():
+            if isinstance(window, MainWindow) and window.isVisible() and not window.jobs.active:
+                seen.append(window.project.workspaces["roles"].pages["compare"].comparison.best)
+                window.close()
+
+    timer = QTimer(interval=20)
+    timer.timeout.connect(look)
+    timer.start()
+    RoleStudy(planted.sequences(300), planted.encode, planted.decode).show()
+    timer.stop()
+    assert (seen[0].scheme, seen[0].score.substitution_accuracy) == ("rtl", 1)
