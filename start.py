@@ -23,7 +23,8 @@ QT_PACKAGES = """
     libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 fonts-dejavu-core
     libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1
     libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-sync1 libxcb-xfixes0 libxcb-xkb1
-"""
+    libxrender1
+"""  # the last is for the Graphviz inside pygraphviz
 CHECKS = ("ruff check", "ruff format --check", "mypy", "lint-imports")
 
 
