@@ -27,6 +27,7 @@ _MOST_TABLE_CELLS = 30_000_000
 _BLOCK = 4_000_000  # cells of any array made for one piece of work
 _MOST_KEPT, _MOST_PARTNERS = 48, 8
 _MOST_SAMPLED = 400_000
+_FEW = 100  # one row in so many is cheaper to look up than all are to list
 _FILTERS = (0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35)
 
 
@@ -175,6 +176,11 @@ class Meeting:
         for example in range(len(self.y)):
             least += empty[self.wanted.column(example)]
             yield
+            if np.count_nonzero(least <= errors) * _FEW < len(least):
+                for rows in self._pieces(np.flatnonzero(least <= errors)):
+                    least[rows] = empty[self.wanted.at(rows)].sum(0)
+                    yield
+                break
         rows = np.flatnonzero(least <= errors)
         return rows[np.argsort(least[rows], kind="stable")], least
 

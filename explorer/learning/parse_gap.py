@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from explorer.core.jobs import Job, Progress
 from explorer.graphs.dag import Dag
-from explorer.graphs.influence import for_people, influence
+from explorer.graphs.influence import influence
 from explorer.learning.dag_model import DagModel, TokenEncoder, Wiring, span_network, widest
 from explorer.learning.experiments import ParseSettings
 from explorer.learning.fitting import fit
@@ -97,7 +97,13 @@ def _complexity(dags: Sequence[Dag]) -> tuple[str, str]:
     found = [influence(dag, _C) for dag in dags]
     delta = max(each.absolute[each.strongest] for each in found)
     beta = max(each.relative[each.strongest] for each in found)
-    return for_people(delta), for_people(round(float(delta) / beta))
+    return _short(float(delta)), _short(float(delta) / beta)
+
+
+def _short(amount: float) -> str:
+    return (
+        f"{amount:,.0f}" if amount < 1e5 else f"{amount:.1e}".replace("e+0", "e").replace("+", "")
+    )
 
 
 def measure(settings: ParseSettings) -> Job[Report]:
@@ -122,6 +128,9 @@ def _report(
         f" Below is the gap in error at {lengths[-1]} tokens, beside δ and δ/β for c = {_C}."
         " The constants that would make those a bound are not known."
     )
+    guessing = [
+        100 - 100 * np.bincount([s.value for s in test]).max() / len(test) for test in tests
+    ]
     table = [("", "Gap", "δ", "δ/β")]
     for name, its in errors.items():
         dags = [s.parse for s in tests[-1]] if name == PARSE else [ARCHITECTURES[name](lengths[-1])]
@@ -132,7 +141,10 @@ def _report(
         sentence=sentence,
         x_title="Tokens in the expression",
         y_title="Error on unseen expressions, %",
-        series=tuple(Series.over_seeds(name, lengths, [its]) for name, its in errors.items()),
+        series=(
+            *(Series.over_seeds(name, lengths, [its]) for name, its in errors.items()),
+            Series(name="Always the commonest value", x=lengths, y=guessing, look="guide"),
+        ),
         table=tuple(table),
         settings=settings.model_dump(),
     )

@@ -22,7 +22,7 @@ def _fit(errors: int, task: Task) -> str:
     examples = counted(len(task.y), "example")
     if errors:
         return f"gets {errors:,} of {examples} wrong"
-    return f"fits all {examples}" if len(task.y) > 1 else "fits the example"
+    return {1: "fits the example", 2: "fits both examples"}.get(len(task.y), f"fits all {examples}")
 
 
 def about_labelling(found: Labelling, task: Task) -> Statement:

@@ -18,7 +18,8 @@ from explorer.learning import composition
 from explorer.learning.library import CELLS, VALUES, Library, Values, call_text, whole
 from explorer.learning.task import Task, as_rows, checked_example, checked_row
 
-_OUTPUT_HEADERS = ("y", "output", "label", "target", "result")
+_OUTPUT_HEADERS = ("y", "output", "label", "target", "result", "value")
+_NAME_HEADERS = ("name", "function")
 
 
 def read(path: Path) -> Task:
@@ -118,13 +119,7 @@ def read_examples(path: Path, inputs: Sequence[str], size: int) -> Values:
             if header[:1] == [""] and len(header) == len(inputs) + 2:  # pandas's row numbers
                 header, body = header[1:], [Row(line, cells[1:]) for line, cells in body]
             order = _column_order(header, inputs)
-            placed = [
-                (
-                    f"line {line}",
-                    [cells[i] for i in order] if len(cells) == len(order) else [*cells],
-                )
-                for line, cells in body
-            ]
+            placed = [(f"line {row.line}", [*_picked(row, order)]) for row in body]
         if not placed:
             raise InputError("the file holds no examples")
         rows = [checked_example(cells, inputs, size, place) for place, cells in placed]
@@ -148,13 +143,22 @@ def _values_in(row: Row) -> int:
 
 
 def _column_order(header: list[str], inputs: Sequence[str]) -> list[int]:
-    """Inputs by name where the header names them all, and y last."""
-    columns = list(range(len(header)))
-    output = next((i for i in reversed(columns) if header[i] in _OUTPUT_HEADERS), len(header) - 1)
+    """Inputs by name where the header names them all, and y last. Empty if it does not say."""
+    outputs = [index for index, name in enumerate(header) if name in _OUTPUT_HEADERS]
     names = [name.lower() for name in inputs]
-    if len(set(names)) == len(names) and set(names) <= set(header[:output] + header[output + 1 :]):
-        return [*map(header.index, names), output] if len(header) == len(names) + 1 else columns
-    return sorted(columns, key=lambda index: index == output)
+    by_name = [header.index(name) for name in names if name in header]
+    others = [index for index in range(len(header)) if index not in by_name]
+    if len(set(by_name)) == len(names):
+        rest = [index for index in others if index in outputs or len(others) == 1]
+        return [*by_name, rest[-1]] if rest else []
+    if outputs and len(header) == len(names) + 1:
+        return sorted(range(len(header)), key=lambda index: index == outputs[-1])
+    return []
+
+
+def _picked(row: Row, order: Sequence[int]) -> list[str]:
+    """A row that is too short is left as it is, for its refusal to count its cells."""
+    return [row.cells[i] for i in order] if order and max(order) < len(row.cells) else row.cells
 
 
 def read_library(path: Path) -> Library:
@@ -164,7 +168,13 @@ def read_library(path: Path) -> Library:
             data = read_json(path)
             inner = _fields(data).get("library")
             return Library.of(path.stem, inner if isinstance(inner, dict) else data)
-        _, rows = _split(read_rows(read_text(path)))
+        header, rows = _split(read_rows(read_text(path)))
+        named = [index for index, name in enumerate(header) if name in _NAME_HEADERS]
+        valued = [index for index, name in enumerate(header) if name in _OUTPUT_HEADERS]
+        if named and valued:
+            filled = {i for _, cells in rows for i, cell in enumerate(cells) if _is_value(cell)}
+            order = [named[0], *sorted(filled - {named[0], valued[0]}), valued[0]]
+            rows = [Row(row.line, _picked(row, order)) for row in rows]
         if not rows:
             raise InputError("the file holds no table of numbers")
         if all(_values_in(row) == len(row.cells) for row in rows):
@@ -178,7 +188,7 @@ def _listed_tables(rows: Sequence[Row]) -> dict[str, Values]:
     size = 2
     for line, (function, *cells) in rows:
         numbers = [whole(cell, VALUES.most, f"line {line}: a value") for cell in cells if cell]
-        if len(numbers) < 2:
+        if len(numbers) < 2 or not function:
             raise InputError(f"line {line}: expected a name, the arguments and the value")
         *arguments, value = numbers
         table = listed.setdefault(function, {})

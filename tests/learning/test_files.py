@@ -31,6 +31,7 @@ def saved(tmp_path):
         "My examples\r\n\r\nA;B;Y\r\n0;1;2\r\n;;\r\n2,0;2,0;0,0\r\n",
         "y\tb\ta\n2\t1\t0\n0\t2\t2\n",
         ",a,b,y\n0,0,1,2\n1,2,2,0\n",
+        "id,b,a,y,note\n7,1,0,2,checked\n8,2,2,0\n",
         "# comment\n 0 1 2\n2.0  2 0",
     ],
 )
@@ -58,6 +59,7 @@ def test_bad_examples_are_named(text, cause, saved):
     [
         ("t.json", '{"imp": [[1, 1], [0, 1]]}'),
         ("t.JSON", '{"library": {"imp": [[true, true], [false, true]]}, "examples": []}'),
+        ("t.csv", "a,b,value,name,note\n1,1,1,imp,ok\n0,0,1,imp\n0,1,1,imp\n1,0,0,imp\n"),
         ("imp.csv", "1;1\n0;1\n"),
         ("t.csv", "Tables\nname,a,b,value\nimp,1,1,1\nimp,0,0,1\nimp,0,1,1\nimp,1,0,0\n"),
     ],

@@ -91,7 +91,7 @@ def test_the_true_parse_learns_unseen_expressions_and_a_fixed_dag_does_not(monke
     how = experiments.ParseSettings(operands=4, examples=3000)
     training, tests = finish(parse_gap.split(how))
     assert not {each.tokens for each in training} & {s.tokens for test in tests for s in test}
-    parse, fixed = finish(experiments.parse_against_fixed(how)).series
+    parse, fixed, _ = finish(experiments.parse_against_fixed(how)).series
     assert parse.x == (7, 11)
     assert max(parse.y) <= 5 < 30 < fixed.y[-1]
 

@@ -118,8 +118,9 @@ class Chart(QWidget):
         keys = FlowLayout(4)
         for number, series in enumerate(report.series):
             keys.addWidget(_Key(series, number))
-        self._column.addWidget(box(keys))
-        self._column.addWidget(self.plot, 1)
+        for stretch, widget in enumerate((box(keys), self.plot)):
+            self._column.addWidget(widget, stretch)
+            widget.show()
         self.setAccessibleName(f"{report.y_title} against {report.x_title}")
 
     def paint_into(self, painter: QPainter) -> None:

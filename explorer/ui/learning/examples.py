@@ -37,7 +37,7 @@ class Example(NamedTuple):
 
 EXAMPLES = {
     "figures": Example("Tree of 7 nodes", "Figures", "evaluate", 0),
-    "hidden-functions": Example("Tree of 7 nodes", "Latin squares", "functions", 2),
+    "hidden-functions": Example("Tree of 7 nodes", "Latin squares", "functions", 3),
     "hidden-structure": Example("Fold of 4 inputs", "Latin squares", "structure", 12),
 }
 
@@ -61,15 +61,25 @@ def drawing_of(name: str) -> Drawing:
 def paint(name: str, painter: QPainter, area: QRectF) -> None:
     drawing = drawing_of(name)
     dag, marks = drawing.dag, Marks()
-    texts = {node: its.function for node, its in dag.nodes.items()}
+    texts = {node: its.function or node for node, its in dag.nodes.items()}
     if name == "figures":
         inputs = {node: figures.sample(number) for number, node in enumerate(dag.sources)}
         marks = Marks(values=composition.evaluate(dag, figures.Figures(), inputs), figures=True)
         texts = dict.fromkeys(texts, "")
     elif name == "hidden-functions":
-        texts |= dict.fromkeys(composition.calls(dag)[1:], "?")
+        left = dict(zip(composition.calls(dag), (texts["f1"], "BEG", "ACFH"), strict=True))
+        texts |= {node: "?" for node, its in left.items() if len(its) > 1}
+        marks = Marks(
+            candidates={k: [(f, f in its) for f in "ABCDEFGH"] for k, its in left.items()}
+        )
     scene = scene_of(drawing, texts, figures=marks.figures)
-    scene = scene.at([(1.4 * x, 0.62 * y) for x, y in scene.xy.tolist()])
-    view = paint_fitted(painter, scene, area, 0.7)
+    places = [(1.4 * x, (0.62 if marks.figures else 0.5) * y) for x, y in scene.xy.tolist()]
+    if name == "hidden-structure":  # on its side, to suit a wide card
+        row = [dag.sources[0], *composition.calls(dag)]
+        at = {node: (90 * number, 64) for number, node in enumerate(row)}
+        at |= {node: (90 * number + 70, 0) for number, node in enumerate(dag.sources[1:])}
+        places = [at[node] for node in scene.ids]
+    scene = scene.at(places)
+    view = paint_fitted(painter, scene, area, 0.8)
     with ScenePainter(painter, scene, view) as painting:
         marks.paint(painting, np.arange(len(scene.ids)))

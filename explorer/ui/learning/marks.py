@@ -11,7 +11,7 @@ from explorer.graphs.dag import Drawing
 from explorer.graphs.layout import node_width
 from explorer.learning.figures import SIDE, grid_of
 from explorer.ui.widgets.colours import faded
-from explorer.ui.widgets.scene import Indices, Scene
+from explorer.ui.widgets.scene import Box, Indices, Scene
 from explorer.ui.widgets.scene_painting import ScenePainter, draw_rects
 
 _FIGURE = 30.0  # half a picture's side
@@ -19,9 +19,17 @@ _LEGIBLE_FROM = 0.35  # zoom
 _MOST_LISTED, _LIST_WIDTH, _LINE = 16, 62, 15
 
 
+class _Roomy(Scene):
+    """Its bounds take in the marks beside its outermost nodes."""
+
+    def bounds(self, nodes: Indices | None = None) -> Box:
+        left, top, right, bottom = super().bounds(nodes)
+        return left - _LIST_WIDTH / 2, top, right + _LIST_WIDTH / 2, bottom
+
+
 def scene_of(drawing: Drawing, texts: Mapping[str, str], *, figures: bool = False) -> Scene:
     """With room beside each node for its marks. `texts` replaces the names of some nodes."""
-    scene = Scene.of(drawing)
+    scene = _Roomy.of(drawing)
     shown = [texts.get(name, text) for name, text in zip(scene.ids, scene.texts, strict=True)]
     half = scene.half.copy()
     half[:, 0] = [node_width(text) / 2 for text in shown]

@@ -26,18 +26,27 @@ if TYPE_CHECKING:
 _MOST_CHIPS, _CHIP_WIDTH = 60, 150
 
 
-def _narrow_choice(name: str) -> QComboBox:
-    choice = QComboBox()
-    choice.setAccessibleName(name)
-    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return choice
+class _Choice(QComboBox):
+    """No wider than its panel, however long its entries."""
+
+    opening = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+
+    def showPopup(self) -> None:
+        self.opening.emit()
+        super().showPopup()
 
 
 class GraphPanel(Follower):
     def __init__(self, workspace: "LearningWorkspace") -> None:
         super().__init__(workspace)
-        self.choice = _narrow_choice("Graph")
+        self.choice = _Choice("Graph")
         self.choice.activated.connect(self._choose)
+        self.choice.opening.connect(self._offer)
         self._open: list[Drawing] = []
         edit = icon_button("graphs", "Open in Graphs", self.open_in_graphs)
         about = (
@@ -50,6 +59,9 @@ class GraphPanel(Follower):
     def refresh(self) -> None:
         self.choice.clear()
         self.choice.addItem(self.study.drawing.name)
+
+    def _offer(self) -> None:
+        self.refresh()
         self.choice.insertSeparator(1)
         self._open = list(self.workspace.host.contents_of("graphs"))
         for number, drawing in enumerate(self._open):
@@ -100,7 +112,7 @@ class LibraryPanel(Follower):
 
     def __init__(self, workspace: "LearningWorkspace") -> None:
         super().__init__(workspace)
-        self.choice = _narrow_choice("Library")
+        self.choice = _Choice("Library")
         self.choice.textActivated.connect(self._build)
         self.values = QSpinBox(minimum=2, maximum=64)
         self.values.setKeyboardTracking(False)

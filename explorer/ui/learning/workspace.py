@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from explorer.core.errors import ExplorerError
@@ -88,6 +88,7 @@ class LearningWorkspace(Workspace):
             toolbar=self._add_actions(),
             timeline=self._below,
         )
+        self.show_picture(self.canvas)
         self.setFocusProxy(self.canvas)
 
     def _add_actions(self) -> QWidget:
@@ -224,6 +225,3 @@ class LearningWorkspace(Workspace):
         self._below.setVisible(timeline is not None)
         if timeline and another and isinstance(splitter := self._below.parent(), QSplitter):
             splitter.setSizes([self.height(), timeline.minimumHeight()])
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.graph_panel.refresh()  # other graphs may have been opened meanwhile

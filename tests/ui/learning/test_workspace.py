@@ -159,17 +159,24 @@ def test_examples_narrow_the_candidates_to_the_hidden_functions(opened, click, e
     assert max(map(len, remaining(it).values())) > 1
     click(it.examples_panel.ten)
     assert remaining(it) == {k: [it.study.dag.nodes[k].function] for k in ("f1", "f2", "f3")}
-    assert "all 613 unseen inputs" in it.functions.verdict.sentence.text()
+    assert "all 612 unseen inputs" in it.functions.verdict.sentence.text()
 
     *x, y = it.study.task.examples[0].tolist()
     enter(it.examples_panel.line, f"{x} -> {(y + 1) % 5}")
     assert it.examples_panel.conflict.text().startswith("Examples 1 and 2 contradict")
-    assert "gets 1 of 13 examples wrong" in it.functions.verdict.sentence.text()
+    assert "gets 1 of 14 examples wrong" in it.functions.verdict.sentence.text()
     enter(it.examples_panel.line, "1 2 3")
     assert "has 2 inputs where 4 are needed" in it.notice.text()
     it.undo_stack.undo()
     enter(it.examples_panel.form.editor("noise"), "0.5")
     assert it.functions.found.errors > 0
+
+
+def test_every_part_fits_a_small_screen(opened, click, window):
+    it = opened("hidden-structure")
+    for segment in it.parts.buttons.values():
+        click(segment)
+        assert (window.width(), window.height()) == (1280, 720)
 
 
 def test_a_dropped_table_adds_examples(opened, drop, settle, tmp_path):
