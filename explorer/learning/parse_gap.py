@@ -143,7 +143,9 @@ def _report(
         y_title="Error on unseen expressions, %",
         series=(
             *(Series.over_seeds(name, lengths, [its]) for name, its in errors.items()),
-            Series(name="Always the commonest value", x=lengths, y=guessing, look="guide"),
+            Series(
+                name="Always the commonest value", x=tuple(lengths), y=tuple(guessing), look="guide"
+            ),
         ),
         table=tuple(table),
         settings=settings.model_dump(),
