@@ -27,6 +27,6 @@ def register(registry: Registry) -> None:
         read=f"{__name__}.own.files:read",
         keywords=[
             *("sequences.npy", "encodings.npy", "IN: ", " OUT: "),
-            *("sequence", "Sequence", "sentence", "Sentence"),
+            *(heading + mark for heading in ("sequence", "sentence") for mark in ",;\t"),
         ],
     )

@@ -52,7 +52,9 @@ class RoleLearner(nn.Module):
     def attend(self, ids: Tensor, noise: float = 0) -> Tensor:
         """Attention (B, T, roles) for unpadded ids (B, T)."""
         states = self.reader(self.word_vectors(ids))[0]
-        logits: Tensor = self.chooser(states + noise * torch.randn_like(states) if noise else states)
+        logits: Tensor = self.chooser(
+            states + noise * torch.randn_like(states) if noise else states
+        )
         return logits.softmax(2)
 
     def compose(self, ids: Tensor, attention: Tensor) -> Tensor:

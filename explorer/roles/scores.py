@@ -58,7 +58,7 @@ def exact_match(decode: Decode, vectors: Vectors, outputs: Sequence[Tokens]) -> 
         decoded = decode(vectors[rows], list(map(len, outputs[rows])))
         return sum(a == b for a, b in zip(decoded, outputs[rows], strict=True))
 
-    return sum((yield from in_chunks(right, len(vectors)))) / len(vectors)
+    return sum((yield from in_chunks(right, len(vectors), 1500))) / len(vectors)
 
 
 def score(approximation: Vectors, truth: Encodings, decode: Decode | None) -> Job[Score]:

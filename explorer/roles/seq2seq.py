@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -104,10 +105,13 @@ class Seq2Seq(nn.Module):
         for step in range(self.longest + 1):
             logits, state = self.write(state, written[going, step][None])
             written[going, step + 1] = chosen = logits[0].argmax(1)
-            going, state = going[chosen > 0], state[:, chosen > 0]
+            kept = chosen.nonzero()[:, 0]
+            going, state = going[kept], state.index_select(1, kept)
             if not len(going):
                 break
-        return [tuple([self.actions[i - 1] for i in row if i]) for row in written.tolist()]
+        tokens = np.array(("", *self.actions), object)[written[:, 1:].cpu().numpy()]
+        ends = written.count_nonzero(1).tolist()
+        return [tuple(row[:end]) for row, end in zip(tokens.tolist(), ends, strict=True)]
 
 
 def accuracy(model: Seq2Seq, task: Task, sequences: Sequence[Tokens]) -> Job[float]:

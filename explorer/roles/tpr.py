@@ -13,9 +13,10 @@ from explorer.roles.task import Tokens
 from explorer.roles.vocabulary import Vectors
 
 _RIDGE = 1e-3  # the design is rank-deficient
-_MOST_DIRECT = 2_500  # bindings; beyond, an exact solve costs more than iterating to convergence
+_MOST_DIRECT = 2_500  # bindings; beyond, an exact solve costs more than iterating
 _MOST_BINDINGS = 40_000  # a real vocabulary's rare bindings are left out, to bound the memory
-_COLUMNS = 64  # dimensions solved together
+_SMALL_GAIN = 0.02
+_COLUMNS = 32  # dimensions solved together
 
 
 class Binding(NamedTuple):
@@ -94,6 +95,8 @@ def fit_tables(sequences: Bound, targets: Sequence[Vectors]) -> Job[list[Binding
     design = sparse.hstack([_counts(sequences, rows), np.ones((len(sequences), 1))], "csr", kind)
     if direct:
         factor = linalg.cho_factor((design.T @ design).toarray() + _RIDGE * np.eye(len(rows) + 1))
+    else:
+        transposed = design.T.tocsr()
     tables = []
     for encodings in targets:
         mean = encodings.mean(0, dtype=np.float64).astype(np.float32)
@@ -105,30 +108,32 @@ def fit_tables(sequences: Bound, targets: Sequence[Vectors]) -> Job[list[Binding
             solution[:, some] = (
                 linalg.cho_solve(factor, design.T @ centred, check_finite=False)
                 if direct
-                else _conjugate_gradients(design, centred)
+                else _conjugate_gradients(design, transposed, centred)
             )
         tables.append(BindingTable(rows, solution[:-1], solution[-1] + mean))
     return tables
 
 
-def _conjugate_gradients(design: Any, wanted: Vectors) -> Vectors:
-    """The same regression, until a step gains less than a ten-thousandth of the variance."""
+def _conjugate_gradients(design: Any, transposed: Any, wanted: Vectors) -> Vectors:
+    """The same regression, until a step gains only a small share of the error that is left."""
     unit = float(abs(wanted).max()) or 1.0
     wanted = wanted / unit
-    diagonal = (design.multiply(design).sum(0) + _RIDGE).astype(np.float32)[:, None]
-    residual = design.T @ wanted
-    solution, step = np.zeros_like(residual), residual / diagonal
+    inverse = 1 / (transposed.power(2).sum(1) + _RIDGE).astype(np.float32)[:, None]
+    residual = transposed @ wanted
+    solution, step = np.zeros_like(residual), residual * inverse
     slope, total = float(np.vdot(residual, step)), float(np.vdot(wanted, wanted))
-    for _ in range(100):
-        if not slope > 0:
-            break
-        pushed = design.T @ (design @ step) + _RIDGE * step
+    left = total
+    while slope > 0 and left > 1e-5 * total:
+        pushed = transposed @ (design @ step)
+        pushed += _RIDGE * step
         length = slope / float(np.vdot(step, pushed))
         solution += length * step
-        residual -= length * pushed
-        scaled = residual / diagonal
+        left -= length * slope
+        pushed *= length
+        residual -= pushed
+        scaled = np.multiply(residual, inverse, out=pushed)
         before, slope = slope, float(np.vdot(residual, scaled))
-        if max(length * before, slope) < 1e-4 * total:
+        if max(length * before, slope) < _SMALL_GAIN * left:
             break
         step *= slope / before
         step += scaled
@@ -142,5 +147,5 @@ def _counts(sequences: Bound, rows: dict[tuple[str, Hashable], int]) -> Any:
     columns = np.fromiter(map(rows.get, chain.from_iterable(sequences), repeat(-1)), np.int32)
     known = columns >= 0
     ends = np.concatenate([[0], known.cumsum()])[np.cumsum([0, *map(len, sequences)])]
-    ones = np.ones(ends[-1], np.float32)
+    ones, ends = np.ones(ends[-1], np.float32), ends.astype(np.int32)
     return sparse.csr_array((ones, columns[known], ends), (len(sequences), len(rows)))

@@ -14,8 +14,6 @@ T = TypeVar("T")
 Ids = NDArray[np.int64]
 Vectors = NDArray[np.float32]
 
-_CHUNK = 512
-
 
 def numbered(sequences: Sequence[Tokens], words: Tokens) -> tuple[Ids, Ids]:
     """Ids (N, longest), where word k is k + 1 and 0 pads, and lengths (N)."""
@@ -30,10 +28,10 @@ def numbered(sequences: Sequence[Tokens], words: Tokens) -> tuple[Ids, Ids]:
     return ids, lengths
 
 
-def in_chunks(work: Callable[[slice], T], count: int) -> Job[list[T]]:
+def in_chunks(work: Callable[[slice], T], count: int, size: int = 512) -> Job[list[T]]:
     """`work` on `count` rows, a few hundred at a time, so that a job can pause between them."""
     results = []
-    for start in range(0, count, _CHUNK):
-        results.append(work(slice(start, start + _CHUNK)))
+    for start in range(0, count, size):
+        results.append(work(slice(start, start + size)))
         yield Progress()
     return results

@@ -94,6 +94,8 @@ def scheme():
 
 
 def edit():
+    from PySide6.QtWidgets import QApplication
+
     with real_window() as roles:
         walls, cpus = [], []
         for each in one_word_edits(roles.document.pair.network, random.Random(0))[:100]:
@@ -102,7 +104,7 @@ def edit():
             wall, cpu = time.perf_counter(), time.process_time()
             roles.operation.edited.stepped.emit("Swap filler", Step(each.edited))
             delays_until(lambda: not roles.running("surgery"), 1)
-            roles.repaint()
+            QApplication.processEvents()  # which paints whatever has changed
             walls.append(1000 * (time.perf_counter() - wall))
             cpus.append(1000 * (time.process_time() - cpu))
             assert roles.operation.findings.surgery.edit == each

@@ -46,7 +46,7 @@ def test_an_edit_applies_gradually():
 
 
 def test_a_filler_in_a_strange_role_is_flagged():
-    held, words = PAIR.roles.record.fillers, ("jump", "twice")
+    held, words = PAIR.roles.record.fillers, ("jump", "twice", "and", "run")
     role = next(role for role in held if "jump" not in held[role])
     history, _ = finish(jobs.examine(PAIR, Chain(words, (Step(words, (0, role)),))))
     assert [it.unseen for it in history] == [(), (0,)]

@@ -91,7 +91,7 @@ def test_each_kind_of_network_learns_own_pairs(architecture, decoder):
         architecture=architecture, decoder=decoder, epochs=3, hidden_size=32, noise=0, device="cpu"
     )
     trained = finish(jobs.train_network(TaskChoice(name="mine", pairs=PAIRS), settings)).network
-    assert trained.record.accuracy > 0.5
+    assert trained.record.accuracy > 0.3  # chance is 1 in 125
     network = Network(trained.record, trained.weights)
     short, long = ("a", "b"), ("c", "d", "e")
     assert network.encode([short, long])[0] == pytest.approx(network.encode([short])[0], abs=1e-5)

@@ -1,6 +1,7 @@
 """The files that the workspace opens: encodings, pairs to train on, or sentences to encode."""
 
 import gzip
+import math
 import re
 import zlib
 from collections import Counter
@@ -19,8 +20,8 @@ from explorer.core.text import decode, read_text
 from explorer.roles.own.model import OwnModel, own_model
 from explorer.roles.own.sentences import Sentences, numbered_lines, parse_sentences
 from explorer.roles.schemes.choice import GIVEN
-from explorer.roles.task import Tokens
-from explorer.roles.tasks.pairs import TaskChoice, task_of
+from explorer.roles.task import Tokens, check_enough
+from explorer.roles.tasks.pairs import TaskChoice
 
 Content = OwnModel | TaskChoice | Sentences
 
@@ -156,10 +157,17 @@ def _number(cell: str) -> float | None:
 
 
 def _encodings(path: Path, rows: list[Row], kinds: list[str]) -> OwnModel:
-    numeric = [column for column, kind in enumerate(kinds) if not kind]
+    def is_numeric(column: int) -> bool:  # and not a column of notes or labels
+        cells = (row.cells[column] for row in rows if column < len(row.cells))
+        return any(_number(cell) is not None for cell in cells)
+
+    if rows and "total" in (cell.lower() for cell in rows[-1].cells[:1]) and _sums_up(rows):
+        rows = rows[:-1]
+    numeric = [column for column, kind in enumerate(kinds) if not kind and is_numeric(column)]
+    needed = 1 + max([*numeric, *(i for i, kind in enumerate(kinds) if kind)])
     vectors = np.empty((len(rows), len(numeric)))
     for vector, (line, cells) in zip(vectors, rows, strict=True):
-        if len(cells) != len(kinds):
+        if not needed <= len(cells) <= len(kinds):
             raise InputError(f"line {line}: {len(cells)} columns, where the rest have {len(kinds)}")
         vector[:] = [_number(cells[column]) for column in numeric]  # None becomes NaN
         if len(faulty := np.flatnonzero(~np.isfinite(vector))):
@@ -173,6 +181,13 @@ def _encodings(path: Path, rows: list[Row], kinds: list[str]) -> OwnModel:
 
     given = {GIVEN: column_of("roles")} if "roles" in kinds else {}
     return own_model(path.name, column_of("sequence"), vectors, given)
+
+
+def _sums_up(rows: list[Row]) -> bool:
+    """Whether the last row is a spreadsheet's total, judged by its last cell."""
+    last = len(rows[-1].cells) - 1
+    *values, total = (_number("".join(row.cells[last : last + 1])) or 0 for row in rows)
+    return math.isclose(sum(values), total, rel_tol=1e-2, abs_tol=1e-2)
 
 
 # Pairs
@@ -203,5 +218,5 @@ def _pairs(path: Path, rows: list[tuple[int, str, str]]) -> TaskChoice:
         if first.setdefault(given, (line, wanted))[1] != wanted:
             raise InputError(f"line {line}: “{given}” has another output on line {first[given][0]}")
         pairs.append((given, wanted))
-    task_of(path.name, tuple(pairs) or (("", ""),))  # refuses too few
+    check_enough(len(first))
     return TaskChoice(name=path.name, pairs=tuple(pairs))

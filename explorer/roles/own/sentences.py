@@ -1,6 +1,7 @@
 """Sentences for a sentence encoder: the user's, with or without brackets, or generated ones."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
@@ -10,7 +11,9 @@ from explorer.core.errors import InputError, about
 from explorer.core.text import read_text
 from explorer.roles.task import Tokens, check_enough
 
-_TOKEN = re.compile(r"\w+(?:[-'’.,]\w+)*|\S")
+_MARKS = r'.,;:!?"“”…'  # split from a word's ends, but not from inside "3.5"
+_LETTERS = rf"[^\s()\[\]{_MARKS}]+"
+_TOKEN = re.compile(rf"{_LETTERS}(?:[{_MARKS}]+{_LETTERS})*|\S")
 _OPEN, _CLOSE = "([", ")]"
 
 
@@ -35,7 +38,9 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
 
 
 def parse_sentences(name: str, lines: Iterable[tuple[int, str]]) -> Sentences:
-    numbers = {tuple(_TOKEN.findall(line)): number for number, line in lines}
+    numbers = {
+        tuple(_TOKEN.findall(unicodedata.normalize("NFC", line))): number for number, line in lines
+    }
     check_enough(len(numbers))
     if not all(tokens[0] in _OPEN and tokens[-1] in _CLOSE for tokens in numbers):
         return Sentences(name, list(numbers), None)

@@ -45,5 +45,9 @@ def task_of(name: str, pairs: Pairs = ()) -> Task:
         repeats=lambda sequence: times * counts[sequence],
     )
     if outputs.items() <= scan.task().outputs.items():  # one of SCAN's own files
-        return replace(scan.task(), outputs=outputs, repeats=task.repeats)
+
+        def parse(text: str) -> Tokens:
+            return task.parse(" ".join(scan.parse(text)))  # the file may lack some of the words
+
+        return replace(scan.task(), outputs=outputs, parse=parse, repeats=task.repeats)
     return task

@@ -214,7 +214,7 @@ class Listing(QListWidget):
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setStyleSheet("QListView::item { padding: 3px 0; }")  # wrapping ignores side padding
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or lines rewrap
         for signal in (self.itemClicked, self.itemActivated):
             signal.connect(lambda item: self.chosen.emit(self.row(item)))

@@ -38,6 +38,7 @@ class Chip(QAbstractButton):
         self._lines = ("", "")
         self._pressed_at: QPoint | None = None
         self._dragging = False
+        self._size = QSize()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if tall else Qt.FocusPolicy.NoFocus)
         if hint:
             self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -56,7 +57,9 @@ class Chip(QAbstractButton):
         about += " Training never had this binding." * unseen
         self.setAccessibleName(about)
         self.setToolTip(tip(f"{about} {self._hint}"))
-        self.updateGeometry()
+        if (size := self._measure()) != self._size:
+            self._size = size
+            self.updateGeometry()
         self.update()
 
     def ghost(self, leaving: bool) -> QPixmap:
@@ -87,6 +90,9 @@ class Chip(QAbstractButton):
             self.dropped.emit(self.mapToGlobal(event.position().toPoint()))
 
     def sizeHint(self) -> QSize:
+        return self._size
+
+    def _measure(self) -> QSize:
         line = self.fontMetrics().height()
         if not self._tall:
             return QSize(

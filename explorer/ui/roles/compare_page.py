@@ -34,6 +34,7 @@ class ComparePage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.comparison: compare.Comparison | None = None
+        self._complete = False
         self.bars, self.table = Bars("The schemes' scores"), Table(_COLUMNS, 0)
         self.layers: Lines | None = None
         self.caption, self.about = label(look="heading"), label(look="muted")
@@ -92,6 +93,10 @@ class ComparePage(Page):
         if not layered:
             self.axis.set_value("schemes")
         arguments = pair, document.schemes, settings
+        if arguments != self._asked.get("compare"):
+            self.comparison, self._complete = None, False
+            self.verdict.set_verdict(None, "Fitting the schemes…", "")
+            self.export_button.setEnabled(False)
         lane = Lane.TRAINING if settings.encoder == "factorised" else Lane.QUICK
         title = "Comparing schemes"
         self.ask(
@@ -111,7 +116,7 @@ class ComparePage(Page):
             self.ask("layers", job, *arguments, done=show, title="Comparing layers", lane=lane)
         else:
             self.forget("layers")
-            if self.comparison:
+            if self._complete or (self.comparison and self.desk.running("compare")):
                 self.stage.reveal()
         self._charts.setCurrentIndex(self.axis.value() == "layers")
         self._show_choice()
@@ -120,6 +125,8 @@ class ComparePage(Page):
         self, message: str, action: str = "", act: Callable[[], object] = lambda: None
     ) -> None:
         self.stage.say(message, action, act)
+        if not self._complete and not self.desk.running("compare"):
+            self.verdict.set_verdict(None, "No comparison yet", "")
 
     def _show_layers(self, found: dict[str, dict[int, float]]) -> None:
         assert self.layers is not None
@@ -131,14 +138,13 @@ class ComparePage(Page):
         self.table.show_rows(list(map(_cells, comparison.fits)))
         rows = min(self.table.rowCount(), 10) * self.table.verticalHeader().defaultSectionSize()
         self.table.setFixedHeight(rows + self.table.horizontalHeader().sizeHint().height() + 4)
-        self.verdict.set_verdict(None, "Fitting the schemes…", "")
-        self.export_button.setEnabled(False)
         self._show_choice()
         if not self.desk.running("layers"):
             self.stage.reveal()
 
     def _finished(self, comparison: compare.Comparison) -> None:
         self._show(comparison)
+        self._complete = True
         self.verdict.set_verdict(*comparison.verdict())
         self.export_button.setEnabled(comparison.best is not None)
 

@@ -131,6 +131,8 @@ class SurgeryPage(Page):
         for row, surgery in enumerate(history):
             self.steps.item(row).setIcon(icon(*_MARKS[surgery.works]))
         self.side[1].show()
+        self.steps.doItemsLayout()
+        self.steps.scrollToItem(self.steps.currentItem())
 
 
 def _entry(before: Surgery | None, surgery: Surgery) -> str:

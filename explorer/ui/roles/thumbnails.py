@@ -23,7 +23,7 @@ def paint(name: str, painter: QPainter, rect: QRectF) -> None:
     if len(original) > _MOST_WORDS:  # the first clause alone
         original, edited = original[:3], edited[:3]
     side = min(rect.height(), rect.width() * 0.26)
-    actions = scan.actions_of(EXAMPLES[name].chain.edit.edited)
+    actions = scan.actions_of(edited)
     path = scan.trace(actions)
     tall = min(rect.height(), 1.6 * side)
     grid = Grid(QRectF(rect.right() - side, rect.center().y() - tall / 2, side, tall), path)
