@@ -9,6 +9,7 @@ import click
 
 from explorer.cli.flags import settings_flags
 from explorer.cli.report import for_each_file, json_flag, with_progress
+from explorer.core.errors import InputError, about
 from explorer.core.jobs import Job
 from explorer.core.text import counted
 from explorer.groups import encoder, group_file
@@ -103,6 +104,9 @@ def command(files: tuple[str, ...], settings: GroupSettings, as_json: bool) -> i
     """
 
     def report(path: Path) -> tuple[dict[str, Any], str]:
+        if path.suffix.lower() == ".npz":
+            with about(path):
+                raise InputError("a group file is JSON; `group encoder FILE.npz` tests codes")
         analysis = with_progress(analyse(group_file.read(path), settings))
         record = _record(analysis) | with_progress(_structure(analysis, settings))
         return record, _text(analysis, record)

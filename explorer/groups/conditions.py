@@ -165,7 +165,7 @@ def _enclosing(decomposition: Decomposition, joined: Group | None) -> Job[Group]
         for index in np.flatnonzero(group.lacks(subgroup)):
             raise InputError(
                 f"subgroup {number}, generator {index + 1}: {cycles(subgroup[index], 60)} is not "
-                "in the group that `generators` generate, so this is no subgroup of it"
+                "in the group G, so this is no subgroup of it"
             )
     return group
 

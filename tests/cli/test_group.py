@@ -69,6 +69,13 @@ def test_a_subgroup_outside_g_does_not_stop_other_files(cli, file):
     assert [record.get("order") for record in outcome.records] == [None, 4]
 
 
+def test_a_codes_file_is_sent_to_its_own_command(cli, tmp_path):
+    np.savez(tmp_path / "codes.npz", factors=[0, 1], codes=[0, 1])
+    outcome = cli("group", tmp_path / "codes.npz")
+    assert outcome.status == 2
+    assert "codes.npz: a group file is JSON; `group encoder" in outcome.err
+
+
 def test_undecided_is_null(cli, file):
     cycle = [*range(1, 2000), 0]
     path = file({"degree": 2000, "subgroups": [[cycle, "(1,2)"]]})

@@ -56,6 +56,14 @@ def test_collapse_is_reported_although_the_error_is_zero(judge):
     assert (report.collapsed(0.05), report.collapsed(0.001)) == (48, 0)
 
 
+def test_drawn_orbits_coincide_unless_factors_interact(judge):
+    line_and_circle = np.column_stack([FACTORS[:, 0], TORUS[:, 1::2]]) @ noise(3, 5)
+    for each in judge(line_and_circle, kinds=("ordered", "cyclic"))[1].factors:
+        assert np.ptp(each.orbits, axis=0).max() < 1e-9 < np.ptp(each.orbits)
+    cone = TORUS[:, 1::2] * (1 + FACTORS[:, :1])
+    assert np.ptp(judge(cone)[1].factors[1].orbits, axis=0).max() > 1
+
+
 def test_the_error_is_that_of_refitting_without_each_step(judge):
     codes = TORUS + 0.2 * noise(48, 4)
     before, after = np.c_[codes, np.ones(48)], np.roll(codes, -6, axis=0)

@@ -255,3 +255,11 @@ def test_an_image_keeps_the_symmetry_of_its_pixels(tmp_path):
 def test_an_empty_cell_is_shown_by_its_coordinates():
     file = parse({"degree": 3, "subgroups": [[], []], "phi": [["a", 0], ["b", 0], ["a", 1]]}, "")
     assert names(shown(file).findings["bijective"].witness.path) == ["b", "1"]
+
+
+def test_one_long_cycle_among_fixed_points_is_drawn_compactly():
+    cycle = [*range(1, 25), 0, *range(25, 40)]
+    file = parse({"degree": 40, "subgroups": [[cycle], ["(25,26)"]]}, "")
+    places = diagrams.orbit_diagram(finish(exhibit(file, GroupSettings())), 0).places
+    assert len(np.unique(places, axis=0)) == 40
+    assert np.ptp(places, axis=0).tolist() == [9, 3]

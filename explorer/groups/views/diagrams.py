@@ -22,6 +22,7 @@ Places = NDArray[np.float64]  # (nodes, 2)
 
 _ARM = 8  # objects drawn of each orbit, when there are too many in all
 _MOST_RINGS = 3
+_LONGEST_COLUMN = 6
 _WIDEST_ROW = 24
 
 
@@ -131,6 +132,11 @@ def _along_cycles(generators: Points) -> Places:
             angles = way * np.arange(len(cycle)) / len(cycle) + (0.125 if longest == 4 else 0)
             radius = 0.5 / math.sin(math.pi / longest) + len(found) - 1 - ring
             places[cycle] = -1j * radius * np.exp(-1j * math.tau * angles)
+    elif longest > _LONGEST_COLUMN and longest * len(found) > 2 * size:
+        # A line for each cycle would leave most of the room empty, so they wind to and fro.
+        across = math.ceil(math.sqrt(2.2 * size))
+        down, along = np.divmod(np.arange(size), across)
+        places[np.concatenate(found)] = np.where(down % 2, across - 1 - along, along) + 1j * down
     elif longest <= 3 * len(found):
         across = math.ceil(math.sqrt(2.2 * len(found) * longest))
         for index, cycle in enumerate(found):

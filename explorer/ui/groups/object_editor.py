@@ -26,7 +26,7 @@ _KINDS = {
     "image": "Image file",
     "attention": "Attention map",
     "sentence": "Sentence",
-    POINTS: "Points, moved by cycles",
+    POINTS: "Numbered points",
 }
 _PIXEL = 14
 _LONGEST_LINE, _MOST_LINES = 4_000, 12

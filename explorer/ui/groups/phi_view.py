@@ -60,7 +60,7 @@ class PhiGrid(Board):
         self.setMinimumSize(widest * _SMALLEST + spare_x, high * _SMALLEST + spare_y)
         room = min((self.width() - spare_x) // widest, (self.height() - spare_y) // high)
         side = max(_SMALLEST, min(_LARGEST, room))
-        left = (self.width() - wide * side - _GAP + _TITLE) // 2
+        left = (self.width() - wide * side - _GAP - _TITLE) // 2
         top = (self.height() - high * side - spare_y) // 2 + _MARGIN + _TITLE
         x, y = left + len(down) * side + _GAP, top + len(across) * side + _GAP
 
@@ -199,7 +199,7 @@ class PhiView(View):
             return
         self.grid.set_placement(placement, exhibit.tiles)
         self.turn_to(self._area)
-        caption = f"Drag a {noun} to another cell to change places, or with Shift to share it."
+        caption = f"Drag any {noun} to another cell to change places, or with Shift to share it."
         if placement.clash:
             caption += " Some have several cells, and stand in the first that was found."
         elif np.any(placement.phi < 0):

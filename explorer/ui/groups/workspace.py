@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from explorer.core.errors import InputError
+from explorer.core.errors import InputError, explain
 from explorer.core.jobs import finish
 from explorer.core.text import counted
 from explorer.groups import encoder, group_file
@@ -19,7 +19,7 @@ from explorer.groups.scenes.examples import EXAMPLES
 from explorer.groups.scenes.figures import Picture
 from explorer.groups.scenes.scene import Scene
 from explorer.groups.scenes.stage import in_cycles
-from explorer.groups.views.exhibit import exhibit
+from explorer.groups.views.exhibit import Exhibit, exhibit
 from explorer.ui.groups.builder import Builder
 from explorer.ui.groups.encoder_view import EncoderInputs
 from explorer.ui.groups.object_editor import POINTS, CycleEditor, ObjectEditor, narrow_choice
@@ -41,6 +41,7 @@ class GroupsWorkspace(Workspace):
         self.results = results = Results(self)
         self._last_scene = _DEFAULT
         self._measured: tuple[Encoder, Report] | None = None
+        self._exhibited: Document | None = None  # an exhibit from a process holds only a copy
         for view in (*results.views.values(), results.encoder):
             view.edited.connect(self._edit_from_view)
             view.retried.connect(lambda: None if results.exhibit else self._analyse())
@@ -152,8 +153,7 @@ class GroupsWorkspace(Workspace):
             self._commit(name, document)
 
     def _edit_from_view(self, name: str, document: Document) -> None:
-        shown = self.results.exhibit
-        if shown and shown.document is self.history.value:  # and not about to be replaced
+        if self._exhibited is self.history.value:  # the view is not about to be replaced
             self._commit(name, document)
 
     def _change_figure(self, changes: dict[str, Any]) -> None:
@@ -222,20 +222,32 @@ class GroupsWorkspace(Workspace):
             done: Callable[[Any], object] = partial(self._keep_report, document)
         else:
             quick = isinstance(document, Scene) or document.decomposition.degree <= _QUICK_DEGREE
-            job, done = (exhibit, document, GroupSettings()), results.set_exhibit
-            # A quick result comes within a blink, and blanking the window would flicker.
-            if not (quick and results.exhibit):
+            job, done = (exhibit, document, GroupSettings()), partial(self._show_exhibit, document)
+            # Blanking the window for a quick result, or a change to φ, would flicker.
+            shown = results.exhibit
+            if not (shown and (quick or _same_group(shown.document, document))):
                 results.set_exhibit(None)
         results.wait("Working it out…")
-        self.start(
+
+        def ended() -> None:
+            if ticket.state == "cancelled" and document is self.history.value:
+                if not quick and results.exhibit:
+                    results.set_exhibit(None)
+                results.wait("The analysis was cancelled.", offer_retry=True)
+
+        ticket = self.start(
             Lane.QUICK if quick else Lane.PROCESS,
             *job,
             key="analysis",
             title="" if quick or isinstance(document, Scene) else f"Analysing {document.name}",
             done=done,
             failed=self._refuse,
-            ended=lambda: results.wait("The analysis did not finish.", offer_retry=True),
+            ended=ended,
         )
+
+    def _show_exhibit(self, document: Document, result: Exhibit) -> None:
+        self._exhibited = document
+        self.results.set_exhibit(result)
 
     def _keep_report(self, document: Encoder, report: Report) -> None:
         self._measured = document, report
@@ -252,4 +264,13 @@ class GroupsWorkspace(Workspace):
     def _refuse(self, error: BaseException) -> None:
         if not isinstance(self.history.value, Encoder):
             self.results.set_exhibit(None)
+        if isinstance(error, InputError):
+            self.results.wait(f"{explain(error).rstrip('.')}.\nCorrect this, or undo the change.")
+        else:
+            self.results.wait("The analysis did not finish.", offer_retry=True)
         self.notice.report(error)
+
+
+def _same_group(one: Document, other: Document) -> bool:
+    files = [each for each in (one, other) if isinstance(each, GroupFile)]
+    return len(files) == 2 and files[0].decomposition is files[1].decomposition

@@ -233,6 +233,9 @@ def test_generators_can_be_typed(qtbot, groups, settle):
     qtbot.keyClicks(groups.cycles.whole, "(1,2)\r")
     settle()
     assert groups.notice.text().startswith("subgroup 1, generator 1: (1,2,3,4)(5,6,7,8) is not in")
+    shown = groups.results.views["product"]
+    assert "is not in the group G" in shown.message.text()
+    assert shown.retry.isHidden()
 
 
 def test_dragging_breaks_phi_and_shows_where(qtbot, groups, view, settle):
@@ -284,6 +287,25 @@ def test_components_are_picked_from_the_lattice_and_the_decompositions(qtbot, gr
     qtbot.mouseClick(ways.viewport(), LEFT, pos=ways.visualItemRect(ways.item(0)).center())
     settle()
     assert (verdicts(groups)[:3], groups.results.exhibit.order) == ("TTT", 12)
+
+
+def test_views_edit_a_group_that_was_analysed_in_a_process(qtbot, groups, view, settle):
+    groups.open_example("colour-dihedral")
+    choose(qtbot, groups.object.kinds, "points")
+    settle()
+    grid = view("phi").grid
+    start, end = (grid.placed[point].area.center().toPoint() for point in (9, 18))
+    assert all(grid.rect().contains(each.area.toRect()) for each in grid.captions)
+    qtbot.mousePress(grid, LEFT, pos=start)
+    qtbot.mouseMove(grid, end)
+    qtbot.mouseRelease(grid, LEFT, pos=end)
+    assert grid.isVisible()
+    settle()
+    assert verdicts(groups) == "TTTTF"
+    ways = view("splittings").ways
+    qtbot.mouseClick(ways.viewport(), LEFT, pos=ways.visualItemRect(ways.item(0)).center())
+    settle()
+    assert (groups.undo_stack.undoText(), verdicts(groups)) == ("Use Decomposition", "TTTTT")
 
 
 def test_a_long_search_can_be_cancelled(qtbot, window, groups, settle):
