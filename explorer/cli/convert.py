@@ -9,9 +9,9 @@ import click
 from explorer.cli.flags import settings_flags
 from explorer.cli.graph_files import Reader, graph_reader
 from explorer.cli.report import with_progress
-from explorer.core.formats import write_file
+from explorer.core.formats import format_of, write_file
 from explorer.core.jobs import finish
-from explorer.graphs.dag import Drawing
+from explorer.graphs.dag import Drawing, Node
 from explorer.graphs.layout import laid_out, needs_layout
 from explorer.graphs.named_model import TraceSettings, trace_named
 
@@ -31,6 +31,9 @@ def command(source: str, target: Path, trace: bool, settings: TraceSettings, rea
         _draw(laid_out(drawing) if needs_layout(drawing) else drawing, target)
     else:
         finish(write_file(drawing, target, "graphs"))
+        weighted = any(node[1:] != Node()[1:] for node in drawing.dag.nodes.values())
+        if weighted and format_of(target, "graphs").name == "Edge list":
+            click.echo(f"{target}: an edge list keeps no labels, marks, sizes or costs", err=True)
 
 
 def _draw(drawing: Drawing, target: Path) -> None:

@@ -15,7 +15,7 @@ _LISTING = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.item
 
 
 @click.command(epilog=f"\b\nCommands, each with its own --help:\n{_LISTING}")
-@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.argument("files", nargs=-1, metavar="[FILE]", type=click.Path(path_type=Path))
 @click.option("--workspace", metavar="NAME", help="The workspace to show first.")
 @click.option(
     "--screenshot",
@@ -26,13 +26,16 @@ _LISTING = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.item
 @click.option("--no-plugins", is_flag=True, help="Start without any plugin.")
 @click.version_option(__version__, message="%(version)s")
 def command(
-    file: Path | None, workspace: str | None, screenshot: Path | None, no_plugins: bool
+    files: tuple[Path, ...], workspace: str | None, screenshot: Path | None, no_plugins: bool
 ) -> None:
     """Open the window, with a project, graph or group FILE if one is given."""
     if no_plugins:
         os.environ[DISABLE_VARIABLE] = "1"
+    file = files[0] if files else None
     if file and not file.exists():
         raise ExplorerError(f"{file}: no such file, nor one of the commands {', '.join(COMMANDS)}")
+    if files[1:]:
+        raise click.UsageError("The window takes one file. Drop further ones onto it.")
     if workspace:
         workspace = registry().workspaces[workspace.lower()].name
     if _has_no_display():

@@ -12,6 +12,8 @@ from explorer.core.atomic import write_text
 from explorer.core.errors import InputError
 
 _GLANCE = 200  # lines that decide the delimiter
+# A spreadsheet's error, such as #DIV/0!, is a cell and no comment.
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|```)")
 # What a spreadsheet would run as a formula, or a reader would skip as a comment.
 _ACTIVE = r"'*(?![-+]?[\d.]+(?:e[-+]?\d+)?\Z)[-=+@#]"
 _NEEDS_GUARD = re.compile(_ACTIVE)
@@ -29,7 +31,7 @@ def read_rows(text: str) -> list[Row]:
     delimiter = _delimiter(lines)
     quoted = False
     for number, line in enumerate(lines):
-        if not quoted and line.lstrip().startswith(("#", "```")):
+        if not quoted and _COMMENT.match(line):
             lines[number] = "\n"
             continue
         if delimiter == " " and not quoted:
@@ -55,7 +57,7 @@ def read_rows(text: str) -> list[Row]:
 
 def _delimiter(lines: Sequence[str]) -> str:
     """The one that splits the most lines, or spaces if none splits half of them."""
-    meant = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
+    meant = (line for line in lines if line.strip() and not _COMMENT.match(line))
     sample = "".join(line for line, _ in zip(meant, range(_GLANCE), strict=False))
     bare = re.sub(r'"[^"]*"|\{.*\}', "x", sample).splitlines()
     count, _, best = max(

@@ -119,14 +119,21 @@ class Series:
 class Comparison:
     series: Sequence[Series]
     own: Measure | None
-    large_delta: float
-    """The log₁₀ δ from which it counts as large. The talk names the regimes, but no borders."""
-    large_beta: float
+    c: float
+
+    def borders(self, length: int) -> tuple[float, float]:
+        """The log₁₀ δ and the β from which they count as large. The talk gives no such numbers.
+
+        Ours are √L times a balanced tree's δ, and four times an even share of β.
+        """
+        tree = math.log2(length) * math.log10(max(self.c, 1))
+        return tree + math.log10(length) / 2, min(4 / length, 0.45)
 
     def regime(self, found: Measure) -> str:
-        if log10(found.delta) <= self.large_delta:
+        large_delta, large_beta = self.borders(found.length)
+        if log10(found.delta) <= large_delta:
             return "simple"
-        return "few dominate" if found.beta > self.large_beta else "very complex"
+        return "few dominate" if found.beta > large_beta else "very complex"
 
 
 def measure(dag: Dag, c: float) -> Measure:
@@ -156,7 +163,4 @@ def compare(c: float, shapes: Shapes, own: Dag) -> Job[Comparison]:
         yield Progress()
         claims = [_claims(each.length, math.log10(c), shapes)[index] for each in measures]
         compared.append(Series(ARCHITECTURES[index], measures, claims))
-    # Large is √L times a balanced tree's δ, and four times an even share of β.
-    large_delta = math.log2(shapes.length) * math.log10(max(c, 1)) + math.log10(shapes.length) / 2
-    large_beta = min(4 / shapes.length, 0.45)
-    return Comparison(compared, measure(own, c) if own.nodes else None, large_delta, large_beta)
+    return Comparison(compared, measure(own, c) if own.nodes else None, c)

@@ -88,6 +88,15 @@ def centre_of(drawing: Drawing) -> Point:
     return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
 
+def collides(drawing: Drawing, piece: Drawing, centre: Point) -> bool:
+    """Whether a piece that is centred there would cover any of the drawing's nodes."""
+    across, down = (
+        (max(its) - min(its)) / 2 + 40 for its in zip(*piece.positions.values(), strict=True)
+    )
+    spots = drawing.positions.values()
+    return any(abs(x - centre[0]) < across and abs(y - centre[1]) < down for x, y in spots)
+
+
 def beside(drawing: Drawing, piece: Drawing) -> Point:
     """Where to centre a piece so that it stands to the right of a drawing."""
     if not drawing.positions:

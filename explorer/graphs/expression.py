@@ -6,7 +6,8 @@ are not plain words go in double quotes. Neither direction recurses.
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -160,29 +161,11 @@ def write(dag: Dag) -> str:
 
 
 def rewrite(drawing: Drawing, text: str) -> Drawing:
-    """The drawing that `text` describes, keeping what the text cannot say about its old nodes.
-
-    A call without a name of its own is matched to the old node at the same place in the expression.
-    """
+    """The drawing that `text` describes, keeping what the text cannot say about its old nodes."""
     old, parser = drawing.dag, _Parser(text)
     new = parser.parse()
-    named = {
-        name for name, node in new.nodes.items() if name in parser.defined or not node.arguments
-    }
-    same = {name: name for name in named}
-    claimed = set(named)
-
-    def pair(news: list[str], olds: list[str]) -> None:
-        for name, before in zip(news, olds, strict=False):
-            if name not in same and before not in claimed and old.nodes[before].arguments:
-                same[name] = before
-                claimed.add(before)
-
-    pair(parser.outputs, list(old.outputs))
-    for name in reversed(new.order):
-        if same.get(name) in old.nodes:
-            pair(list(new.nodes[name].arguments), list(old.nodes[same[name]].arguments))
-    taken = {*claimed, *old.nodes}
+    same = _identify(old, new, {*parser.defined, *new.sources})
+    taken = {*same.values(), *old.nodes}
     for name in new.order:
         if name not in same:
             same[name] = name if name not in taken else fresh_id(taken, name)
@@ -198,3 +181,34 @@ def rewrite(drawing: Drawing, text: str) -> Drawing:
     dag = Dag({**{name: made[name] for name in old.nodes if name in made}, **made})
     kept = {name: at for name, at in drawing.positions.items() if name in made}
     return replace(drawing, dag=dag, positions=kept)
+
+
+def _identify(old: Dag, new: Dag, named: set[str]) -> dict[str, str]:
+    """Which old node each new one is. Calls without a name are told by what they take.
+
+    Unchanged calls are matched first, then those with another function, and then those of the same
+    function that kept an argument or are now its only call without a match.
+    """
+    same = {name: name for name in named}
+    free = {name: node for name, node in old.nodes.items() if node.arguments and name not in named}
+    tests: list[Callable[[Node, Node], bool]] = [
+        lambda was, now: (was.function, was.arguments) == (now.function, now.arguments),
+        lambda was, now: was.arguments == now.arguments,
+        lambda was, now: was.function == now.function,
+    ]
+    for strictness in range(1, len(tests) + 1):
+        for name in [name for name in new.order if name not in same]:
+            node = new.nodes[name]
+            now = node._replace(arguments=tuple(same.get(each, "") for each in node.arguments))
+            near = [
+                user for each in now.arguments for user in old.users.get(each, ()) if user in free
+            ]
+            fits = (user for test in tests[:strictness] for user in near if test(free[user], now))
+            if (match := next(fits, None)) is not None:
+                same[name] = match
+                del free[match]
+    news = [(node.function, name) for name, node in new.nodes.items() if name not in same]
+    olds = [(node.function, name) for name, node in free.items()]
+    counts = Counter(function for function, _ in news), Counter(function for function, _ in olds)
+    only = dict(olds)
+    return same | {name: only[f] for f, name in news if counts[0][f] == counts[1][f] == 1}

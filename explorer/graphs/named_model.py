@@ -55,7 +55,11 @@ def trace_named(name: str, settings: TraceSettings) -> Job[Drawing]:
     except ExplorerError:
         raise
     except Exception as error:  # the user's own code failed
-        raise InputError(f"{name}: {type(error).__name__}: {error}") from error
+        wants_integers = settings.input_shape and re.search("Long|dtype", str(error))
+        advice = (
+            " A shape stands for floats; return example inputs instead." if wants_integers else ""
+        )
+        raise InputError(f"{name}: {type(error).__name__}: {error}{advice}") from error
     finally:
         sys.path.remove(folder)
 

@@ -114,10 +114,8 @@ class _Recorder(TorchDispatchMode):
                 activations = [each for each in read if _memory(each) not in self.state]
                 cost = max(each.numel() for each in (*activations, *results))
             function = operator.__name__.strip("_").removeprefix("native_")
-            # An operator that only looks at a shape, such as ones_like, does not need the value.
-            used = [] if function.endswith("_like") or function.startswith("new_") else read
             node = Node(
-                tuple(self.writer[key] for key in map(_memory, used) if key in self.writer),
+                tuple(self.writer[key] for key in map(_memory, read) if key in self.writer),
                 label=f"{function} [{self.inside}]" if self.inside else "",
                 function=function,
                 size=sum(each.untyped_storage().nbytes() for each in results),

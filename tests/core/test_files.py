@@ -91,6 +91,13 @@ def test_formulas_stay_text_in_a_table(tmp_path):
     assert read_rows(text)[0].cells == ["=1+1", "-2.5", "@x", "'=y"]
 
 
+def test_a_spreadsheet_error_is_no_comment():
+    assert [row.cells for row in read_rows("# note\n#DIV/0!,1\n#N/A,2")] == [
+        ["#DIV/0!", "1"],
+        ["#N/A", "2"],
+    ]
+
+
 def test_arrays_are_judged_by_their_headers(tmp_path):
     np.savez(tmp_path / "a.npz", good=np.arange(3), pickled=np.array([{}]))
     assert read_arrays(tmp_path / "a.npz", ["good", "absent"])["good"].tolist() == [0, 1, 2]

@@ -96,6 +96,22 @@ def test_rewriting_keeps_what_the_text_cannot_say():
 
 
 @pytest.mark.parametrize(
+    ("text", "sizes"),
+    [
+        ("h(k(g(x, y)), z)", {"h": 50, "k": 1, "g": 30}),
+        ("k(h(g(x, y), z))", {"h": 50, "k": 1, "g": 30}),
+        ("h(k(z, z), g(x, y))", {"h": 50, "k": 1, "g": 30}),
+        ("k(h(g(x, w), z))", {"h": 50, "k": 1, "g": 30}),
+        ("h(g(a, b), c)", {"h": 50, "g": 30}),
+    ],
+)
+def test_attributes_follow_their_calls(text, sizes):
+    before = edits.update(edits.update(drawn("h(g(x, y), z)"), ["g1"], size=30), ["h1"], size=50)
+    after = expression.rewrite(before, text).dag.nodes.values()
+    assert {node.function: node.size for node in after if node.arguments} == sizes
+
+
+@pytest.mark.parametrize(
     ("text", "complaint"),
     [
         ("f(a", "line 1, column 4: expected a comma or a closing bracket, not the end"),

@@ -87,4 +87,6 @@ def test_the_comparison_places_the_architectures():
     assert (last["Unidirectional"].delta, last["Fully connected"].delta) == (2**31, 64**2)
     regimes = [result.regime(last[name]) for name in ("Tree", "Unidirectional", "Fully connected")]
     assert regimes == ["simple", "few dominate", "very complex"]
+    own = finish(compare(2, Shapes(), families.second_example()))
+    assert own.regime(own.own) == "very complex"  # for its 7 tokens, whatever the others have
     assert result.series[4].claims[-1] == pytest.approx((math.log10(64**2), 1 / 32))

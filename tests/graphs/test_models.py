@@ -67,6 +67,7 @@ def test_a_transformer_block():
     assert (total(forward, "parameters"), total(both, "parameters")) == (weights, 2 * weights)
     products = 2 * 40 * (4 * 16 * 16 + 2 * 16 * 64) + 2 * 2 * 4 * 10 * 10 * 16
     assert total(forward, "cost", "addmm", "mm", "bmm") == products
+    assert forward.sources == ["input_1"]
     assert len(both.outputs) == 1 + len(list(block.parameters()))
 
 

@@ -132,6 +132,13 @@ def test_eviction_narrows_a_wide_interval_before_the_search_ends():
     assert 2 < next(each for each in uppers if each < 400) <= 28
 
 
+def test_a_search_goes_on_from_what_is_known():
+    dag, hurried = families.backpropagation(6), SLIDING.but({"timeout": 0})
+    assert finish(fewest_pebbles(dag, hurried, solve(dag))).optimal
+    with pytest.raises(InputError, match="needs at least 4"):
+        finish(fewest_placements(families.pyramid(3), SLIDING, 2, solve(families.pyramid(3))))
+
+
 def test_answers_only_improve():
     seen = []
     job = fewest_pebbles(dag_of(reference("pebbling-hard.jsonl")[0]), SLIDING)

@@ -41,13 +41,18 @@ class Solution:
         return self.schedule.pebbles == self.lower_bound
 
 
-def fewest_pebbles(dag: Dag, settings: PebbleSettings) -> Job[Solution]:
-    solver = Solver(dag, settings)
+def fewest_pebbles(
+    dag: Dag, settings: PebbleSettings, known: Solution | None = None
+) -> Job[Solution]:
+    """`known` is an earlier answer for the same graph and rules, to go on from."""
+    solver = Solver(dag, settings, known)
     return (yield from anytime(solver.fewest_pebbles(), settings.timeout, "Searching"))
 
 
-def fewest_placements(dag: Dag, settings: PebbleSettings, pebbles: int) -> Job[Solution]:
-    solver = Solver(dag, settings)
+def fewest_placements(
+    dag: Dag, settings: PebbleSettings, pebbles: int, known: Solution | None = None
+) -> Job[Solution]:
+    solver = Solver(dag, settings, known)
     solution = yield from anytime(solver.within(pebbles), settings.timeout, "Searching")
     if solution.lower_bound > pebbles:
         needs = counted(solution.lower_bound, "pebble")
@@ -91,7 +96,7 @@ def trade_off(dag: Dag, settings: PebbleSettings) -> Job[list[Solution]]:
 class Solver:
     """Its generators yield `best` whenever that has improved, and None in between."""
 
-    def __init__(self, dag: Dag, settings: PebbleSettings) -> None:
+    def __init__(self, dag: Dag, settings: PebbleSettings, known: Solution | None = None) -> None:
         self.dag, self.settings = dag, settings
         self.graph = graph = Numbered.of(dag, settings)
         depth_first, trees = bounds.depth_first(graph)
@@ -101,14 +106,19 @@ class Solver:
             for order in (bounds.greedy(graph), list(range(len(graph)))):
                 other = Schedule.of_placements(graph, order)
                 schedule = other if other.pebbles < schedule.pebbles else schedule
-        self.order = schedule.order
+        self.order, self._known = schedule.order, schedule
         self.best = Solution(schedule.checked(dag, settings), lower, shortest=True)
+        if known:
+            self.best = replace(self.best, lower_bound=max(lower, known.lower_bound))
+            self._known = known.schedule
 
     @cached_property
     def masks(self) -> search.Masks:
         return search.Masks(self.graph.tail(search.MOST_NODES))
 
     def fewest_pebbles(self) -> Iterator[Solution | None]:
+        if self._known.pebbles < self.best.schedule.pebbles:
+            self.best = Solution(self._renumbered(), self.best.lower_bound)
         yield self.best
         if self.best.schedule.pebbles > _MANY_PEBBLES:
             yield from itertools.islice(self._close_in(), _HEAD_START)
@@ -123,12 +133,20 @@ class Solver:
         yield self.best
         if pebbles < self.best.lower_bound:
             return
+        if self._known.pebbles <= pebbles < self.best.schedule.pebbles:
+            yield from self._adopt(self._renumbered().order, pebbles)
         yield from self._evict(pebbles)
         if self.best.schedule.pebbles > pebbles:
             yield from self._close_in(pebbles)
         if self.best.schedule.pebbles <= pebbles:
             yield from self._adopt(self.best.schedule.order, pebbles)
             yield from self._shortest(pebbles)
+
+    def _renumbered(self) -> Schedule:
+        """The known schedule, whose graph may have listed the same nodes in another order."""
+        number = {name: node for node, name in enumerate(self.graph.ids)}
+        order = [number[self._known.ids[node]] for node in self._known.order]
+        return Schedule.of_placements(self.graph, order).checked(self.dag, self.settings)
 
     def _close_in(self, enough: int = 0) -> Iterator[Solution | None]:
         """Search at two budgets in turn: the least not yet ruled out, and one nearer the best."""

@@ -24,7 +24,8 @@ _OWN = 6  # the series of the user's graph
 class _Plane(Plot):
     def __init__(self) -> None:
         super().__init__("log₁₀ δ", "log₁₀ β")
-        self._borders = [pg.InfiniteLine(angle=angle) for angle in (90, 0)]
+        self._borders = [pg.InfiniteLine(angle=angle) for angle in (90, 0, 90, 0)]
+        """The architectures' two, and then those for the length of the user's graph."""
         self._names: dict[str, Any] = {
             "simple": pg.TextItem("simple", anchor=(0, 0)),
             "few": pg.TextItem("a few tokens dominate", anchor=(1, 0)),
@@ -36,21 +37,26 @@ class _Plane(Plot):
 
     def recolour(self) -> None:
         super().recolour()
-        for border in self._borders:
-            border.setPen(pg.mkPen(colours().line, style=Qt.PenStyle.DotLine))
+        for index, border in enumerate(self._borders):
+            colour = colours().line if index < 2 else colours().nth(_OWN)
+            border.setPen(pg.mkPen(colour, style=Qt.PenStyle.DotLine))
         for name in self._names.values():
             name.setColor(colours().muted)
 
     def frame(self, result: Comparison) -> None:
         measures = [*(series.measures[-1] for series in result.series), *filter(None, [result.own])]
-        delta, beta = result.large_delta, result.large_beta
-        xs = [0, delta, *(log10(each.delta) for each in measures)]
+        borders = [result.borders(measures[index].length) for index in (0, -1)]
+        xs = [0, *(delta for delta, _ in borders), *(log10(each.delta) for each in measures)]
         left, right = min(xs) - 0.3, max(xs) * 1.08 + 0.5
         bottom, top = min(math.log10(each.beta) for each in measures) - 0.45, 0.3
         self.item.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
-        self._borders[0].setValue(delta)
-        self._borders[1].setValue(math.log10(beta))
-        self._borders[1].setSpan((delta - left) / (right - left), 1)
+        for index, (delta, beta) in enumerate(borders):
+            upright, level = self._borders[2 * index : 2 * index + 2]
+            upright.setValue(delta)
+            level.setValue(math.log10(beta))
+            level.setSpan((delta - left) / (right - left), 1)
+            for line in (upright, level):
+                line.setVisible(not index or result.own is not None)
         for name, at in (
             ("simple", (left, top)),
             ("few", (right, top)),
@@ -87,7 +93,7 @@ class ComparisonPage(QWidget):
         caption = label(
             "The strongest source's δ and β, computed (solid) and as the talk “How compositional "
             "is a model?” gives them (dashed). The regimes are the talk's; their borders are ours, "
-            "for this L. Point at a row for more.",
+            "and depend on L: those for your graph are in its colour. Point at a row for more.",
             "muted",
         )
         layout = column(caption, spacing=6, margin=10)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
@@ -15,7 +15,7 @@ from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
 from explorer.core.text import parse_json
 from explorer.graphs import edits, expression, family
-from explorer.graphs.dag import Drawing, Point
+from explorer.graphs.dag import Dag, Drawing, Point
 from explorer.graphs.formats import node_link
 from explorer.graphs.layout import LAYER_GAP, laid_out, layout_job
 from explorer.ui.widgets.workspace import Shortcut, make_action
@@ -100,6 +100,13 @@ class Editing:
         self._workspace.palette_panel.choose(name)
         self._build(name, self._canvas.drawing, at)
 
+    def keep_live(self, name: str, values: dict[str, Any]) -> None:
+        """Let the palette's parameters drive the graph in view, which is a member of a family."""
+        palette, drawing = self._workspace.palette_panel, self._canvas.drawing
+        palette.choose(name)
+        palette.forms[name].set_value(family.parameters(name).checked(values))
+        self._live = name, Drawing(Dag({})), edits.centre_of(drawing), drawing
+
     def follow_parameters(self, name: str) -> None:
         """Redraw the palette's tile, and the graph it dropped if nothing has changed since."""
         if self._live and self._live[0] == name and self._live[3] is self._canvas.drawing:
@@ -148,7 +155,7 @@ class Editing:
 
         canvas.apply(text, insert)
         canvas.select(added if base.dag.nodes else [])
-        if canvas.minimap.isVisible() and text.startswith("Add"):
+        if canvas.minimap.isVisible() and text != "Duplicate" and not canvas.shows(added):
             canvas.fit()
 
     def lay_out(self) -> None:
@@ -221,8 +228,9 @@ class Editing:
         except InputError as error:
             self._workspace.notice.refuse(f"The clipboard holds no graph: {error}")
             return
-        at = edits.free_spot(self._canvas.drawing, self._middle())
-        self._insert("Paste", self._canvas.drawing, piece if piece.placed else laid_out(piece), at)
+        piece, base = piece if piece.placed else laid_out(piece), self._canvas.drawing
+        crowded = edits.collides(base, piece, self._middle())
+        self._insert("Paste", base, piece, edits.beside(base, piece) if crowded else self._middle())
 
     def _duplicate(self) -> None:
         piece = self._selected()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSlider
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
@@ -13,7 +13,7 @@ from explorer.graphs.architectures import Shapes
 from explorer.graphs.influence import Influence, for_people, influence, log10
 from explorer.ui.graphs.mode import Mode
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import Segmented, box, button, column, label, row
+from explorer.ui.widgets.controls import Segmented, Slider, box, button, column, label, row
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.panels import Panel, Verdict
 from explorer.ui.widgets.scene_painting import Inks
@@ -32,7 +32,7 @@ class InfluenceMode(Mode):
         self.found: Influence | None = None
         self.verdict = Verdict()
         self.verdict.clicked.connect(self._select_strongest)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider()
         self.slider.setRange(1, 5 * _STEPS)
         self.slider.setAccessibleName("Lipschitz constant c")
         self.slider.setToolTip("c: how much a function can magnify a change in one argument")
@@ -118,7 +118,8 @@ class InfluenceMode(Mode):
                 values = f"δ {for_people(found.absolute[name])}\tβ {found.relative[name]:.3f}"
                 item = QListWidgetItem(f"{self.dag.name(name)[:11]}\t{values}", self.sources)
                 item.setData(Qt.ItemDataRole.UserRole, name)
-            top, even = ranked[0], found.absolute[ranked[0]] == found.absolute[ranked[-1]]
+            top = ranked[0]
+            even = len(ranked) > 1 and found.absolute[top] == found.absolute[ranked[-1]]
             self.verdict.set_verdict(
                 None,
                 "All sources weigh the same" if even else f"{self.dag.name(top)} weighs most",

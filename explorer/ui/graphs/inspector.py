@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget
 
 from explorer.core.errors import InputError
 from explorer.core.settings import Settings
@@ -19,6 +19,7 @@ from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.panels import Panel
 
 _MOST_LISTED = 500
+_SHARED = ("function", "size", "cost", "output")
 
 
 class _Fields(Settings):
@@ -39,12 +40,10 @@ class Inspector(Panel):
     def __init__(self, canvas: GraphCanvas) -> None:
         self._canvas = canvas
         self._nodes: list[str] = []
-        self._shown = _Fields()
-        self.form = SettingsForm(self._shown)
+        self.form = SettingsForm(_Fields())
         self.arguments = QListWidget()
         self.arguments.setAccessibleName("Arguments")
         self.arguments.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.arguments.setFixedHeight(56)
         self.earlier = icon_button("up", "Move the argument earlier", partial(self._reorder, -1))
         self.later = icon_button("down", "Move the argument later", partial(self._reorder, 1))
         self.cut = icon_button("delete", "Remove the argument", self._remove)
@@ -57,7 +56,11 @@ class Inspector(Panel):
             self.form,
             self._argument_box,
         )
-        self.form.edited.connect(self._commit)
+        for key in _Fields.model_fields:  # each by itself, since the others may show no one value
+            if isinstance(editor := self.form.editor(key), QLineEdit):
+                editor.editingFinished.connect(partial(self._enter, key, editor))
+            elif isinstance(editor, QCheckBox):
+                editor.clicked.connect(lambda marked: self._set("output", marked))
         self.arguments.currentRowChanged.connect(self._point_at)
         canvas.selection_changed.connect(self.refresh)
         self.hide()
@@ -70,14 +73,16 @@ class Inspector(Panel):
             return
         node, alone = dag.nodes[nodes[-1]], len(nodes) == 1
         self.title.setText("Node" if alone else counted(len(nodes), "node"))
-        self._shown = _Fields(
-            label=dag.name(nodes[-1]) if alone else "",
-            function=node.function,
-            size=node.size,
-            cost=node.cost,
-            output=node.output,
-        )
-        self.form.set_value(self._shown)
+        name = dag.name(nodes[-1]) if alone else ""
+        shown = {key: getattr(node, key) for key in _SHARED}
+        self.form.set_value(_Fields(label=name, **shown))
+        for key in _SHARED:
+            mixed = any(getattr(dag.nodes[each], key) != shown[key] for each in nodes)
+            if isinstance(editor := self.form.editor(key), QLineEdit):
+                editor.setPlaceholderText("several values" if mixed else "")
+                editor.setText("" if mixed else editor.text())
+            elif isinstance(editor, QCheckBox) and mixed:
+                editor.setChecked(False)
         self.form.editor("label").setEnabled(alone)
         self._argument_box.setVisible(alone and bool(node.arguments))
         self.arguments.blockSignals(True)
@@ -85,24 +90,29 @@ class Inspector(Panel):
         listed = enumerate(node.arguments[:_MOST_LISTED], 1)
         self.arguments.addItems([f"{number}  {dag.name(name)}" for number, name in listed])
         self.arguments.blockSignals(False)
+        rows = min(len(node.arguments), 5)
+        self.arguments.setFixedHeight(rows * max(self.arguments.sizeHintForRow(0), 0) + 8)
         self._point_at(-1)
 
-    def _commit(self) -> None:
+    def _enter(self, key: str, editor: QLineEdit) -> None:
+        if editor.isModified() and self._nodes:
+            editor.setModified(False)
+            self._set(key, editor.text())
+
+    def _set(self, key: str, entered: object) -> None:
         try:
-            entered = self.form.value()
+            value = getattr(_Fields.checked({key: entered}), key)
         except InputError as error:
-            self.form.set_value(self._shown)
+            self.refresh()
             self._canvas.refused.emit(error)
             return
-        changed = {key: value for key, value in entered if value != getattr(self._shown, key)}
-        if "label" in changed:
-            self._canvas.rename(self._nodes[-1], entered.label)
-        elif changed:
-            values: dict[str, Any] = {
-                key: whole(v) if isinstance(v, float) else v for key, v in changed.items()
-            }
-            edit = partial(edits.update, ids=self._nodes, **values)
-            self._canvas.apply(f"Change {next(iter(changed)).title()}", edit)
+        if key == "label":
+            self._canvas.rename(self._nodes[-1], value)
+        else:
+            change: dict[str, Any] = {key: whole(value) if isinstance(value, float) else value}
+            self._canvas.apply(
+                f"Change {key.title()}", partial(edits.update, ids=self._nodes, **change)
+            )
 
     def _edge(self) -> Edge:
         target, position = self._nodes[-1], self.arguments.currentRow()

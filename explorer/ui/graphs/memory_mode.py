@@ -61,7 +61,8 @@ class MemoryMode(Mode):
         self.plan_button.setEnabled(bool(self.dag.nodes))
         nodes = self.dag.nodes.values()
         if weights := sum(node.parameters for node in nodes):
-            self.note.setText(f"Parameters take another {amount(weights)}, outside the budget.")
+            size = amount(weights) if weights >= 10_000 else f"{weights:,} bytes"
+            self.note.setText(f"Parameters take another {size}, outside the budget.")
         elif all(node.size == node.cost == 1 for node in nodes):
             self.note.setText("Every size and cost is 1. Select a node to change them.")
         else:
@@ -77,7 +78,7 @@ class MemoryMode(Mode):
             key="memory curve",
             title=f"Memory curve of {self.canvas.drawing.name}",
             improved=self._set_plans,
-            done=self._set_plans,
+            done=self._conclude,
         )
 
     def leave(self) -> None:
@@ -90,11 +91,18 @@ class MemoryMode(Mode):
 
     def _set_plans(self, plans: list[Plan]) -> None:
         self.plans = plans[::-1]
+        self.plot.setVisible(len(plans) != 1)
         self.plot.set_points([*map(_point, self.plans)])
         if self.plan:
             self.plot.mark(_point(self.plan))
         elif plans:
             self._show(plans[0])
+
+    def _conclude(self, plans: list[Plan]) -> None:
+        self._set_plans(plans)
+        if len(plans) == 1:
+            sentence = "This is the base, and no schedule with less memory was found."
+            self.verdict.set_verdict(None, self.verdict.headline.text(), sentence)
 
     def _plan(self) -> None:
         try:

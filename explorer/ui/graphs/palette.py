@@ -52,6 +52,8 @@ class _Tile(Card):
             drag.setPixmap(self.grab())
             drag.setHotSpot(self.rect().center())
             drag.exec(Qt.DropAction.CopyAction)
+            self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)  # a drag sends no leave
+            self.update()
 
 
 class _NodeTile(_Tile):

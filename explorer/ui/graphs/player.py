@@ -13,7 +13,7 @@ from explorer.graphs.pebbling.schedule import Schedule
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.timeline import Timeline
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import Segmented, column, label, row
+from explorer.ui.widgets.controls import OneLine, Segmented, column, row
 from explorer.ui.widgets.plots import Plot
 from explorer.ui.widgets.transport import Transport
 
@@ -54,8 +54,7 @@ class Player(QWidget):
         self.schedule = Schedule.of_moves([])
         self.transport = Transport()
         self.transport.moved.connect(self._follow)
-        self.caption = label(wrap=False)
-        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.caption = OneLine()
         self.plot, self.timeline = _LoadPlot(), Timeline(canvas)
         self.plot.picked.connect(lambda x, _: self.transport.go(round(x)))
         self.timeline.step_picked.connect(self.transport.go)

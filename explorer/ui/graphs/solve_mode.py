@@ -26,6 +26,8 @@ class SolveMode(Mode):
     def __init__(self, workspace: "GraphsWorkspace") -> None:
         super().__init__(workspace)
         self.solution: Solution | None = None
+        self._leanest: Solution | None = None
+        """The fewest pebbles and the best bound so far, whatever the budget."""
         self.curve: list[Solution] = []
         self._problem: tuple[Dag, PebbleSettings] | None = None
         self.verdict = Verdict()
@@ -66,6 +68,7 @@ class SolveMode(Mode):
         if before and before[1] == self.rules and before[0].wired_like(self.dag):
             return
         self.workspace.cancel("curve")
+        self._leanest = None
         self.plot.hide()
         self.budget.blockSignals(True)
         self.budget.setValue(0)
@@ -124,6 +127,7 @@ class SolveMode(Mode):
             Lane.PROCESS,
             job,
             *arguments,
+            self._leanest,
             key="solve",
             title=title,
             improved=self._improve,
@@ -150,6 +154,8 @@ class SolveMode(Mode):
 
     def _show(self, solution: Solution) -> None:
         shown, self.solution = self.player.schedule, solution
+        if not self._leanest or solution.schedule.pebbles <= self._leanest.schedule.pebbles:
+            self._leanest = solution
         if (shown.pebbles, len(shown)) != (solution.schedule.pebbles, len(solution.schedule)):
             self.player.set_schedule(solution.schedule)
         self._judge(solution)
@@ -161,7 +167,11 @@ class SolveMode(Mode):
     def _judge(self, solution: Solution) -> None:
         pebbles, placements = solution.schedule.pebbles, solution.schedule.placements
         work = counted(placements, "placement")
-        more = "Still searching." if self.workspace.running("solve") else "Solve searches further."
+        more = (
+            "Still searching."
+            if self.workspace.running("solve")
+            else f"Solve searches for {self.rules.timeout:g} s more."
+        )
         if self.budget.value():
             headline = f"{work} with {counted(pebbles, 'pebble')}"
             sentence = "No schedule within this budget has fewer placements."

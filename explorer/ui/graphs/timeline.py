@@ -1,5 +1,7 @@
 """Which node holds a pebble when: a row a node, in the order they are first pebbled."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
@@ -66,7 +68,7 @@ class Timeline(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colours().nth(1))
             draw_rects(painter, np.unique(bars.round(), axis=0) if len(bars) > _MOST_BARS else bars)
-            for name in self.rows if unit.height() >= 9 else ():
+            for name in list(self.rows)[:: math.ceil(10 / unit.height())]:
                 self._paint_name(painter, name)
         return pixmap
 

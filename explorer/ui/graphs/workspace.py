@@ -148,6 +148,8 @@ class GraphsWorkspace(Workspace):
         self.history.commit(text, self.history.value.opening(sheet))
 
     def _turn_to(self, index: int) -> None:
+        if not self.toolbar.tabs.hasFocus():
+            self.canvas.setFocus()  # so that half-typed text goes to its own graph
         book = self.history.value
         self.history.amend(replace(book, current=index % len(book.sheets)))
 
@@ -165,6 +167,7 @@ class GraphsWorkspace(Workspace):
             self._turn_to(opened[0])
         else:
             self._open(Sheet(drawing), f"Open {drawing.name}")
+        self.editing.keep_live(EXAMPLES[name].family, EXAMPLES[name].parameters)
         self.set_mode(EXAMPLES[name].mode)
 
     def open_content(self, content: Any) -> None:

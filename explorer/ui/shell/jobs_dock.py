@@ -5,10 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QDockWidget, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QDockWidget, QProgressBar, QWidget
 
 from explorer.core.runner import Lane
-from explorer.ui.widgets.controls import box, column, icon_button, label, row, tip
+from explorer.ui.widgets.controls import OneLine, box, column, icon_button, label, row, tip
 from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.jobs import Jobs, Ticket
 from explorer.ui.widgets.panels import Card, scrolling
@@ -46,15 +46,13 @@ class JobRow(Card):
     def __init__(self, ticket: Ticket, jobs: Jobs) -> None:
         super().__init__()
         self.ticket = ticket
-        self.status = label(look="muted", wrap=False)
+        self.status = OneLine(look="muted")
         self.device = label(look="muted", wrap=False)
         self.bar = QProgressBar(textVisible=False)
         self.pause_button = icon_button("pause", "Pause", self._toggle_pause)
         self.cancel_button = icon_button("close", "Cancel", partial(jobs.cancel, ticket))
         self.cancel_button.clicked.connect(self.refresh)
-        title = label(ticket.title, "strong", wrap=False)
-        for text in (title, self.status):
-            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        title = OneLine(ticket.title, "strong")
         heading = row(title, self.device, self.pause_button, self.cancel_button, spacing=4)
         heading.setStretchFactor(title, 1)
         self.setLayout(column(heading, self.bar, self.status, spacing=3, margin=7))

@@ -63,7 +63,7 @@ class OpenProject(QObject):
     def _build(self, name: str) -> Workspace:
         entry = self._registry.workspaces[name]
         workspace: Workspace = entry.build(self._host)
-        workspace.menu.setTitle(entry.title)
+        workspace.menu.setTitle(f"&{entry.title}")
         workspace.edited.connect(lambda: self._edited.add(name))
         workspace.edited.connect(self.changed)
         workspace.undo_stack.cleanChanged.connect(self.changed)

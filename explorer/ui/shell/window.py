@@ -79,6 +79,7 @@ class MainWindow(QMainWindow):
     # Pages
 
     def show_page(self, name: str | None) -> Workspace | None:
+        self.menus.pages[self.page].setChecked(True)  # in case the workspace cannot be built
         workspace = self.project.workspace(name) if name else None
         self.page = name
         page = workspace or self.start_page
@@ -120,8 +121,11 @@ class MainWindow(QMainWindow):
     def choose_file(self, workspace: str | None = None) -> None:
         kinds = {entry.name: entry.suffixes for entry in formats(workspace)}
         offered = kinds if workspace else {**_PROJECTS, **kinds}
-        if path := dialogs.file_to_open(self, self.preferences.folder, offered):
+        if path := self.choose_source(offered):
             self.open(path)
+
+    def choose_source(self, kinds: dialogs.Kinds) -> Path | None:
+        return dialogs.file_to_open(self, self.preferences.folder, kinds)
 
     def choose_destination(self, name: str, kinds: dialogs.Kinds) -> Path | None:
         usable = re.sub(r'[\\/:*?"<>|.\s]+', " ", name).strip()
@@ -183,7 +187,15 @@ class MainWindow(QMainWindow):
                 return False
         return self._write(path)
 
+    def _finish_typing(self) -> None:
+        """A field hands over its text when it loses the focus, which a shortcut does not take."""
+        if field := self.focusWidget():
+            field.clearFocus()
+            if field.isVisible():
+                field.setFocus()
+
     def _write(self, path: Path) -> bool:
+        self._finish_typing()
         try:
             self.project.save(path, self.page)
         except ExplorerError as error:
@@ -195,6 +207,7 @@ class MainWindow(QMainWindow):
         return True
 
     def _may_discard(self) -> bool:
+        self._finish_typing()
         if not self.project.modified:
             return True
         answer = dialogs.ask_to_save(self, self._project_name())
@@ -210,6 +223,7 @@ class MainWindow(QMainWindow):
         host = Host(
             self.jobs,
             self.choose_file,
+            self.choose_source,
             self.choose_destination,
             self.open_content,
             lambda name: self.project.workspace(name).contents(),

@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
+    QColor,
     QHelpEvent,
     QInputDevice,
     QKeyEvent,
@@ -27,7 +28,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from explorer.graphs.dag import Point
-from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import tip
 from explorer.ui.widgets.minimap import Minimap, blank_pixmap
 from explorer.ui.widgets.scene import Scene
@@ -192,6 +193,11 @@ class Canvas(QWidget):
         if not self.frame.adjusted(20, 20, -20, -20).contains(self.position_of(node)):
             self.centre_on(*self.scene.xy[self.scene.index[node]].tolist())
 
+    def shows(self, ids: Iterable[str]) -> bool:
+        return bool(
+            np.isin(self.scene.numbers(ids), self.scene.nodes_in(self.view.box(self.frame))).all()
+        )
+
     def position_of(self, node: str) -> QPointF:
         return self.view.to_screen(self.scene.xy[self.scene.index[node]])
 
@@ -227,7 +233,8 @@ class Canvas(QWidget):
             painter.drawPixmap(covered, pixmap, QRectF(pixmap.rect()))
             painter.setPen(theme.muted)
             if scene.ids:
-                painter.drawText(8, self.height() - 7, self.corner)
+                far = " · zoom in to see them" if self.corner and self.view.zoom < 0.16 else ""
+                painter.drawText(8, self.height() - 7, self.corner + far)
             else:
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(40, 0, -40, 0), flags, self.placeholder)
@@ -239,12 +246,16 @@ class Canvas(QWidget):
                     paint.everything(np.flatnonzero(self._carried), touching, self.inks)
                 self.paint_over(paint)
                 if self.hovered is not None:
-                    paint.highlight(self.scene.numbers([self.hovered]), QPen(theme.line, 1.5))
+                    paint.highlight(self.scene.numbers([self.hovered]), self._halo(theme.line, 0.3))
                 seen = self.scene.nodes_in(self.view.box(self.frame))
-                paint.highlight(seen[self._selected[seen]], QPen(theme.accent, 2))
+                paint.highlight(seen[self._selected[seen]], self._halo(theme.accent, 0.5))
             if self.gesture and self.gesture.moved:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self.gesture.paint(painter)
+
+    def _halo(self, colour: QColor, opacity: float) -> QPen:
+        """Broad and soft, so that it is not taken for an output's second ring."""
+        return QPen(faded(colour, opacity), max(2.5, 6 * self.view.zoom))
 
     def _sketch_around(self, painter: QPainter, covered: QRectF) -> None:
         """Lines and blocks where the moved pixmap does not reach, until it is painted again."""

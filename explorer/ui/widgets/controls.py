@@ -5,7 +5,15 @@ from collections.abc import Callable, Mapping
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QFont, QKeyEvent, QKeySequence
+from PySide6.QtGui import (
+    QAction,
+    QFont,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -15,6 +23,8 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QSlider,
+    QStyle,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -36,14 +46,18 @@ def resized(font: QFont, scale: float, *, bold: bool = False) -> QFont:
     return result
 
 
-def label(text: str = "", look: Look = "body", *, wrap: bool = True) -> QLabel:
-    widget = QLabel()
+def _dress(widget: QLabel, text: str, look: Look) -> None:
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
-    widget.setWordWrap(wrap)
     widget.setProperty("look", look)
     if look not in ("body", "muted", "fault"):
         widget.setFont(resized(widget.font(), _FONT_SCALES.get(look, 1), bold=True))
+
+
+def label(text: str = "", look: Look = "body", *, wrap: bool = True) -> QLabel:
+    widget = QLabel()
+    _dress(widget, text, look)
+    widget.setWordWrap(wrap)
     if wrap:
         widget.setMinimumWidth(1)  # one long word must not widen its panel
     return widget
@@ -124,6 +138,38 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
     widget.style().unpolish(widget)
     widget.style().polish(widget)
     widget.update()
+
+
+class Slider(QSlider):
+    """A horizontal slider that goes to where it is clicked."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMinimumHeight(22)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            at, span = round(event.position().x()) - 7, self.width() - 14  # less half a handle
+            self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), at, span))
+
+
+class OneLine(QLabel):
+    """A label that takes the width it is given, and shortens its text to fit."""
+
+    def __init__(self, text: str = "", look: Look = "body") -> None:
+        super().__init__()
+        _dress(self, text, look)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
 
 
 class _UndoFilter(QObject):

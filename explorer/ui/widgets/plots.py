@@ -11,7 +11,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from explorer.ui.widgets.colours import colours, faded
-from explorer.ui.widgets.controls import box, column, empty, label, resized, row
+from explorer.ui.widgets.controls import OneLine, box, column, empty, resized, row
 
 Curve = tuple[Sequence[float], Sequence[float]]
 """Steps, and the value at each."""
@@ -142,6 +142,7 @@ class CurvePlot(QWidget):
             shown = [steps[i] for i in kept], [values[i] for i in kept]
             if shown != self._drawn.get(name):
                 self._drawn[name] = shown
+                self.plots[name].item.setLimits(yMin=0 if min(shown[1]) >= 0 else None)
                 self.plots[name].set_line(
                     name, *shown, series, symbol="o" if len(kept) < 3 else "", symbolSize=4
                 )
@@ -151,7 +152,7 @@ class CurvePlot(QWidget):
         empty(self._row)
         self._drawn = {}
         self.plots = {name: Plot() for name in names}
-        self._captions = {name: label(name, "muted", wrap=False) for name in names}
+        self._captions = {name: OneLine(name, "muted") for name in names}
         for name in names:
             cell = box(column(self._captions[name], self.plots[name], spacing=0))
             # A caption that changes must not move its neighbours.

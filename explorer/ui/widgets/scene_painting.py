@@ -10,7 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTransform
 
 from explorer.graphs.dag import Point
-from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.scene import Box, Floats, Indices, Scene
 
 _TEXT_FROM, _SHAPES_FROM = 0.4, 0.16  # zoom
@@ -77,7 +77,11 @@ class ScenePainter:
 
     def everything(self, nodes: Indices, edges: Indices, inks: Inks | None = None) -> None:
         inks = inks or Inks()
-        for colour, chosen in _by_colour(edges, inks.edges, self.theme.line):
+        # Where nodes are mere dots, edges step back so that the dots can be seen.
+        line = (
+            self.theme.line if self.shaped(len(nodes)) else self.theme.tint(self.theme.line, 0.55)
+        )
+        for colour, chosen in _by_colour(edges, inks.edges, line):
             self.edges(chosen, colour)
         self.nodes(nodes, inks.fills)
 
@@ -118,7 +122,7 @@ class ScenePainter:
     def nodes(self, nodes: Indices, fills: Mapping[int, QColor]) -> None:
         painter, scene, theme = self.painter, self.scene, self.theme
         if not self.shaped(len(nodes)):
-            for colour, chosen in _by_colour(nodes, fills, theme.muted):
+            for colour, chosen in _by_colour(nodes, fills, theme.text):
                 self._blocks(chosen, colour, 0)
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -136,7 +140,7 @@ class ScenePainter:
     def highlight(self, nodes: Indices, pen: QPen, fill: QColor | None = None) -> None:
         """A ring round each node, or where nodes are mere dots a larger dot."""
         if not self.shaped(len(nodes)):
-            self._blocks(nodes, pen.color(), 1 / self.view.zoom)
+            self._blocks(nodes, faded(pen.color(), 1), 1 / self.view.zoom)
             return
         pen.setCosmetic(True)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)

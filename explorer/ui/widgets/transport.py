@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
-from explorer.ui.widgets.controls import action_button, row
+from explorer.ui.widgets.controls import Slider, action_button, row
 from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.workspace import make_action
 
@@ -28,7 +28,7 @@ class Transport(QWidget):
         self.play = action("Play or Pause", self.toggle, "P", icon="play")
         self.forward = action("Step Forward", lambda: self.go(self.step + 1), ".", icon="next")
         self.last = action("Last Step", lambda: self.go(self.steps), "End", icon="last")
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider()
         self.slider.setAccessibleName("Step")
         self.slider.valueChanged.connect(self.go)
         self.speed = QComboBox()

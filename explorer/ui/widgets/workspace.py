@@ -31,6 +31,8 @@ class Host:
     jobs: Jobs
     choose_file: Callable[[str], None]
     """Ask for a file in one of the named workspace's formats, and open it."""
+    choose_source: Callable[[Mapping[str, Sequence[str]]], Path | None]
+    """Ask for a file to read, given the suffixes of each kind of file."""
     choose_destination: Callable[[str, Mapping[str, Sequence[str]]], Path | None]
     """Ask where to write, given a name to suggest and the suffixes of each kind of file."""
     open_in: Callable[[str, Any], None]

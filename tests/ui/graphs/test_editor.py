@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
@@ -274,3 +276,36 @@ def test_tracing_a_named_model(user, graphs, activate):
     user.enter(dialog.name, "tests.graphs.models:transformer_block")
     assert (dialog.isVisible(), graphs.mode) == (False, graphs.memory)
     assert graphs.memory.note.text() == "Parameters take another 13.12 kB, outside the budget."
+
+
+def test_the_first_screen_follows_its_parameters(user, graphs):
+    user.enter(graphs.palette_panel.forms["Pyramid"].editor("height"), "5")
+    assert graphs.solve.verdict.headline.text() == "6 pebbles: optimal"
+    assert user.canvas.shows(user.canvas.scene.ids)
+
+
+def test_a_value_typed_for_several_nodes_reaches_them_all(user, graphs):
+    size = graphs.inspector.form.editor("size")
+    user.click("x1")
+    user.enter(size, "9")
+    user.click("x2", SHIFT)
+    assert (size.text(), size.placeholderText()) == ("", "several values")
+    user.enter(size, "1")
+    assert graphs.sheet.drawing.dag.nodes["x1"].size == 1
+
+
+def test_pasting_covers_nothing(user, graphs):
+    user.keys("Ctrl+A", "Ctrl+C", "Ctrl+V", "Ctrl+V")
+    xs = sorted(x for x, y in graphs.sheet.drawing.positions.values() if abs(y) < 40)
+    assert (len(xs), min(b - a for a, b in pairwise(xs))) == (12, pytest.approx(56))
+
+
+def test_saving_takes_half_typed_text_and_reopens_with_tabs(qtbot, window, user, graphs, tmp_path):
+    window.project.path = tmp_path / "p.cexp"
+    user.keys("Ctrl+T", "I", "F2", "Q", "Ctrl+S")
+    window.open(tmp_path / "p.cexp")
+    user.settle()
+    reopened = window.project.workspaces["graphs"]
+    assert list(reopened.sheet.drawing.dag.nodes) == ["q"]
+    tabs = reopened.toolbar.tabs
+    assert [tabs.rect().contains(tabs.tabRect(index).center()) for index in (0, 1)] == [True, True]

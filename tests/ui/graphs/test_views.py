@@ -1,6 +1,6 @@
 import json
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from explorer.graphs import families
 
@@ -25,6 +25,8 @@ def test_stepping_scrubbing_and_playing(qtbot, user, graphs):
     assert (transport.slider.value(), len(pebbles.held)) == (7, 4)
     qtbot.keyClick(transport.slider, Qt.Key.Key_Left)
     assert player.step == 6
+    qtbot.mouseClick(transport.slider, LEFT, pos=QPoint(transport.slider.width() // 4, 1))
+    assert player.step == 3
     qtbot.keyClicks(transport.speed, "20")
     qtbot.mouseClick(graphs.solve.solve_button, LEFT)
     assert transport.playing

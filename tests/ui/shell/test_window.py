@@ -54,7 +54,7 @@ def test_the_rail_and_its_shortcuts(qtbot, window, press):
     assert window.page == "groups"
     press("Ctrl+1")
     assert (window.page, window.rail.buttons["Graphs"].isChecked()) == ("graphs", True)
-    assert [each.text() for each in window.menuBar().actions()][3] == "Graphs"
+    assert [each.text() for each in window.menuBar().actions()][3] == "&Graphs"
     press("Ctrl+0")
     assert window.page is None
 
