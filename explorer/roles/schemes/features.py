@@ -7,8 +7,8 @@ from pydantic import Field, field_validator
 
 from explorer.core.settings import Record
 from explorer.roles.schemes.fixed import Assigned, connective_at
-from explorer.roles.task import Tokens
-from explorer.roles.tasks.scan import CLASS_OF
+from explorer.roles.task import Task, Tokens
+from explorer.roles.tasks.scan import CLASS_OF, CONNECTIVES
 
 Value = str | int
 Feature = Callable[[Tokens], Sequence[Value]]
@@ -59,6 +59,10 @@ def _in_numbered(kind: str, number: int, tokens: Tokens) -> Value:
     return _word_of(kind, _clauses(tokens)[number])
 
 
+def _word_at(place: int, tokens: Tokens) -> Value:
+    return tokens[place] if place < len(tokens) else NONE
+
+
 OFFERED: dict[str, Feature] = {
     "position from the left": lambda tokens: range(len(tokens)),
     "position from the right": lambda tokens: range(len(tokens) - 1, -1, -1),
@@ -86,7 +90,16 @@ FEATURES: dict[str, Feature] = {
         for number, which in enumerate(("first", "second"))
         for kind in _KINDS
     },
+    **{f"word at position {place}": _everywhere(partial(_word_at, place)) for place in range(1, 8)},
 }
+
+
+def features_for(task: Task) -> list[str]:
+    """Those worth asking about. Where there are word classes, they do better than positions."""
+    useless = ["word at"] * bool(task.classes) + ["clause"] * set(CONNECTIVES).isdisjoint(
+        task.words
+    )
+    return [name for name in FEATURES if not any(part in name for part in useless)]
 
 
 def word_features(tokens: Sequence[str]) -> list[dict[str, Value]]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from explorer.core.jobs import Job, Progress
 from explorer.roles.models import Pair
-from explorer.roles.schemes.features import FEATURES, Value
+from explorer.roles.schemes.features import FEATURES, NONE, Value, features_for
 from explorer.roles.scores import Score, score
 from explorer.roles.task import Tokens
 from explorer.roles.tpr import bind
@@ -135,6 +135,10 @@ def _in_words(path: Sequence[tuple[Question, bool]]) -> str:
             for side in (True, False)
         )
         if isinstance((yes + no)[0], str):
+            plain = feature in ("word class", "clause")  # whose values are not words
+            yes, no = (
+                [it if plain or it == NONE else f"“{it}”" for it in each] for each in (yes, no)
+            )
             what = yes[0] if yes else ("neither " if len(no) > 1 else "not ") + " nor ".join(no)
         elif yes and no:
             what = " to ".join(map(str, sorted({max(no) + 1, min(yes)})))
@@ -158,7 +162,7 @@ def explain(pair: Pair) -> Job[Explanation]:
     questions: list[Question] = []
     tables, roles = [], []
     for sequences in parts:
-        columns = yield from _columns(sequences)
+        columns = yield from _columns(sequences, features_for(pair.network.task))
         questions = questions or _questions(columns)
         tables.append((yield from _answers(columns, questions)))
         assigned = yield from assign_all(role, sequences)
@@ -186,11 +190,11 @@ def explain(pair: Pair) -> Job[Explanation]:
     return Explanation(nodes, levels)
 
 
-def _columns(sequences: Sequence[Tokens]) -> Job[dict[str, list[Value]]]:
+def _columns(sequences: Sequence[Tokens], names: list[str]) -> Job[dict[str, list[Value]]]:
     columns = {}
-    for name, feature in FEATURES.items():
+    for name in names:
         yield Progress()
-        columns[name] = list(chain.from_iterable(map(feature, sequences)))
+        columns[name] = list(chain.from_iterable(map(FEATURES[name], sequences)))
     return columns
 
 

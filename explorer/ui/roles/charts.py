@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.roles.vocabulary import Vectors
-from explorer.ui.roles.drawing import LEFT, RIGHT
+from explorer.ui.roles.drawing import CENTRED, LEFT, RIGHT
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import column, empty, resized, tip
 from explorer.ui.widgets.flow import FlowLayout
@@ -173,7 +173,7 @@ class Table(QTableWidget):
         for index, (title, help_text) in enumerate(columns.items()):
             heading = QTableWidgetItem(title)
             heading.setToolTip(tip(help_text))
-            heading.setTextAlignment(LEFT if index == wide else RIGHT)
+            heading.setTextAlignment(self._alignment(index))
             self.setHorizontalHeaderItem(index, heading)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.horizontalHeader().setSectionResizeMode(wide, QHeaderView.ResizeMode.Stretch)
@@ -181,11 +181,15 @@ class Table(QTableWidget):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         self.setShowGrid(False)
-        self.setStyleSheet("QTableView::item { padding: 2px 6px; }")
+        self.setStyleSheet("QTableView::item { padding: 3px 0; }")
+        self.horizontalHeader().setMinimumSectionSize(66)
         self.setTabKeyNavigation(False)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+
+    def _alignment(self, place: int) -> Qt.AlignmentFlag:
+        return CENTRED if place < self._wide else LEFT if place == self._wide else RIGHT
 
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
         """A short row's last cell runs on to the end."""
@@ -195,7 +199,7 @@ class Table(QTableWidget):
         for line, cells in enumerate(rows):
             for place, text in enumerate(cells):
                 cell = QTableWidgetItem(text)
-                cell.setTextAlignment(LEFT if place == self._wide else RIGHT)
+                cell.setTextAlignment(self._alignment(place))
                 cell.setToolTip(tip(text) if len(text) > 30 else "")
                 self.setItem(line, place, cell)
             if (spare := self.columnCount() - len(cells)) > 0:

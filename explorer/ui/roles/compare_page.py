@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QListWidget, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget
 
 from explorer.core.errors import ExplorerError
 from explorer.core.runner import Lane
@@ -63,12 +62,7 @@ class ComparePage(Page):
             self.form,
             self.export_button,
         )
-        self.features = QListWidget()
-        self.features.setAccessibleName("Features")
-        self.features.addItems(list(OFFERED))
-        self.features.setFixedHeight(210)
-        for index in range(self.features.count()):
-            self.features.item(index).setCheckState(Qt.CheckState.Unchecked)
+        self.features = {name: QCheckBox(name.capitalize()) for name in OFFERED}
         self.name = QLineEdit(placeholderText="Name", maxLength=40)
         self.name.returnPressed.connect(self.add_scheme)
         self.refusal = Notice()
@@ -77,7 +71,7 @@ class ComparePage(Page):
         own = Panel(
             "Your own scheme",
             "Tick some features of a word. Two words get the same role when they agree in all.",
-            self.features,
+            column(*self.features.values(), spacing=3),
             row(self.name, self.add_button),
             self.refusal,
             self.remove_button,
@@ -184,8 +178,7 @@ class ComparePage(Page):
 
     def add_scheme(self) -> None:
         document = self.desk.document
-        items = map(self.features.item, range(self.features.count()))
-        ticked = tuple(it.text() for it in items if it.checkState() == Qt.CheckState.Checked)
+        ticked = tuple(name for name, box in self.features.items() if box.isChecked())
         taken = {GIVEN, *scheme_names(document.pair, document.schemes)}
         unused = (f"mine {number}" for number in range(1, len(taken) + 1))
         name = self.name.text().strip() or next(it for it in unused if it not in taken)

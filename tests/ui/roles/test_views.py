@@ -137,8 +137,7 @@ def test_own_encodings_from_drop_to_rules(
     assert page.verdict.headline.text() == "“rtl” fits best"
     click(page.add_button)
     assert page.refusal.text() == "Tick a feature first."
-    page.features.setCurrentRow(1)
-    qtbot.keyClick(page.features, Qt.Key.Key_Space)
+    qtbot.keyClick(page.features["position from the right"], Qt.Key.Key_Space)
     click(page.add_button)
     assert page.table.item(column(page.table, 0).index("mine 1"), 3).text() == "1.000"
     roles.host = replace(roles.host, choose_destination=lambda name, kinds: tmp_path / name)
