@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QResizeEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QTabBar
 
 from explorer.graphs.book import Book
@@ -57,19 +57,10 @@ class Finder(QLineEdit):
             super().keyPressEvent(event)
 
 
-class _Tabs(QTabBar):
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        """Qt scrolls to the current tab while the bar has no size yet, and never scrolls back."""
-        super().resizeEvent(event)
-        with QSignalBlocker(self):
-            for index in (0, self.currentIndex()):
-                self.setCurrentIndex(index)
-
-
 class Toolbar(QFrame):
     def __init__(self, canvas: GraphCanvas, new: QAction, tools: Sequence[QAction]) -> None:
         super().__init__()
-        self.tabs = _Tabs(tabsClosable=True, expanding=False, drawBase=False)
+        self.tabs = QTabBar(tabsClosable=True, expanding=False, drawBase=False)
         self.tabs.setAccessibleName("Open graphs")
         self.finder = Finder(canvas)
         self.setProperty("look", "bar")
@@ -93,3 +84,4 @@ class Toolbar(QFrame):
             tabs.setTabToolTip(index, tip(name))
         tabs.setCurrentIndex(book.current)
         tabs.blockSignals(False)
+        tabs.updateGeometry()  # which Qt leaves out while the bar is not yet visible
