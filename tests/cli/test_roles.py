@@ -50,7 +50,7 @@ def test_an_encodings_file_as_the_source(cli, tmp_path):
     assert fits["rtl"]["r2"] > 0.999 > 0.6 > fits["bow"]["r2"]
     assert fits["rtl"]["substitution_accuracy"] is None
     assert "bracketed" in cli("roles", "fit", file, "--scheme", "tree").err
-    small = "--epochs", 5, "--roles", 12, "--hidden-size", 16
+    small = "--epochs", 5, "--roles", 24, "--role-size", 12, "--hidden-size", 16
     (learned,) = cli("roles", "learn", file, "--out", run, *small, "--json").records
     assert learned["snapped"]["r2"] > 0.98
     (result,) = cli("roles", "surgery", run, *texts[:2], "--json").records

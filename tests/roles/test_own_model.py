@@ -18,7 +18,7 @@ PLANTED = Planted()
 TEXTS = PLANTED.sequences(900)
 VECTORS = PLANTED.encode(TEXTS)
 ROLES = [" ".join(map(str, reversed(range(len(text.split()))))) for text in TEXTS]
-SMALL = {"epochs": 5, "roles": 12, "role_size": 12, "hidden_size": 16, "device": "cpu"}
+SMALL = {"epochs": 5, "roles": 24, "role_size": 12, "hidden_size": 16, "device": "cpu"}
 
 
 def test_functions_in_and_surgery_out(tmp_path):

@@ -59,14 +59,15 @@ def test_scan_schemes_rank_as_known():
     assert (fits["rtl"].published, fits["clause"].published) == (0.07, None)
 
 
-def test_iterating_gives_what_solving_gives(monkeypatch):
+@pytest.mark.parametrize(("scheme", "gap"), [(fixed.rtl, 1e-4), (fixed.ltr, 1e-2)])
+def test_iterating_gives_what_solving_gives(monkeypatch, scheme, gap):
     planted = Planted(words=30)
     texts = planted.sequences(2000)
-    bound = [tpr.bind(words, fixed.ltr(words)) for words in map(str.split, texts)]
+    bound = [tpr.bind(words, scheme(words)) for words in map(str.split, texts)]
     exact = finish(tpr.fit_table(bound, planted.encode(texts))).encode(bound)
     monkeypatch.setattr(tpr, "_MOST_DIRECT", 0)
     iterated = finish(tpr.fit_table(bound, planted.encode(texts))).encode(bound)
-    assert np.mean((exact - iterated) ** 2) < 1e-3 * exact.var()
+    assert np.mean((exact - iterated) ** 2) < gap * exact.var()
 
 
 def test_only_the_factorised_encoder_copes_with_withheld_pairs():

@@ -5,7 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
 
+from explorer.core.formats import formats, read_file
 from explorer.core.plugins import registry
+from explorer.core.runner import Lane
 from explorer.roles.document import shipped_pair
 from explorer.roles.models import Pair
 from explorer.roles.own.model import OwnModel
@@ -26,7 +28,7 @@ class Inputs(QObject):
         self._choices: list[TaskChoice] = []
         self._opened: Sentences | None = None
         self.provenance = label()
-        self.open_button = button("Open your own…", lambda: desk.host.choose_file("roles"))
+        self.open_button = button("Open your own…", self._open_own)
         self.switch = button("", lambda: self.show_sentences(self.sentences.isHidden()))
         self.shipped_button = button("Use the shipped models", lambda: None)
         for link in (self.open_button, self.switch, self.shipped_button):
@@ -150,8 +152,15 @@ class Inputs(QObject):
             self._name_model()
 
     def _browse_file(self) -> None:
-        if name := QFileDialog.getOpenFileName(self._desk, "Sentences, One a Line")[0]:
-            self.sentence_file.setText(name)
+        if path := self._desk.host.choose_source({"Sentences, one a line": (".txt",)}):
+            self.sentence_file.setText(str(path))
+
+    def _open_own(self) -> None:
+        """With this workspace's formats alone: elsewhere, two columns are a graph's edges."""
+        desk = self._desk
+        if path := desk.host.choose_source({it.name: it.suffixes for it in formats("roles")}):
+            title = f"Opening {path.name}"
+            desk.start(Lane.PROCESS, read_file, path, "roles", title=title, done=desk.open_content)
 
 
 def _provenance(pair: Pair) -> str:

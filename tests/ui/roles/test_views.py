@@ -153,7 +153,7 @@ def test_own_encodings_from_drop_to_rules(
     assert steps.verdict.headline.text() == f"“{steps.sequence.words[1]}” is recovered"
     assert not steps.blueprint.grab().isNull()
 
-    small = {"epochs": 5, "roles": 12, "role_size": 12, "hidden_size": 16}
+    small = {"epochs": 5, "roles": 24, "role_size": 12, "hidden_size": 16}
     roles.commit("", role_settings=roles.document.role_settings.but(small))
     click(roles.inputs.roles.start_button)
     trained()
@@ -173,11 +173,11 @@ def test_own_encodings_from_drop_to_rules(
     assert "add_role_scheme('rules'" in (tmp_path / "rules").read_text()
 
 
-def test_own_pairs_train_on_one_click(window, roles, drop, settle, click, trained, tmp_path):
+def test_own_pairs_train_on_one_click(window, roles, settle, click, trained, tmp_path):
     words = map(" ".join, itertools.product("abcd", repeat=3))
-    (tmp_path / "pairs.txt").write_text("".join(f"IN: {it} OUT: {it}\n" for it in words))
-    drop(window, tmp_path / "pairs.txt")
-    settle()
+    (tmp_path / "pairs.txt").write_text("".join(f"{it}\t{it}\n" for it in words))
+    roles.host = replace(roles.host, choose_source=lambda kinds: tmp_path / "pairs.txt")
+    click(roles.inputs.open_button)
     assert roles.inputs.task.currentText() == "pairs.txt"
     for panel in (roles.inputs.network, roles.inputs.roles):
         panel.form.editor("epochs").setValue(1)
