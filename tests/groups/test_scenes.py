@@ -1,3 +1,5 @@
+import base64
+import io
 import random
 from itertools import combinations, product
 
@@ -250,6 +252,15 @@ def test_an_image_keeps_the_symmetry_of_its_pixels(tmp_path):
     path.write_bytes(path.read_bytes()[:60])
     with pytest.raises(InputError, match=r"mine\.png"):
         read_picture(path)
+
+
+@pytest.mark.parametrize(("name", "step"), [("a.png", np.uint16(900)), ("a.tif", np.float32(0.01))])
+def test_greys_of_over_eight_bits_are_not_clipped(tmp_path, name, step):
+    Image.fromarray(np.arange(1, 65, dtype=np.uint8).reshape(8, 8) * step).save(tmp_path / name)
+    picture = read_picture(tmp_path / name)
+    made = scene([move("mirror")], [move("rotate")], kind="image", image=picture)
+    assert len(set(shown(made).action.seen.tolist())) == 8
+    assert len(np.unique(Image.open(io.BytesIO(base64.b64decode(picture.png))))) == 64
 
 
 def test_an_empty_cell_is_shown_by_its_coordinates():

@@ -136,13 +136,20 @@ def read_picture(path: Path) -> Picture:
         try:
             with Image.open(path) as opened:
                 _IMAGE_PIXELS.check(opened.width * opened.height)
-                image = ImageOps.exif_transpose(opened).convert("RGBA")
+                image = ImageOps.exif_transpose(opened)
         except Image.DecompressionBombError as error:
             raise InputError(f"over the limit of {_IMAGE_PIXELS.most:,} pixels") from error
         except (UnidentifiedImageError, SyntaxError) as error:
             raise InputError("not an image, or a damaged one") from error
-    pixels = np.asarray(image)
-    symmetry = _symmetry_of(pixels * (pixels[..., 3:] > 0))
+    if image.mode[0] in "IF":  # greys of over 8 bits, which Pillow's conversion would clip
+        greys = np.nan_to_num(np.asarray(image, np.float64), posinf=0, neginf=0)
+        symmetry = _symmetry_of(greys[..., None])
+        shades = 255 * (greys - greys.min()) / (np.ptp(greys) or 1)
+        image = Image.fromarray(shades.astype(np.uint8))
+    else:
+        image = image.convert("RGBA")
+        pixels = np.asarray(image)
+        symmetry = _symmetry_of(pixels * (pixels[..., 3:] > 0))
     image.thumbnail((_THUMBNAIL, _THUMBNAIL))
     image.save(packed := io.BytesIO(), "PNG")
     png = base64.b64encode(packed.getvalue()).decode()

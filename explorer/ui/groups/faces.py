@@ -131,6 +131,7 @@ def _paint_figure(
         box = QRectF(QPointF(), image.size().toSizeF() * 9 / max(image.width(), image.height()))
         box.moveCenter(QPointF())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.fillRect(box, faded(colours().line, 0.6))  # shows black or white on transparency
         painter.drawImage(box, image)
         if tinted:
             painter.fillRect(box, faded(ink, 0.45))

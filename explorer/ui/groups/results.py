@@ -158,6 +158,9 @@ class Results(QObject):
         self.timeline.setVisible(not encoder)
         self.written.hide()
 
+    def scroll_to_verdict(self) -> None:
+        _scroll_to(self.verdicts.title)
+
     def turn_by(self, steps: int) -> None:
         names = list(_VIEWS)
         self.turn_to(names[(names.index(self.tabs.value()) + steps) % len(names)])

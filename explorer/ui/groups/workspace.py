@@ -102,12 +102,14 @@ class GroupsWorkspace(Workspace):
         self.history.reset(_DEFAULT)
 
     def open_example(self, name: str) -> None:
+        self.results.scroll_to_verdict()
         if name in encoder.EXAMPLES:
             self._commit(f"Open {name}", encoder.EXAMPLES[name]())
         else:
             self._commit(f"Open {EXAMPLES[name].title}", EXAMPLES[name].scene)
 
     def open_content(self, content: Any) -> None:
+        self.results.scroll_to_verdict()
         if isinstance(content, Picture):
             self._change_figure({"kind": "image", "image": content})
         else:

@@ -219,6 +219,22 @@ def test_the_object_can_be_drawn_or_an_image(
     groups.grab()
 
 
+def test_a_transparent_image_has_a_grey_ground(window, groups, settle, drop, tmp_path):
+    Image.new("RGBA", (9, 9)).save(tmp_path / "clear.png")
+    drop(window, tmp_path / "clear.png")
+    settle()
+    drawn = groups.results.player.grab().toImage()
+    assert 70 < drawn.pixelColor(drawn.rect().center()).lightness() < 200
+
+
+def test_another_scene_brings_the_verdict_back_into_view(groups, settle):
+    groups.results.show_witness("descends")
+    assert groups.results.headline.visibleRegion().isEmpty()
+    groups.open_example("colour-dihedral")
+    settle()
+    assert not groups.results.headline.visibleRegion().isEmpty()
+
+
 def test_generators_can_be_typed(qtbot, groups, settle):
     choose(qtbot, groups.object.kinds, "points")
     first, _, third = groups.cycles.lines[:3]
