@@ -40,6 +40,17 @@ def takes_values(name: str) -> bool:
     return name in known and "values" in inspect.signature(known[name].load()).parameters
 
 
+def is_own(library: AnyLibrary) -> bool:
+    """Whether it has tables that choosing a registered library would not bring back."""
+    if not isinstance(library, Library):
+        return False
+    if library.name not in registry().function_libraries:
+        return True
+    fresh = registered(library.name, library.size)
+    tables = fresh.tables if isinstance(fresh, Library) else {}
+    return any(not np.array_equal(its, tables.get(k, ())) for k, its in library.tables.items())
+
+
 def registered(name: str, values: int | None = None) -> AnyLibrary:
     build = registry().function_libraries[name]
     built = build(values=values) if values and takes_values(name) else build()

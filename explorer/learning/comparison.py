@@ -138,14 +138,16 @@ def report(trials: Trials, others: dict[str, Accuracies] | None = None, note: st
     series.append(Series(name="Chance", x=(1, sizes[-1]), y=(chance, chance), look="guide"))
     if bound:
         series.append(Series(name="Counting bound", x=(bound, bound), y=(0, 100), look="guide"))
+    unfinished = counted(trials.unfinished, "search", "searches")
     sentences = [
         f"That is the median of {counted(trials.settings.seeds, 'seed')}. "
         f"Counting gives {bound:.1f}.",
-        f"{trials.unfinished} searches ran out of time." if trials.unfinished else "",
+        f"{unfinished} ran out of time." if trials.unfinished else "",
         note,
     ]
+    needed = _needed(sizes, trials.exact)
     return Report(
-        headline=f"Exact search needs {_needed(sizes, trials.exact)} examples",
+        headline=f"Exact search needs {needed} {'example' if needed == '1' else 'examples'}",
         sentence=" ".join(filter(None, sentences)),
         x_title="Examples",
         y_title="Unseen right, %",

@@ -5,9 +5,10 @@ an input), writes the result, and forgets what is no longer needed.
 """
 
 import heapq
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from explorer.core.jobs import Job, quietly
 from explorer.graphs.dag import Dag
@@ -75,13 +76,19 @@ class Program:
         return {}
 
     def values(self, dag: Dag, library: AnyLibrary, inputs: Mapping[str, int]) -> dict[str, int]:
-        """What the machine writes for each node."""
+        """What the machine writes for each node that does not wait for a missing function."""
+        written: dict[str, int] = {}
 
-        def select(node: str, arguments: list[Any]) -> Any:
-            return library.apply(dag.nodes[node].function, arguments) if arguments else inputs[node]
+        def select(node: str, arguments: list[int | None]) -> int | None:
+            function = dag.nodes[node].function
+            if not arguments:
+                written[node] = inputs[node]
+            elif None not in arguments and library.arities.get(function) == len(arguments):
+                written[node] = int(library.apply(function, arguments))
+            return written.get(node)
 
-        states = zip(self.steps, self.run(select), strict=True)
-        return {step.node: int(held[step.write]) for step, held in states if step.write in held}
+        deque(self.run(select), maxlen=0)
+        return written
 
 
 def program_for(dag: Dag) -> Job[tuple[Program, bool]]:

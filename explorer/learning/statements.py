@@ -84,7 +84,8 @@ def answers(dag: Dag, task: Task) -> list[str]:
 def few_answers(dag: Dag, task: Task) -> str:
     lines = answers(dag, task)
     rest = f"and {len(lines) - _MOST_ANSWERS:,} more, which the compose command prints"
-    return "\n".join([*lines[:_MOST_ANSWERS], *([rest] if lines[_MOST_ANSWERS:] else [])])
+    shown = [*lines[:_MOST_ANSWERS], *([rest] if lines[_MOST_ANSWERS:] else [])]
+    return "\n".join(["Answers to the queries:", *shown]) if shown else ""
 
 
 def as_sentence(error: Exception) -> str:

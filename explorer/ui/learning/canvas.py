@@ -28,7 +28,6 @@ class CompositionCanvas(Canvas):
         """The node whose incoming edges are lit."""
         self.tips: Mapping[str, str] = {}
         self._drawing = _NOTHING
-        self._figures = False
         self.setAcceptDrops(True)
         self.setAccessibleName("Composition")
 
@@ -38,10 +37,8 @@ class CompositionCanvas(Canvas):
         """It keeps the view for as long as the nodes stay where they are."""
         self.marks, self.computing, self.tips, self.corner = marks or Marks(), None, {}, ""
         self.pebbles.show(())
-        figures, was_fitted = self.marks.figures, self._fitted
-        moved = drawing.positions != self._drawing.positions or figures != self._figures
-        self._drawing, self._figures = drawing, figures
-        self.set_scene(scene_of(drawing, texts, figures=figures), fit=moved or was_fitted)
+        self._drawing, scene = drawing, scene_of(drawing, texts, self.marks)
+        self.set_scene(scene, fit=self._fitted or not np.array_equal(scene.xy, self.scene.xy))
 
     def show_text(self, text: str) -> None:
         self.placeholder = text

@@ -73,9 +73,8 @@ class EvaluatePart(Part):
             self._pebbled, self.program = dag, _NO_PROGRAM
             self.transport.reset(0)
             self.workspace.start(Lane.PROCESS, program_for, dag, key="pebble", done=self._take)
-        self.values = dict(study.input_values)
-        if not study.unassigned:
-            self.values |= self.program.values(dag, study.library, study.input_values)
+        inputs = study.input_values
+        self.values = inputs | self.program.values(dag, study.library, inputs)
         functions = {k: node.function or "?" for k, node in dag.nodes.items() if node.arguments}
         if figures := isinstance(study.library, Figures):
             captions = {name: dag.name(name) for name in dag.nodes}
@@ -106,10 +105,13 @@ class EvaluatePart(Part):
             )
             nodes = counted(len(study.unassigned), "node has", "nodes have")
             self.verdict.set_verdict(False, f"{nodes} no function", advice)
+        elif len(dag.sources) == len(dag):
+            advice = "This graph has only inputs. Choose another, or search under Structure."
+            self.verdict.set_verdict(None, "Nothing to compute", advice)
         elif not self.program.steps:
             self.verdict.set_verdict(None, "Pebbling the graph…", "")
         else:
-            shown = [str(self.values[name]) for name in dag.outputs[:_MOST_NAMED]]
+            shown = [f"{dag.name(k)} = {self.values[k]}" for k in dag.outputs[:_MOST_NAMED]]
             more = ", …" if dag.outputs[_MOST_NAMED:] else ""
             outputs = f"It gives {', '.join(shown)}{more} in"
             self.verdict.set_verdict(

@@ -72,7 +72,7 @@ def paint(name: str, painter: QPainter, area: QRectF) -> None:
         marks = Marks(
             candidates={k: [(f, f in its) for f in "ABCDEFGH"] for k, its in left.items()}
         )
-    scene = scene_of(drawing, texts, figures=marks.figures)
+    scene = scene_of(drawing, texts, marks)
     places = [(1.4 * x, (0.62 if marks.figures else 0.5) * y) for x, y in scene.xy.tolist()]
     if name == "hidden-structure":  # on its side, to suit a wide card
         row = [dag.sources[0], *composition.calls(dag)]

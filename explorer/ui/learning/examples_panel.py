@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget
 
-from explorer.learning.library import Library
+from explorer.learning.library import Library, Values
 from explorer.learning.study import MOST_DRAWN
 from explorer.learning.task import contradiction
 from explorer.learning.task_file import typed_example
@@ -60,7 +60,7 @@ class ExamplesPanel(Follower):
         count = 0 if rows is None else len(rows)
         self.setEnabled(tables)
         self.panel.title.setText(f"Examples: {count:,}")
-        more = study.can_draw and count - len(study.given) == study.drawn < MOST_DRAWN
+        more = study.can_draw and self._count_drawn() == study.drawn < MOST_DRAWN
         for control in (self.one, self.ten):
             control.setEnabled(more)
         self.form.setEnabled(study.can_draw)
@@ -84,8 +84,16 @@ class ExamplesPanel(Follower):
 
     def _type(self) -> None:
         example = typed_example(self.line.text(), self.study.dag.sources, self.study.library.size)
-        self.workspace.commit("Add Example", self.study.with_examples(example))
+        self.add("Add Example", example)
         self.line.clear()
+
+    def add(self, text: str, examples: Values) -> None:
+        """They are listed before the drawn ones, so the list moves to the last of them."""
+        self.workspace.commit(text, self.study.with_examples(examples))
+        self.list.setCurrentRow(self.list.count() - 1 - self._count_drawn())
+
+    def _count_drawn(self) -> int:
+        return len(self.study.task.examples) - len(self.study.given)
 
     def _clear(self) -> None:
         self.workspace.commit("Remove Examples", replace(self.study, given=(), drawn=0))

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QDropEvent, QPainter
-from PySide6.QtWidgets import QFileDialog, QWidget
 
 from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
@@ -20,13 +19,8 @@ from explorer.ui.widgets.scene_painting import ScenePainter, View
 if TYPE_CHECKING:
     from explorer.ui.learning.workspace import LearningWorkspace
 
-_TABLES = "Tables and JSON (*.csv *.tsv *.txt *.json);;All files (*)"
+_TABLES = (".csv", ".tsv", ".txt", ".json")
 _PICTURES = {f"{suffix[1:].upper()} picture": (suffix,) for suffix in PICTURE_SUFFIXES}
-
-
-def ask_for_file(parent: QWidget, title: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, "", _TABLES)
-    return Path(name) if name else None
 
 
 def dragged_file(event: QDropEvent) -> Path | None:
@@ -35,9 +29,9 @@ def dragged_file(event: QDropEvent) -> Path | None:
 
 
 def load_library(workspace: "LearningWorkspace") -> None:
-    if path := ask_for_file(workspace, "Load Tables"):
+    if path := workspace.host.choose_source({"Function tables": _TABLES}):
         read = task_file.read_library
-        workspace.start(Lane.PROCESS, as_job, read, path, key="load", done=workspace.take_library)
+        workspace.start(Lane.PROCESS, as_job, read, path, key="load", done=workspace.swap_library)
 
 
 def load_examples(workspace: "LearningWorkspace", path: Path | None = None) -> None:
@@ -47,11 +41,11 @@ def load_examples(workspace: "LearningWorkspace", path: Path | None = None) -> N
 
     def add(examples: Values) -> None:
         if form() == expected:
-            workspace.commit("Load Examples", workspace.study.with_examples(examples))
+            workspace.examples_panel.add("Load Examples", examples)
         else:  # the graph or the library changed meanwhile
             load_examples(workspace, path)
 
-    if path := path or ask_for_file(workspace, "Load Examples"):
+    if path := path or workspace.host.choose_source({"Examples": _TABLES}):
         expected, read = form(), task_file.read_examples
         workspace.start(Lane.PROCESS, as_job, read, path, *expected, key="load", done=add)
 

@@ -119,7 +119,7 @@ class FunctionsPart(Part):
             self._show_labelling()
 
     def _stopped(self) -> None:
-        if self.found and self.workspace.part is self:
+        if self._learned_from and self.workspace.part is self:
             self._show_labelling()
 
     def _show_labelling(self) -> None:
@@ -137,6 +137,9 @@ class FunctionsPart(Part):
                 f"y is the last output, {study.dag.name(composition.root(study.dag))}"
             )
         self.use.setEnabled(found is not None)
+        if found is None and not self.workspace.running("functions"):
+            self.verdict.set_verdict(None, "Stopped", "The search ended before its first answer.")
+            return
         if found is None:
             self.verdict.set_verdict(None, "Eliminating…", self.verdict.sentence.text())
             return

@@ -17,6 +17,8 @@ from explorer.ui.widgets.scene_painting import ScenePainter, draw_rects
 _FIGURE = 30.0  # half a picture's side
 _LEGIBLE_FROM = 0.35  # zoom
 _MOST_LISTED, _LIST_WIDTH, _LINE = 16, 62, 15
+_GAP, _LETTER = 7, 8  # from a node to its marks; a generous width for one letter
+_MOST_STRETCH = 3.0
 
 
 class _Roomy(Scene):
@@ -27,17 +29,30 @@ class _Roomy(Scene):
         return left - _LIST_WIDTH / 2, top, right + _LIST_WIDTH / 2, bottom
 
 
-def scene_of(drawing: Drawing, texts: Mapping[str, str], *, figures: bool = False) -> Scene:
+def scene_of(drawing: Drawing, texts: Mapping[str, str], marks: "Marks") -> Scene:
     """With room beside each node for its marks. `texts` replaces the names of some nodes."""
     scene = _Roomy.of(drawing)
     shown = [texts.get(name, text) for name, text in zip(scene.ids, scene.texts, strict=True)]
     half = scene.half.copy()
     half[:, 0] = [node_width(text) / 2 for text in shown]
-    if figures:
+    if marks.figures:
         half[:], square = _FIGURE, np.ones(len(shown), bool)
         scene = replace(scene, square=square, ringed=~square)
-    stretch = (1.9, 1.4) if figures else (1.3, 1.05)
-    return replace(scene, texts=shown, half=half).at((scene.xy * stretch).tolist())
+    scene = replace(scene, texts=shown, half=half)
+    across, down = (1.9, 1.4) if marks.figures else (1.3, 1.05)
+    return scene.at((scene.xy * (max(across, _stretch_for(scene, marks)), down)).tolist())
+
+
+def _stretch_for(scene: Scene, marks: "Marks") -> float:
+    """How much wider the rows must be for no mark to cover the next node."""
+    x, row = scene.xy[:, 0], np.round(scene.xy[:, 1] / (2 * _LINE))
+    order = np.lexsort((x, row))
+    left, right = order[:-1], order[1:]
+    room = np.array([marks.room(name) for name in scene.ids]).reshape(-1, 2)
+    between, apart = room[left, 1] + room[right, 0], x[right] - x[left]
+    needed = scene.half[left, 0] + between + scene.half[right, 0] + _GAP
+    crowded = (row[left] == row[right]) & (between > 0) & (apart > 0)
+    return min(float((needed[crowded] / apart[crowded]).max(initial=0)), _MOST_STRETCH)
 
 
 def paint_figure(painter: QPainter, area: QRectF, figure: int, ink: QColor) -> None:
@@ -69,6 +84,15 @@ class Marks:
     candidates: Mapping[str, Sequence[tuple[str, bool]]] = field(default_factory=dict)
     """Each function that a node might have had, and whether it remains."""
 
+    def room(self, name: str) -> tuple[float, float]:
+        """The widths that its marks take to the left and to the right of a node."""
+        letters = len(self.captions.get(name, ""))
+        left = _GAP + min(_LETTER * letters, _LIST_WIDTH) if letters else 0
+        return left, _GAP + _LIST_WIDTH if self._listed(name) else 0
+
+    def _listed(self, name: str) -> bool:
+        return 1 < len(self.candidates.get(name, ())) <= _MOST_LISTED
+
     def paint(self, paint: ScenePainter, nodes: Indices) -> None:
         if not paint.shaped(len(nodes)):
             return
@@ -85,7 +109,7 @@ class Marks:
                 self._value(paint, str(self.values[name]), rect)
             if legible and name in self.captions:
                 self._caption(paint, self.captions[name], rect)
-            if legible and 1 < len(self.candidates.get(name, ())) <= _MOST_LISTED:
+            if legible and self._listed(name):
                 self._candidates(paint, self.candidates[name], rect)
 
     def _figure(self, paint: ScenePainter, name: str, rect: QRectF) -> None:
@@ -98,7 +122,7 @@ class Marks:
         metrics = QFontMetricsF(paint.painter.font())
         text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _LIST_WIDTH)
         paint.painter.setPen(paint.theme.muted)
-        at = QPointF(rect.left() - 7 - metrics.horizontalAdvance(text), rect.center().y() + 5)
+        at = QPointF(rect.left() - _GAP - metrics.horizontalAdvance(text), rect.center().y() + 5)
         paint.painter.drawText(at, text)
 
     def _value(self, paint: ScenePainter, text: str, rect: QRectF) -> None:
@@ -122,7 +146,7 @@ class Marks:
         for index, (name, remains) in enumerate(candidates):
             line, place = divmod(index, across)
             cell = QRectF(
-                rect.right() + 7 + place * width, top + line * _LINE, width - 1, _LINE - 1
+                rect.right() + _GAP + place * width, top + line * _LINE, width - 1, _LINE - 1
             )
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.accent if remains else theme.canvas)

@@ -172,7 +172,7 @@ class LibraryPanel(Follower):
 
     def _build(self, name: str, values: int | None = None) -> None:
         if name in registry().function_libraries:
-            self.workspace.attempt(lambda: self.workspace.take_library(registered(name, values)))
+            self.workspace.attempt(lambda: self.workspace.swap_library(registered(name, values)))
 
     def _add(self, arity: int) -> None:
         def add() -> None:

@@ -90,6 +90,8 @@ class StructurePart(Part):
             self._start()
         elif self.search:
             self._take(self.search)
+        elif not self.workspace.running("search"):
+            self._show_stopped()
 
     def _start(self) -> None:
         self.search = None
@@ -102,11 +104,22 @@ class StructurePart(Part):
             key="search",
             done=self._take,
             improved=self._take,
-            ended=self.run.refresh,
+            ended=self._ended,
         )
         self.verdict.set_verdict(None, "Searching…", "")
         self.canvas.show_text("Searching…")
         self.run.refresh()
+
+    def _ended(self) -> None:
+        self.run.refresh()
+        empty_handed = self.searched and not self.search and not self.workspace.running("search")
+        if empty_handed and self.workspace.part is self:
+            self._show_stopped()
+
+    def _show_stopped(self) -> None:
+        self.verdict.set_verdict(None, "Stopped", "The search ended before its first answer.")
+        self.workspace.show_picture(self.canvas)
+        self.canvas.show_text("Press Search again.")
 
     def _take(self, search: Search) -> None:
         self.search, study = search, self.study

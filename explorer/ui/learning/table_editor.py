@@ -71,7 +71,6 @@ class TableEditor(Follower):
         self.cells = _Cells(self.view)
         self.cells.typed.connect(self._edit)
         self.view.setModel(self.cells)
-        self.view.horizontalHeader().setMinimumSectionSize(24)
         self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.view.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -101,7 +100,9 @@ class TableEditor(Follower):
         self.cells.table, self.cells.lit = table, lit
         if reshaped:
             self.cells.endResetModel()
-        rows, wide = min(self.cells.rowCount(), _MOST_ROWS), library.size > 9
+        widest = self.view.fontMetrics().horizontalAdvance(str(library.size - 1))
+        self.view.horizontalHeader().setMinimumSectionSize(widest + 16)
+        rows, wide = min(self.cells.rowCount(), _MOST_ROWS), library.size > 8
         header = self.view.horizontalHeader().sizeHint().height()
         row_height = self.view.verticalHeader().defaultSectionSize()
         self.view.setFixedHeight(rows * row_height + header + 2 + 10 * wide)

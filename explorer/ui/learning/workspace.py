@@ -14,7 +14,7 @@ from explorer.core.errors import ExplorerError
 from explorer.core.settings import Record
 from explorer.graphs.dag import Drawing
 from explorer.graphs.layout import is_quick, laid_out, layout_job
-from explorer.learning.builtin import AnyLibrary, registered
+from explorer.learning.builtin import AnyLibrary, is_own, registered
 from explorer.learning.library import Library
 from explorer.learning.report import Report
 from explorer.learning.structure import Search
@@ -134,15 +134,19 @@ class LearningWorkspace(Workspace):
     def take_graph(self, drawing: Drawing) -> None:
         self._placed(drawing, lambda it: self._replace("Choose Graph", self.study.with_drawing(it)))
 
-    def take_library(self, library: AnyLibrary, text: str = "Choose Library") -> None:
+    def take_library(self, library: AnyLibrary, text: str) -> None:
         self._replace(text, self.study.with_library(library))
 
-    def _replace(self, text: str, study: Study) -> None:
-        dropped = self.study.given and not study.given
+    def swap_library(self, library: AnyLibrary) -> None:
+        lost = "Your own tables were replaced." if is_own(self.study.library) else ""
+        self._replace("Choose Library", self.study.with_library(library), lost)
+
+    def _replace(self, text: str, study: Study, lost: str = "") -> None:
+        if self.study.given and not study.given:
+            lost += " The typed and loaded examples do not fit this, and were removed."
         self.commit(text, study)
-        if dropped:
-            message = "The typed and loaded examples do not fit this, and were removed."
-            self.notice.inform(message, {"Undo": self.undo_stack.undo})
+        if lost:
+            self.notice.inform(lost.strip(), {"Undo": self.undo_stack.undo})
 
     def _placed(self, drawing: Drawing, then: Callable[[Drawing], object]) -> None:
         if drawing.placed or is_quick(drawing.dag):

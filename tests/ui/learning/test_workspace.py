@@ -129,7 +129,7 @@ def test_tables_are_edited_and_loaded(opened, choose, click, qtbot, settle, tmp_
     assert it.study.library.data()["NOT"] == [0, 0]
 
     (tmp_path / "own.csv").write_text("0,1,2\n1,1,2\n2,2,2\n")
-    monkeypatch.setattr(exchange, "ask_for_file", lambda *_: tmp_path / "own.csv")
+    monkeypatch.setattr(dialogs, "file_to_open", lambda *_: tmp_path / "own.csv")
     it.library_panel.menu.actions()[0].trigger()
     settle()
     assert list(it.library_panel.chips) == ["own"]
@@ -281,3 +281,70 @@ def test_thumbnails_paint(name, qapp):
     with QPainter(image) as painter:
         examples.paint(name, painter, QRectF(image.rect()))
     assert image != blank
+
+
+@pytest.mark.parametrize("graph", ["Fold of 4 inputs", "Pyramid of 10 nodes"])
+def test_candidates_cover_no_other_node(graph, opened, choose):
+    it = opened("hidden-functions")
+    choose(it.graph_panel.choice, graph)
+    scene = it.canvas.scene
+    boxes = [
+        QRectF(*(xy - half), *(2 * half)) for xy, half in zip(scene.xy, scene.half, strict=True)
+    ]
+    for name in it.canvas.marks.candidates:
+        node = boxes[scene.index[name]]
+        listed = QRectF(node.right() + 7, node.center().y() - 15, 62, 30)
+        assert not any(map(listed.intersects, boxes))
+
+
+def test_replacing_edited_tables_says_so(opened, choose, enter):
+    it = opened("figures")
+    choose(it.library_panel.choice, "Latin squares")
+    enter(it.library_panel.values, "6")
+    assert not it.notice.isVisible()
+    it.library_panel.menu.actions()[1].trigger()
+    enter(it.library_panel.values, "7")
+    assert it.notice.text() == "Your own tables were replaced."
+    it.undo_stack.undo()
+    assert "t1" in it.study.library.tables
+
+
+def test_nodes_show_their_values_while_another_has_no_function(opened):
+    it = opened("figures")
+    before = dict(it.canvas.marks.values)
+    it.commit("Clear", it.study.with_functions({"f2": ""}))
+    assert it.canvas.marks.values == {k: v for k, v in before.items() if k not in ("f2", "f3")}
+
+
+def test_a_typed_example_comes_into_view(opened, click, enter):
+    panel = opened("hidden-functions").examples_panel
+    click(panel.ten)
+    enter(panel.line, "0 1 2 3 4")
+    item = panel.list.currentItem()
+    assert item.text().endswith("0 1 2 3  →  4")
+    assert panel.list.viewport().rect().contains(panel.list.visualItemRect(item).center())
+
+
+@pytest.mark.parametrize(("name", "job"), [("structure", "search"), ("functions", "functions")])
+def test_a_search_stopped_before_its_first_answer_says_so(name, job, opened, settle):
+    it = opened(f"hidden-{name}")
+    it.examples_panel.draw(1)
+    it.cancel(job)
+    settle()
+    assert it.part.verdict.headline.text() == "Stopped"
+
+
+def test_a_task_of_many_values_shows_whole_cells_and_names_its_answers(
+    window, settle, click, tmp_path
+):
+    library = {"next": [*range(1, 300), 0]}
+    task = {"library": library, "examples": [{"x": [7], "y": 8}], "queries": [[200]]}
+    (tmp_path / "t.json").write_text(json.dumps(task))
+    window.open(tmp_path / "t.json")
+    settle()
+    it = window.project.workspace("learning")
+    assert it.structure.detail.text().endswith("Answers to the queries:\n[200] → 201")
+    click(it.parts.buttons["evaluate"])
+    assert it.evaluate.verdict.headline.text() == "Nothing to compute"
+    view = it.evaluate.table.view
+    assert view.columnWidth(0) >= view.sizeHintForIndex(view.model().index(0, 200)).width()
