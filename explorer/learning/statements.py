@@ -53,7 +53,8 @@ def about_search(search: Search, task: Task) -> Statement:
     if not search.complete:
         return Statement(None, "Best so far", f"{sentence} Not every expression has been tried.")
     if search.rivals:
-        return Statement(None, "Several answers fit", f"{sentence} More examples would decide.")
+        headline = "Several answers tie" if best.errors else "Several answers fit"
+        return Statement(None, headline, f"{sentence} More examples would decide.")
     if best.errors:
         return Statement(
             None, "The best trade-off", f"{sentence} Nothing within the most calls scores better."

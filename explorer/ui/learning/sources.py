@@ -113,7 +113,7 @@ class LibraryPanel(Follower):
     def __init__(self, workspace: "LearningWorkspace") -> None:
         super().__init__(workspace)
         self.choice = _Choice("Library")
-        self.choice.textActivated.connect(self._build)
+        self.choice.textActivated.connect(self._choose)
         self.values = QSpinBox(minimum=2, maximum=64)
         self.values.setKeyboardTracking(False)
         self.values.setAccessibleName("Values")
@@ -169,6 +169,10 @@ class LibraryPanel(Follower):
         self.caption.setText(
             f"{how}." if assigning else f"{counted(len(names), 'function')} {over}."
         )
+
+    def _choose(self, name: str) -> None:
+        if name != self.study.library.name:
+            self._build(name)
 
     def _build(self, name: str, values: int | None = None) -> None:
         if name in registry().function_libraries:

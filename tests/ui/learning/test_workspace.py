@@ -306,6 +306,7 @@ def test_replacing_edited_tables_says_so(opened, choose, enter):
     enter(it.library_panel.values, "7")
     assert it.notice.text() == "Your own tables were replaced."
     it.undo_stack.undo()
+    choose(it.library_panel.choice, "Latin squares")
     assert "t1" in it.study.library.tables
 
 
