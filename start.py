@@ -25,7 +25,7 @@ QT_PACKAGES = """
     libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-sync1 libxcb-xfixes0 libxcb-xkb1
     libxrender1
 """  # the last is for the Graphviz inside pygraphviz
-CHECKS = ("ruff check", "ruff format --check", "mypy", "lint-imports")
+CHECKS = ("ruff check", "ruff format --check", "mypy", "lint-imports --no-logo")
 
 
 def say(message: str) -> None:

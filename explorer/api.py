@@ -1,6 +1,5 @@
 """What scripts and plugins import. Importing it loads neither Qt nor torch."""
 
-import sys
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,18 +59,6 @@ class RoleStudy(study.RoleStudy):
 
     def show(self) -> None:
         """Open the window on this model, with its functions, and return when it is closed."""
-        from explorer.ui.shell.application import application
-        from explorer.ui.shell.preferences import Preferences
-        from explorer.ui.shell.safety import ErrorHook
-        from explorer.ui.shell.window import MainWindow
+        from explorer.ui.shell.application import show
 
-        qt, hook = application(), sys.excepthook
-        window = MainWindow(Preferences())
-        sys.excepthook = ErrorHook(window)
-        try:
-            window.show()
-            window.open_content("roles", self._document.pair)
-            qt.exec()
-        finally:
-            window.shut_down()
-            sys.excepthook = hook
+        show("roles", self._document.pair)

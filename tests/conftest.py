@@ -12,6 +12,7 @@ from hypothesis import settings
 from explorer.cli.main import run
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["OMP_NUM_THREADS"] = "1"  # on a busy machine, more make tiny models far slower
 os.environ.pop("COMPOSITIONALITY_EXPLORER_PLUGINS", None)
 _home = tempfile.TemporaryDirectory()
 os.environ["XDG_DATA_HOME"] = os.environ["XDG_CONFIG_HOME"] = _home.name

@@ -123,7 +123,7 @@ class _Parser:
 
     def call(self, function: str, arguments: list[str], name: str | None) -> str:
         function = "" if function == UNKNOWN else function
-        stem = function or "v"
+        stem = (function or "v") + "_" * function[-1:].isdigit()
         while name is None:
             self.calls[stem] = self.calls.get(stem, 0) + 1
             name = None if (trial := f"{stem}{self.calls[stem]}") in self.taken else trial
@@ -152,7 +152,7 @@ def write(dag: Dag) -> str:
             parts = [inline[argument] for argument in node.arguments]
             depth = 1 + max([depth for _, depth in parts], default=0)
             call = f"{_quoted(node.function or UNKNOWN)}({', '.join(text for text, _ in parts)})"
-            numbered = re.fullmatch(rf"({re.escape(node.function)}|[a-z])\d+", name)
+            numbered = re.fullmatch(rf"({re.escape(node.function)}_?|[a-z])\d+", name)
             if numbered and uses == 1 and parts and depth < _DEEPEST_WRITTEN and len(call) < 200:
                 inline[name] = call, depth
             else:

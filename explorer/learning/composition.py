@@ -51,7 +51,7 @@ def options(dag: Dag, library: AnyLibrary) -> dict[str, list[str]]:
         found[name] = [node.function] if node.function else fitting(library, len(node.arguments))
         if not found[name]:
             raise InputError(
-                f"a node has {counted(len(node.arguments), 'argument')}, "
+                f"node {dag.name(name)} has {counted(len(node.arguments), 'argument')}, "
                 "and no function in the library takes that many"
             )
     return found

@@ -58,7 +58,7 @@ def with_example(x, y):
         (with_example([0, 1], 1), "example 19 has 2 inputs where 3 are needed"),
         ({"queries": [[1, 2, 3, 4]]}, "query 1 has 4 inputs"),
         ({"structure": "add(x0)"}, "add takes 2 arguments, but its node gives it 1"),
-        ({"structure": "?(x0,x1,x2)"}, "a node has 3 arguments"),
+        ({"structure": "?(x0,x1,x2)"}, "node v1 has 3 arguments"),
         ({"structure": "?(x0,x3)"}, "x3 is not an input"),
         ({"structure": "mul(x0,x1)"}, "no function named mul"),
         ({"structure": "?(x0,"}, "structure: line 1, column 6"),

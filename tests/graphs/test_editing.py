@@ -85,6 +85,7 @@ def test_expressions():
     assert expression.write(families.first_example()) == "g(g(e1, e2), g(g(e3, e4), e5))"
     dag = expression.parse("h(s,\n  s)  # shared\ns = g(x, y)")
     assert (dag.nodes["h1"].arguments, dag.nodes["s"].function) == (("s", "s"), "g")
+    assert expression.parse("p1(x)").outputs == ["p1_1"]
     deep = expression.parse("f(" * 10_000 + "x" + ")" * 10_000)
     assert len(expression.parse(expression.write(deep))) == 10_001
 

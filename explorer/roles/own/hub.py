@@ -74,8 +74,7 @@ def _load(name: str, *, download: bool) -> tuple[Any, Any]:
         import transformers
     except ImportError as error:
         raise ExplorerError(
-            "Hugging Face models need an extra: "
-            'pip install "compositionality-explorer[transformers]"'
+            "Hugging Face models need their package: pip install transformers"
         ) from error
     folder = Path(name.strip()).expanduser()
     local = bool(name.strip()) and folder.is_dir()

@@ -5,9 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
 
-from explorer.core.formats import formats, read_file
 from explorer.core.plugins import registry
-from explorer.core.runner import Lane
 from explorer.roles.document import shipped_pair
 from explorer.roles.models import Pair
 from explorer.roles.own.model import OwnModel
@@ -28,7 +26,7 @@ class Inputs(QObject):
         self._choices: list[TaskChoice] = []
         self._opened: Sentences | None = None
         self.provenance = label()
-        self.open_button = button("Open your own…", self._open_own)
+        self.open_button = button("Open your own…", lambda: self._desk.host.choose_file("roles"))
         self.switch = button("", lambda: self.show_sentences(self.sentences.isHidden()))
         self.shipped_button = button("Use the shipped models", lambda: None)
         for link in (self.open_button, self.switch, self.shipped_button):
@@ -154,13 +152,6 @@ class Inputs(QObject):
     def _browse_file(self) -> None:
         if path := self._desk.host.choose_source({"Sentences, one a line": (".txt",)}):
             self.sentence_file.setText(str(path))
-
-    def _open_own(self) -> None:
-        """With this workspace's formats alone: elsewhere, two columns are a graph's edges."""
-        desk = self._desk
-        if path := desk.host.choose_source({it.name: it.suffixes for it in formats("roles")}):
-            title = f"Opening {path.name}"
-            desk.start(Lane.PROCESS, read_file, path, "roles", title=title, done=desk.open_content)
 
 
 def _provenance(pair: Pair) -> str:

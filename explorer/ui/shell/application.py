@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
@@ -28,31 +30,47 @@ def application() -> QApplication:
     return qt
 
 
-def run(file: Path | None, workspace: str | None, screenshot: Path | None) -> None:
-    qt = application()
-    window = MainWindow(Preferences())
+@contextmanager
+def opened_window() -> Iterator[MainWindow]:
+    """The main window, which shows any stray error, until the block ends."""
+    application()
+    window, hook = MainWindow(Preferences()), sys.excepthook
     sys.excepthook = ErrorHook(window)
-    failures: list[BaseException] = []
-    if screenshot:
-        window.failed.connect(failures.append)
-        # The offscreen platform warns of each window feature that it lacks.
-        QLoggingCategory.setFilterRules("default.warning=false")
-    window.show()
-    if file:
-        window.open(file)
-    if workspace:
-        if file:
-            settle(window)
-        window.show_page(workspace)
-    if screenshot is None:
-        signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-        qt.exec()
+    try:
+        window.show()
+        yield window
+    finally:
         window.shut_down()
-        return
-    settle(window)
-    picture = window.grab()
-    qt.processEvents()  # for any error in painting it
-    window.shut_down()
+        sys.excepthook = hook
+
+
+def show(workspace: str, content: object) -> None:
+    """Open the window on something from a script, and return when it is closed."""
+    with opened_window() as window:
+        window.open_content(workspace, content)
+        application().exec()
+
+
+def run(file: Path | None, workspace: str | None, screenshot: Path | None) -> None:
+    if screenshot:  # the offscreen platform warns of each window feature that it lacks
+        QLoggingCategory.setFilterRules("default.warning=false")
+    failures: list[BaseException] = []
+    with opened_window() as window:
+        if screenshot:
+            window.failed.connect(failures.append)
+        if file:
+            window.open(file)
+        if workspace:
+            if file:
+                settle(window)
+            window.show_page(workspace)
+        if screenshot is None:
+            signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+            application().exec()
+            return
+        settle(window)
+        picture = window.grab()
+        application().processEvents()  # for any error in painting it
     if failures:
         raise failures[0]
     if not picture.save(str(screenshot)):

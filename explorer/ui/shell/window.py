@@ -122,7 +122,7 @@ class MainWindow(QMainWindow):
         kinds = {entry.name: entry.suffixes for entry in formats(workspace)}
         offered = kinds if workspace else {**_PROJECTS, **kinds}
         if path := self.choose_source(offered):
-            self.open(path)
+            self.open(path, workspace)
 
     def choose_source(self, kinds: dialogs.Kinds) -> Path | None:
         return dialogs.file_to_open(self, self.preferences.folder, kinds)
@@ -131,25 +131,25 @@ class MainWindow(QMainWindow):
         usable = re.sub(r'[\\/:*?"<>|.\s]+', " ", name).strip()
         return dialogs.file_to_save(self, self.preferences.folder / usable, kinds)
 
-    def open(self, path: Path) -> None:
-        """Open a project in place of this one, or any other file in its workspace."""
+    def open(self, path: Path, workspace: str | None = None) -> None:
+        """Open a project in place of this one, or a file in the given workspace or its own."""
         try:
             if path.suffix.lower() == SUFFIX:
                 self._open_project(path)
             else:
-                self._read(path)
+                self._read(path, format_of(path, workspace).workspace)
         except ExplorerError as error:
             self.report(error)
 
-    def _read(self, path: Path) -> None:
-        workspace = format_of(path).workspace
-
+    def _read(self, path: Path, workspace: str) -> None:
         def show(content: object) -> None:
             self.open_content(workspace, content)
             self._remember(path)
 
         title = f"Opening {path.name}"
-        self.jobs.start(Lane.PROCESS, read_file, path, title=title, done=show, failed=self.report)
+        self.jobs.start(
+            Lane.PROCESS, read_file, path, workspace, title=title, done=show, failed=self.report
+        )
 
     def _open_project(self, path: Path) -> None:
         read_project(path)  # refuse a bad file before asking about the open one

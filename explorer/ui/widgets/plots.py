@@ -67,7 +67,7 @@ class Plot(QWidget):
             self.lines[name] = pg.PlotDataItem(antialias=True)
             self.item.addItem(self.lines[name])
         xs = np.asarray(x, float)
-        self.lines[name].setData(xs, np.asarray(y, float), **how)
+        self.lines[name].setData(xs, np.asarray(y, float), symbol=symbol or None, **how)
         style = _Style(series, dashed, symbol, len(xs) > 100)
         if self._styles.get(name) != style:
             self._styles[name] = style
@@ -104,7 +104,6 @@ class Plot(QWidget):
         # A pen wider than a pixel is many times slower, which shows on long lines.
         line.setPen(pg.mkPen(colour, width=1 if dense or dashed else 1.6, style=dashes))
         line.setFillBrush(faded(colour, 0.18))
-        line.setSymbol(symbol or None)
         if symbol:
             line.setSymbolBrush(colour)
             line.setSymbolPen(None)

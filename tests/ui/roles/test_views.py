@@ -173,10 +173,10 @@ def test_own_encodings_from_drop_to_rules(
     assert "add_role_scheme('rules'" in (tmp_path / "rules").read_text()
 
 
-def test_own_pairs_train_on_one_click(window, roles, settle, click, trained, tmp_path):
+def test_own_pairs_train_on_one_click(answer, window, roles, settle, click, trained, tmp_path):
     words = map(" ".join, itertools.product("abcd", repeat=3))
     (tmp_path / "pairs.txt").write_text("".join(f"{it}\t{it}\n" for it in words))
-    roles.host = replace(roles.host, choose_source=lambda kinds: tmp_path / "pairs.txt")
+    answer(tmp_path / "pairs.txt")
     click(roles.inputs.open_button)
     assert roles.inputs.task.currentText() == "pairs.txt"
     for panel in (roles.inputs.network, roles.inputs.roles):
