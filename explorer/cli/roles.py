@@ -13,6 +13,7 @@ from explorer.core.errors import ExplorerError, InputError, about
 from explorer.core.plugins import registry
 from explorer.core.project import SUFFIX
 from explorer.core.settings import Settings
+from explorer.core.text import counted
 from explorer.roles import jobs
 from explorer.roles.document import (
     SHIPPED,
@@ -39,7 +40,7 @@ out_flag = click.option(
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="RUN.cexp",
-    help="The project file to write. Other workspaces in it are kept.",
+    help="The project file to write. Its other workspaces, schemes and chains are kept.",
 )
 
 
@@ -84,7 +85,7 @@ def train(task: str, out: Path, settings: NetworkSettings, as_json: bool) -> Non
     settings = _over(document.network_settings, settings)
     check_writable(out)
     pair = with_progress(jobs.train_network(document.task, settings))
-    write_document(out, replace(document.with_pair(pair), network_settings=settings))
+    _save(out, replace(document.with_pair(pair), network_settings=settings))
     assert isinstance(pair.network, Network)
     accuracy = pair.network.record.accuracy
     print_result({"accuracy": accuracy}, f"{out}: {accuracy:.2%} of the test part right", as_json)
@@ -102,7 +103,7 @@ def learn(source: str, out: Path, settings: RoleSettings, as_json: bool) -> None
     settings = _over(RoleSettings().but(model.task.role_defaults), settings)
     check_writable(out)
     pair = with_progress(jobs.learn_roles(model, settings))
-    write_document(out, replace(document.with_pair(pair), role_settings=settings))
+    _save(out, replace(document.with_pair(pair), role_settings=settings))
     scores = pair.learned().record.scores.model_dump()
     lines = [f"{out}, on the test part:", _HEADER, *map(_line, scores, scores.values())]
     print_result(scores, "\n".join(lines), as_json)
@@ -150,7 +151,7 @@ def encode(sentences: Path | None, out: Path, settings: SentenceSettings, as_jso
     """Encode SENTENCES, or generated ones, with a Hugging Face model, to use as a SOURCE."""
     check_writable(out)
     pair = with_progress(jobs.encode_sentences(sentences, settings))
-    write_document(out, replace(Document().with_pair(pair), sentence_settings=settings))
+    _save(out, replace(Document().with_pair(pair), sentence_settings=settings))
     count, width = len(pair.network.task.outputs), pair.network.width
     text = f"{out}: {count:,} sentences in {width} dimensions"
     print_result({"sentences": count, "width": width}, text, as_json)
@@ -199,6 +200,19 @@ def _open(source: str) -> Document:
         return Document().with_pair(Pair(content))
     step = "train" if isinstance(content, TaskChoice) else "encode"
     raise InputError(f"{path}: this file holds no encodings. Give it to “roles {step}” first")
+
+
+def _save(out: Path, document: Document) -> None:
+    try:
+        old = read_document(out)
+    except InputError:  # a new file, or one without this workspace
+        write_document(out, document)
+        return
+    write_document(out, merged := document.keeping(old))
+    if lost := old.chains_lost_in(merged):
+        click.echo(
+            f"{out}: dropped {counted(lost, 'chain')} that the model cannot follow", err=True
+        )
 
 
 def _task(name: str) -> TaskChoice:

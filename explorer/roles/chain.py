@@ -36,6 +36,11 @@ class Chain(NamedTuple):
         """`step` in place of all but the first `after` steps."""
         return self._replace(steps=(*self.steps[:after], step))
 
+    def is_pinned(self, after: int) -> bool:
+        """Whether a role that the user chose is in force after that many steps."""
+        steps = self.steps[:after]
+        return any(step.pin for step in (steps if self.hold else steps[-1:]))
+
     def bindings(self, assigned: Sequence[Bindings]) -> list[Bindings]:
         """At the start and after each step, given what ROLE assigns to `sequences`."""
         states = [assigned[0]]

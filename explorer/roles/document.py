@@ -74,6 +74,22 @@ class Document:
             document = replace(self, role_settings=self._role_settings_for(model.task))
         return replace(document, pair=pair, chain=first, earlier=tuple(rest))
 
+    def chains_lost_in(self, other: "Document") -> int:
+        """How many of the user's chains `other` lacks."""
+        return len(set(self._own_chains) - {other.chain, *other.earlier})
+
+    @property
+    def _own_chains(self) -> list[Chain]:
+        examples = [example.chain for example in EXAMPLES.values()]
+        return [it for it in (self.chain, *self.earlier) if it.steps and it not in examples]
+
+    def keeping(self, old: "Document") -> "Document":
+        """With the schemes of the document that it replaces, and the chains that still apply."""
+        names = {scheme.name for scheme in old.schemes}
+        schemes = (*old.schemes, *(it for it in self.schemes if it.name not in names))
+        first, *rest = dict.fromkeys([old.chain, *old.earlier, *self._own_chains])
+        return replace(self, schemes=schemes, chain=first, earlier=tuple(rest)).with_pair(self.pair)
+
     def with_task(self, choice: TaskChoice) -> "Document":
         """With that task's usual settings; the seed and the device stay."""
         kept = self.network_settings.model_dump(include={*_KEPT, "architecture"})

@@ -80,6 +80,12 @@ class Findings:
                 return it.works, "No binding changes", cause
             advice = "Click a chip or drag it, or type an edited sequence."
             return None, "Nothing is edited yet", advice
+        if it.pinned:
+            cause = "No output is right or wrong for a role that you chose."
+            if it.output is not None and it.expected is not None:
+                cause += " The output is " + ("still" if it.first_error is None else "no longer")
+                cause += " what the words call for."
+            return None, "A word is in another role", cause
         if it.works is None:
             cause = (
                 "The model's encodings do not include the edited sequence, so it has no rank."

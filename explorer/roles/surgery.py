@@ -6,7 +6,7 @@ only ROLE does, to say which roles its words take.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
@@ -46,6 +46,8 @@ class Surgery:
     """Positions in `new` of bindings that ROLE never made in training."""
     held_out: bool
     """Whether the edited sequence was kept out of training."""
+    pinned: bool = False
+    """Whether a filler is in a role that the user chose, so that no output is the right one."""
 
     @cached_property
     def removed(self) -> tuple[int, ...]:
@@ -76,6 +78,8 @@ class Surgery:
     @property
     def works(self) -> bool | None:
         """None where there is nothing to judge it by."""
+        if self.pinned:
+            return None
         if self.output is not None and self.expected is not None:
             return self.output == self.expected
         return self.retrieval.rank == 1 if self.retrieval else None
@@ -107,7 +111,12 @@ def follow(pair: Pair, chain: Chain, step: int, share: float) -> list[Surgery]:
     """From the original to each state of the chain, and last, `share` of the way to `step`."""
     states = chain.bindings(pair.learned().model.assign(chain.sequences))
     new = [*states, states[step]]
-    return _apply(pair, [states[0]] * len(new), new, [1] * len(states) + [share])
+    results = _apply(pair, [states[0]] * len(new), new, [1] * len(states) + [share])
+    counts = [*range(len(states)), step]
+    return [
+        replace(it, pinned=chain.is_pinned(count) and bool(it.removed or it.added))
+        for it, count in zip(results, counts, strict=True)
+    ]
 
 
 def _apply(

@@ -137,11 +137,13 @@ def repeats_for(count: int) -> int:
     return min(100, max(1, round(_EPOCH / count)))
 
 
-def free_parser(words: Tokens) -> Callable[[str], Tokens]:
+def free_parser(
+    words: Tokens, split: Callable[[str], Sequence[str]] = str.split
+) -> Callable[[str], Tokens]:
     """For a task without a grammar: any sequence of its words."""
 
     def parse(text: str) -> Tokens:
-        if not (sequence := tuple(text.split())):
+        if not (sequence := tuple(split(text))):
             raise WordError("The sequence is empty.")
         check_words(sequence, words)
         return sequence

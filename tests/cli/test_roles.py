@@ -5,7 +5,10 @@ import numpy as np
 import pytest
 import torch
 
-from explorer.roles.document import read_document
+from explorer.cli.roles import _save
+from explorer.roles.chain import Chain
+from explorer.roles.document import Document, read_document
+from explorer.roles.schemes.features import FeatureScheme
 from tests.roles.sampling import Planted
 
 TINY = ("--epochs", 1, "--hidden-size", 8, "--batch-size", 512, "--device", "cpu", "--json")
@@ -105,3 +108,12 @@ print(next(jobs.examine(opened.pair, opened.chain)).message, {"torch", "scipy"} 
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "Loading PyTorch set()\n", result.stderr
+
+
+def test_out_keeps_the_schemes_and_chains_of_a_project(tmp_path):
+    scheme = FeatureScheme(name="mine", features=("position from the left",))
+    mine = Document(chain=Chain.through(("walk",), ("look",)), schemes=(scheme,))
+    _save(tmp_path / "a.cexp", mine)
+    _save(tmp_path / "a.cexp", Document())
+    kept = read_document(tmp_path / "a.cexp")
+    assert (kept.chain, kept.earlier, kept.schemes) == (mine.chain, (), mine.schemes)

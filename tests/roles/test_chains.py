@@ -74,3 +74,10 @@ def test_the_sweep_meets_its_targets_and_its_controls_fail():
     assert list(totals[0]) == list(totals[1])
     for chain in result.failures[::10]:
         assert finish(jobs.examine(PAIR, chain)).findings.surgery.works is False
+
+
+def test_a_chosen_role_is_not_judged():
+    chain = Chain(("jump", "twice"), (Step(("jump", "twice"), (0, 0)), Step(("run", "twice"))))
+    examined = finish(jobs.examine(PAIR, chain, 1, 1))
+    assert [it.works for it in examined.history] == [True, None, True]
+    assert examined.findings.verdict()[:2] == (None, "A word is in another role")

@@ -174,3 +174,32 @@ def test_a_real_sentence_encoder():
     assert fits["tree"].control != fits["tree"].score.r2
     layers = finish(compare.across_layers(pair, (), FitSettings()))
     assert layers["bow"][0] > layers["bow"][6] == pytest.approx(fits["bow"].score.r2)
+
+
+@pytest.mark.parametrize("header", ["sentence_id,sentence,label", ",phrase,class", "n,text,Length"])
+def test_ids_and_labels_are_no_dimensions(tmp_path, header):
+    rows = [f"{i},w{i} x,{i % 3},{i / 7},{i % 5}" for i in range(30)]
+    (tmp_path / "a.csv").write_text("\n".join([f"{header},d0,d1", *rows]))
+    assert files.read(tmp_path / "a.csv").width == 2
+
+
+def test_prose_with_commas_is_read_and_typed_alike(tmp_path):
+    (tmp_path / "a.txt").write_text("\n".join(f"Today, w{i} left." for i in range(30)))
+    sequences = files.read(tmp_path / "a.txt").sequences
+    model = files.own_model("a", sequences, np.eye(30), sentence_encoder=SentenceSettings())
+    assert model.task.parse("Today, w0 left.") == sequences[0] == ("Today", ",", "w0", "left", ".")
+
+
+def test_token_lists_and_one_scheme():
+    fits = RoleStudy([text.split() for text in TEXTS], VECTORS).compare(scheme="rtl")
+    assert list(fits) == ["rtl"]
+    assert fits["rtl"]["r2"] > 0.9
+
+
+@pytest.mark.parametrize(("r2", "words"), [(0.901, "No scheme beats"), (0.95, "“ltr” fits")])
+def test_a_tie_with_a_bag_of_words(r2, words):
+    fits = [
+        compare.Fit(name, compare.Score(r2=it, mse=1, substitution_accuracy=None))
+        for name, it in (("ltr", r2), ("bow", 0.9))
+    ]
+    assert compare.Comparison(fits, FitSettings()).verdict()[1].startswith(words)

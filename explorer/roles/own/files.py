@@ -30,7 +30,7 @@ _HEADINGS = {
     "sequence": r"sequence|sentence|text|input|in|source|src|command|token|word",
     "output": r"output|out|target|tgt|action",
     "roles": r"role",
-    "index": r"|id|index|row|#|unnamed: 0",
+    "index": r"|#|unnamed: 0|(.*[_ .-])?(id|idx|index|row|label|class|split|fold|len|length)",
 }
 
 
@@ -46,10 +46,19 @@ def read(path: Path) -> Content:
             return _pairs(path, _marked_pairs(lines))
         if path.with_suffix(".npy").is_file():
             return _from_array(path.with_suffix(".npy"), path)
-        tabular = sum(bool(re.search("[\t;,]", line)) for _, line in lines) / max(len(lines), 1)
-        if tabular > (0.9 if path.suffix.lower() == ".txt" else 0.5):
+        if _is_table([line for _, line in lines], plain=path.suffix.lower() == ".txt"):
             return _from_table(path, read_rows(text))
         return parse_sentences(path.name, lines)
+
+
+def _is_table(lines: list[str], plain: bool) -> bool:
+    """In a plain text file of sentences, only tabs separate columns."""
+
+    def share(pattern: str) -> float:
+        return sum(bool(re.search(pattern, line)) for line in lines) / max(len(lines), 1)
+
+    prose = plain and share(r"""[.!?…]["'”’)\]]*$""") > 0.5
+    return share("\t" if prose else "[\t;,]") > (0.9 if plain else 0.5)
 
 
 def _text(path: Path) -> str:
@@ -86,10 +95,11 @@ def _split(array: NDArray[Any], name: str) -> list[Tokens]:
     )
 
 
-def tokenised(texts: Sequence[str]) -> list[Tokens]:
+def tokenised(texts: Sequence[str | Sequence[object]]) -> list[Tokens]:
     """Equal tokens are one object, which saves most of the memory."""
     one: dict[str, str] = {}
-    return [tuple([one.setdefault(token, token) for token in text.split()]) for text in texts]
+    lines = (text if isinstance(text, str) else " ".join(map(str, text)) for text in texts)
+    return [tuple([one.setdefault(token, token) for token in line.split()]) for line in lines]
 
 
 def _text_beside(path: Path) -> Path:
@@ -144,9 +154,14 @@ def _guess_kinds(rows: list[Row], width: int) -> tuple[list[Row], list[str]]:
         )
     names = iter(("sequence", "roles"))
     kinds = [next(names) if is_text else "" for is_text in text]
-    first = [cell for cell, kind in zip(rows[0].cells, kinds, strict=False) if not kind]
-    counting = first == list(map(str, range(len(first))))
-    return rows[counting or all(_number(cell) is None for cell in first) :], kinds
+    top = [*rows[0].cells, *[""] * width][:width]
+    headed = [
+        kind or "index" * (_heading(cell) == "index") for cell, kind in zip(top, kinds, strict=True)
+    ]
+    first = [cell for cell, kind in zip(top, headed, strict=True) if not kind]
+    if first == list(map(str, range(len(first)))) or all(_number(cell) is None for cell in first):
+        return rows[1:], headed
+    return rows, kinds
 
 
 def _number(cell: str) -> float | None:
@@ -175,6 +190,10 @@ def _encodings(path: Path, rows: list[Row], kinds: list[str]) -> OwnModel:
             raise InputError(
                 f"line {line}, column {column + 1}: “{cells[column][:30]}” is not a finite number"
             )
+
+    steps = vectors - np.arange(len(rows))[:, None]
+    if (counts := (steps == 0).all(0) | (steps == 1).all(0)).any():  # row numbers
+        vectors = vectors[:, ~counts]
 
     def column_of(kind: str) -> list[Tokens]:
         return tokenised([row.cells[kinds.index(kind)] for row in rows])

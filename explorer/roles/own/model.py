@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress
 from explorer.core.settings import Record
+from explorer.core.text import counted
 from explorer.roles.own.hub import LazyEncoder
+from explorer.roles.own.sentences import split_sentence
 from explorer.roles.scores import Decode, Encode, Encodings, Parts
 from explorer.roles.settings import SentenceSettings
 from explorer.roles.task import (
@@ -53,7 +55,8 @@ class OwnModel:
         outputs = dict(zip(sequences, self.rows.outputs or [()] * len(sequences), strict=True))
         words, times = vocabulary(outputs), repeats_for(len(sequences))
         sizes = {"filler_size": min(max(len(words), 14), 48), "role_size": 24}
-        return Task(outputs, free_parser(words), repeats=lambda _: times, role_defaults=sizes)
+        parse = free_parser(words, split_sentence if self.record.sentence_encoder else str.split)
+        return Task(outputs, parse, repeats=lambda _: times, role_defaults=sizes)
 
     @cached_property
     def split(self) -> Split:
@@ -206,7 +209,8 @@ def _check_roles(roles: Sequence[Tokens], sequences: Sequence[Tokens]) -> None:
         raise InputError(f"there are {len(sequences):,} sequences but {len(roles):,} rows of roles")
     for row, (its, sequence) in enumerate(zip(roles, sequences, strict=True), 1):
         if len(its) != len(sequence):
-            raise InputError(f"row {row} has {len(sequence)} tokens but {len(its)} roles")
+            tokens = counted(len(sequence), "token")
+            raise InputError(f"row {row} has {tokens} but {counted(len(its), 'role')}")
 
 
 def _part_numbers(sequences: Sequence[Tokens]) -> list[int]:

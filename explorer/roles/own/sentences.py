@@ -37,10 +37,12 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
     return lines[bool(headed) :]
 
 
+def split_sentence(text: str) -> Tokens:
+    return tuple(_TOKEN.findall(unicodedata.normalize("NFC", text)))
+
+
 def parse_sentences(name: str, lines: Iterable[tuple[int, str]]) -> Sentences:
-    numbers = {
-        tuple(_TOKEN.findall(unicodedata.normalize("NFC", line))): number for number, line in lines
-    }
+    numbers = {split_sentence(line): number for number, line in lines}
     check_enough(len(numbers))
     if not all(tokens[0] in _OPEN and tokens[-1] in _CLOSE for tokens in numbers):
         return Sentences(name, list(numbers), None)

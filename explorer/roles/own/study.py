@@ -18,14 +18,14 @@ from explorer.roles.models import Pair
 from explorer.roles.own.files import tokenised
 from explorer.roles.own.model import checked_vectors, own_model
 from explorer.roles.schemes import compare
-from explorer.roles.schemes.choice import GIVEN
+from explorer.roles.schemes.choice import GIVEN, scheme_names
 from explorer.roles.settings import FitSettings
 from explorer.roles.task import Tokens
 from explorer.roles.vocabulary import Vectors, in_chunks
 
 
 class RoleStudy:
-    """Your own encoder, on `sequences`: strings with spaces between their tokens.
+    """Your own encoder, on `sequences`: strings with spaces between their tokens, or lists.
 
     `encode` is a function from a list of such strings to an array (N, width), or that array
     itself. `decode` turns an array back into strings; what it makes of the true encodings counts
@@ -34,11 +34,11 @@ class RoleStudy:
 
     def __init__(
         self,
-        sequences: Sequence[str],
+        sequences: Sequence[str | Sequence[str]],
         encode: Callable[[list[str]], ArrayLike] | ArrayLike,
         decode: Callable[[Any], Sequence[str]] | None = None,
         *,
-        roles: Sequence[str] | None = None,
+        roles: Sequence[str | Sequence[str]] | None = None,
         name: str = "Your model",
     ) -> None:
         def encoder(some: Sequence[Tokens]) -> Vectors:
@@ -67,10 +67,18 @@ class RoleStudy:
             model = replace(model, rows=rows, decode=decoder)
         self._document = Document().with_pair(Pair(model))
 
-    def compare(self, **settings: Any) -> dict[str, dict[str, Any]]:
+    def compare(self, *, scheme: str | None = None, **settings: Any) -> dict[str, dict[str, Any]]:
         """For each scheme that suits the sequences, what `roles fit --json` prints."""
-        job = compare.compare(self._document.pair, (), FitSettings.checked(settings))
-        return {record["scheme"]: record for record in finish(job).table()}
+        pair, chosen = self._document.pair, FitSettings.checked(settings)
+        if scheme is None:
+            result = finish(compare.compare(pair, (), chosen))
+        elif scheme in (names := scheme_names(pair, ())):
+            result = compare.Comparison([finish(compare.fit(pair, scheme, (), chosen))], chosen)
+        else:
+            raise InputError(
+                f"there is no role scheme named {scheme!r}; choose from {', '.join(names)}"
+            )
+        return {record["scheme"]: record for record in result.table()}
 
     def learn(self, **settings: Any) -> dict[str, dict[str, Any]]:
         """Train ROLE, and return what `roles learn --json` prints."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from explorer.core.errors import ExplorerError, InputError
 from explorer.core.jobs import Job
 from explorer.core.plugins import registry
+from explorer.core.text import counted
 from explorer.roles.models import Pair
 from explorer.roles.own.model import OwnModel
 from explorer.roles.schemes.features import FeatureScheme
@@ -68,7 +69,8 @@ def _bind(name: str, scheme: Scheme, sequences: Sequence[Tokens]) -> Bound:
         try:
             roles = tuple(scheme(tokens))
             if len(roles) != len(tokens):
-                raise ValueError(f"it gives {len(roles)} roles for {len(tokens)} tokens")
+                given = counted(len(roles), "role")
+                raise ValueError(f"it gives {given} for {counted(len(tokens), 'token')}")
             hash(roles)
         except ExplorerError:
             raise

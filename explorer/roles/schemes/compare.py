@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from operator import sub
 from typing import Any, NamedTuple, TypeVar, cast
 
 from explorer.core.errors import InputError
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 _WITHHELD = 8  # bindings, at the most
 _MANY_UNSEEN = 0.1
+_TIE = 0.005  # in substitution accuracy and in R²
 
 
 class Fit(NamedTuple):
@@ -74,6 +76,9 @@ class Comparison:
         if self.settings.encoder == "closed-form" and (best.unseen or 0) > _MANY_UNSEEN:
             text += " Many have bindings that the fit never saw: try the factorised encoder."
         headline = f"No scheme fits; {name} is closest" if holds is False else f"{name} fits best"
+        bags = [fit.merit for fit in self.fits if fit.scheme == "bow" and fit.score]
+        if holds is not False and bags and max(map(sub, best.merit, bags[0])) < _TIE:
+            headline = "No scheme beats a bag of words"
         return holds, headline, text
 
     def table(self) -> list[dict[str, Any]]:

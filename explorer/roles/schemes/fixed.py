@@ -69,7 +69,9 @@ def tree(tokens: Tokens) -> Assigned:
         return [*_clause_paths("L", tokens[:cut]), "RL", *_clause_paths("RR", tokens[cut + 1 :])]
     if all(token.isdecimal() for token in tokens):
         return _digit_paths(list(map(int, tokens)))
-    raise UnsuitedError("tree roles need SCAN commands, digits or bracketed sentences")
+    raise UnsuitedError(
+        "tree roles need SCAN commands or digits; only the sentence encoder reads brackets"
+    )
 
 
 def _clause_paths(root: str, words: Tokens) -> Sequence[str]:

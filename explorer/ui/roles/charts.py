@@ -201,6 +201,8 @@ class Table(QTableWidget):
                 cell = QTableWidgetItem(text)
                 cell.setTextAlignment(self._alignment(place))
                 cell.setToolTip(tip(text) if len(text) > 30 else "")
+                if place == len(cells) - 1 < self.columnCount() - 1:  # elided; it widens nothing
+                    cell.setSizeHint(QSize(1, 1))
                 self.setItem(line, place, cell)
             if (spare := self.columnCount() - len(cells)) > 0:
                 self.setSpan(line, len(cells) - 1, 1, spare + 1)

@@ -89,7 +89,6 @@ class ComparePage(Page):
         arguments = pair, document.schemes, settings
         if arguments != self._asked.get("compare"):
             self.comparison, self._complete = None, False
-            self.verdict.set_verdict(None, "Fitting the schemes…", "")
             self.export_button.setEnabled(False)
         lane = Lane.TRAINING if settings.encoder == "factorised" else Lane.QUICK
         title = "Comparing schemes"
@@ -102,6 +101,8 @@ class ComparePage(Page):
             title=title,
             lane=lane,
         )
+        if not self._complete and self.desk.running("compare"):
+            self.verdict.set_verdict(None, "Fitting the schemes…", "")
         if self.axis.value() == "layers":
             if self.layers is None:
                 self.layers = Lines("Layer", "R²")

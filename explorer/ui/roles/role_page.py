@@ -156,7 +156,7 @@ class RolePage(Page):
             None,
             f"Role {holding.role}, of {len(self.holdings)} in use",
             f"It holds {counted(total, 'held-out word')} of {counted(len(holding.fillers), 'kind')}"
-            f", most often “{common[0][0]}”. It is at position {position} in {times / total:.0%} "
+            f", most often “{common[0][0]}”. It is word number {position} in {times / total:.0%} "
             "of its uses.",
         )
         self.verdict.show()

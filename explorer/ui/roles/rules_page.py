@@ -32,7 +32,7 @@ class RulesPage(Page):
         super().__init__(desk)
         self.explanation: rules.Explanation | None = None
         self._pair: Pair | None = None
-        self.curve = Lines("Rules", "Held-out sequences, %")
+        self.curve = Lines("Rules", "Held-out score, %")
         self.curve.plot.item.setYRange(0, 100)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(1)
@@ -146,4 +146,6 @@ class RulesPage(Page):
         except ExplorerError as error:
             self.desk.notice.report(error)
         else:
-            self.desk.notice.inform(f"Saved. From {user_folder()}, it loads at the next start.")
+            self.desk.notice.inform(
+                f"Saved. To use it, put the file in {user_folder()} and restart."
+            )

@@ -82,6 +82,10 @@ class SurgeryPage(Page):
     def _extend(self, text: str, step: Step) -> None:
         if not step.pin and step.words == self.chain.sequences[self.step]:
             return
+        if self.chain.is_pinned(self.step) and not (self.chain.hold or step.pin):
+            self.desk.notice.inform(
+                "This edit releases the role that you chose. “Hold them fixed” keeps it."
+            )
         if self.step < len(self.chain.steps):  # a branch, which must not lose the later steps
             self._take_up(text, self.chain.then(step, self.step))
         else:

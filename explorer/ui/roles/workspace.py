@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from explorer.core.jobs import Job, as_job
 from explorer.core.plugins import registry
 from explorer.core.project import Section
 from explorer.core.runner import Lane
+from explorer.core.text import counted
 from explorer.roles import jobs
 from explorer.roles.document import Document, shipped_pair
 from explorer.roles.examples import EXAMPLES
@@ -25,6 +27,7 @@ from explorer.ui.roles.training import CurvesPane, ScoresPanel
 from explorer.ui.widgets.controls import Segmented, box, column, row
 from explorer.ui.widgets.workspace import Host
 
+_USE_IT = "Use it"
 _PAGES = {
     "surgery": ("Surgery", "surgery_page:SurgeryPage"),
     "sweep": ("Sweep", "sweep_page:SweepPage"),
@@ -158,6 +161,8 @@ class RolesWorkspace(Desk):
         self.scores.show_pair(pair)
         self.curves.show_pair(pair)
         page = self._page(name)
+        if page.picture is not self._pictures.currentWidget() and _USE_IT not in self.notice.offers:
+            self.notice.hide()
         self._pictures.setCurrentWidget(page.picture)
         for each, side in self._sides.items():
             side.setVisible(each == name)
@@ -182,7 +187,16 @@ class RolesWorkspace(Desk):
         self._use("Use shipped models", shipped_pair())
 
     def _use(self, text: str, pair: Pair) -> None:
-        self.adopt(text, self.document.with_pair(pair))
+        def go_back() -> None:
+            self.adopt("Bring back the model", replace(old, schemes=self.document.schemes))
+
+        old = self.document
+        self.adopt(text, old.with_pair(pair))
+        if lost := old.chains_lost_in(self.document):
+            self.notice.inform(
+                f"Dropped {counted(lost, 'chain')} of edits that this model cannot follow.",
+                {"Undo": go_back},
+            )
 
     def choose_task(self, choice: TaskChoice, then: Callable[[], object] = lambda: None) -> None:
         def take(_: object) -> None:
@@ -201,6 +215,7 @@ class RolesWorkspace(Desk):
         if self.running("task") or self.running("training"):
             return
         if self.inputs.network.form.accept() and self.inputs.roles.form.accept():
+            self.notice.hide()
             task, settings = self.document.task, self.document.network_settings
             self._train("Network", self._network_trained, jobs.train_network, task, settings)
 
@@ -210,6 +225,7 @@ class RolesWorkspace(Desk):
 
     def learn_roles(self) -> None:
         if self.inputs.roles.form.accept():
+            self.notice.hide()
             self._learn()
 
     def _learn(self) -> None:
@@ -222,6 +238,7 @@ class RolesWorkspace(Desk):
             self._use("Encode sentences", pair)
 
         if self.inputs.sentences.form.accept():
+            self.notice.hide()
             source, settings = self.inputs.sentence_source(), self.document.sentence_settings
             self._train("Sentence encoder", encoded, jobs.encode_sentences, source, settings)
 
@@ -232,14 +249,23 @@ class RolesWorkspace(Desk):
         function: Callable[..., Job[Pair]],
         *arguments: object,
     ) -> None:
-        self.notice.hide()
+        def finished(pair: Pair) -> None:
+            if self.document.pair.is_same(before):
+                done(pair)
+            else:
+                self.notice.inform(
+                    f"The run “{title}” has finished, but another model is open now.",
+                    {_USE_IT: partial(done, pair)},
+                )
+
+        before = self.document.pair
         self.start(
             Lane.TRAINING,
             function,
             *arguments,
             key="training",
             title=title,
-            done=done,
+            done=finished,
             ended=self.redraw,
         )
         self.redraw()

@@ -1,13 +1,17 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
+from explorer.core.jobs import as_job
 from explorer.roles.document import Document, shipped_pair, write_document
 from explorer.roles.examples import EXAMPLES
 from explorer.roles.models import Pair, Roles
+from explorer.roles.own.model import own_model
+from explorer.ui.roles.charts import Table
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -159,3 +163,38 @@ def test_a_network_without_roles_says_what_to_do(roles, settle):
     assert roles.operation.placeholder.isVisible()
     assert "Learn roles only" in roles.operation.placeholder.text()
     assert not roles.operation.verdict.isVisible()
+
+
+def test_a_long_note_widens_no_column(qtbot):
+    qtbot.addWidget(table := Table(dict.fromkeys("abc", ""), 0))
+    table.show_rows([["x", "long " * 99]])
+    table.show()
+    assert table.columnWidth(1) < 100
+
+
+def other_model():
+    return own_model("other", [(f"w{i}", "x") for i in range(30)], np.eye(30))
+
+
+def test_a_finished_run_is_offered_if_another_model_was_opened(roles, settle, click, view):
+    taken = []
+    roles._train("Network", taken.append, as_job, shipped_pair)
+    roles.open_content(other_model())
+    settle()
+    assert not taken
+    view("rules")
+    click(roles.notice.offers["Use it"])
+    assert taken == [shipped_pair()]
+
+
+def test_dropped_chains_are_announced(roles, settle, enter, click, view):
+    enter(roles.operation.edited.line, "look left")
+    before = roles.document
+    roles.open_content(other_model())
+    settle()
+    assert "Dropped 1 chain" in roles.notice.text()
+    click(roles.notice.offers["Undo"])
+    assert roles.document == before
+    roles.notice.inform("Old news")
+    view("rules")
+    assert not roles.notice.text()
