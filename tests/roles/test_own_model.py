@@ -114,7 +114,7 @@ def test_every_form_of_file_gives_the_same_model(tmp_path, text):
         ({"encodings": 0 * VECTORS}, "all the same"),
         ({"encodings": VECTORS[:9], "sequences": TEXTS[:9]}, "too few rows"),
         ({"sequences": ["", *TEXTS[1:]]}, "row 1 is empty"),
-        ({"roles": ["0", *ROLES[1:]]}, "row 1 has . tokens but 1 roles"),
+        ({"roles": ["0", *ROLES[1:]]}, "row 1 has . tokens but 1 role$"),
         ({"sequences": None}, "no array named sequences"),
     ],
 )
@@ -136,7 +136,7 @@ def test_brackets_become_tree_roles():
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(ExplorerError, match=r"pip install .*\[transformers\]"):
+    with pytest.raises(ExplorerError, match="pip install transformers"):
         finish(jobs.encode_sentences(None, SentenceSettings()))
 
 

@@ -70,7 +70,8 @@ def tree(tokens: Tokens) -> Assigned:
     if all(token.isdecimal() for token in tokens):
         return _digit_paths(list(map(int, tokens)))
     raise UnsuitedError(
-        "tree roles need SCAN commands or digits; only the sentence encoder reads brackets"
+        "tree roles need SCAN commands or digits, or bracketed sentences given to the sentence "
+        "encoder; brackets in a file of encodings are plain tokens"
     )
 
 
