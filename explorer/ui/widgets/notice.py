@@ -72,9 +72,10 @@ class Notice(QFrame):
         self._message.setText(message if len(message) <= _LONGEST else message[:_LONGEST] + "…")
         self._symbol.set_icon(symbol, tone)
         empty(self._offers)
-        self.offers = {text: button(text, slot) for text, slot in offers.items()}
-        for offer in self.offers.values():
-            offer.clicked.connect(self.hide)
+        self.offers = {text: button(text, self.hide) for text in offers}
+        for text, offer in self.offers.items():
+            # After hiding, since the slot may have something of its own to say.
+            offer.clicked.connect(lambda _=False, slot=offers[text]: slot())
             self._offers.addWidget(offer)
             offer.show()
         restyle(self, "tone", tone)
