@@ -100,3 +100,24 @@ def answer(qtbot):
     yield lambda *given: replies.extend(given)
     timer.stop()
     assert not replies, "a dialog that was expected never came"
+
+
+@pytest.fixture
+def enter(qtbot, settle):
+    def type_in(line, text):
+        line.setFocus()
+        line.selectAll()
+        qtbot.keyClicks(line, text)
+        qtbot.keyClick(line, Qt.Key.Key_Return)
+        settle()
+
+    return type_in
+
+
+@pytest.fixture
+def click(qtbot, settle):
+    def press(widget, at=None):
+        qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=at or widget.rect().center())
+        settle()
+
+    return press

@@ -1,12 +1,12 @@
 """Weighted pebbling: what saving memory costs in recomputation."""
 
+import operator
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit
 
 from explorer.core.errors import InputError
 from explorer.core.runner import Lane
-from explorer.graphs.dag import Dag
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.graphs.pebbling.memory import Budget, Plan, amount, least_cost, memory_curve
 from explorer.ui.graphs.mode import Mode, PointsPlot
@@ -22,7 +22,6 @@ class MemoryMode(Mode):
         super().__init__(workspace)
         self.plans: list[Plan] = []
         self.plan: Plan | None = None
-        self._problem: tuple[Dag, PebbleSettings] | None = None
         self.verdict = Verdict()
         self.verdict.clicked.connect(self.player.go_to_peak)
         self.verdict.setToolTip("Click to see the moment when most memory is in use")
@@ -51,8 +50,7 @@ class MemoryMode(Mode):
         return self.workspace.sheet.rules.but({"rule": "plain", "one_shot": False})
 
     def refresh(self) -> None:
-        before, self._problem = self._problem, (self.dag, self.rules)
-        if before and before[0] is self.dag and before[1] == self.rules:
+        if not self._has_new_problem(operator.is_):  # sizes and costs count too
             return
         self._stop()
         self.plan = None
@@ -74,7 +72,8 @@ class MemoryMode(Mode):
         self.workspace.start(
             Lane.PROCESS,
             memory_curve,
-            *self._problem,
+            self.dag,
+            self.rules,
             key="memory curve",
             title=f"Memory curve of {self.canvas.drawing.name}",
             improved=self._set_plans,
@@ -82,7 +81,7 @@ class MemoryMode(Mode):
         )
 
     def leave(self) -> None:
-        self._problem = None
+        super().leave()
         self._stop()
 
     def _stop(self) -> None:

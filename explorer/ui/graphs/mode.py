@@ -1,6 +1,6 @@
 """What the four views of a graph have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -25,6 +25,7 @@ class Mode(QWidget):
         self.workspace = workspace
         self.canvas = workspace.canvas
         self.player = workspace.player
+        self._problem: tuple[Dag, PebbleSettings] | None = None
 
     @property
     def dag(self) -> Dag:
@@ -34,11 +35,17 @@ class Mode(QWidget):
     def rules(self) -> PebbleSettings:
         return self.workspace.sheet.rules
 
+    def _has_new_problem(self, same: Callable[[Dag, Dag], bool] = Dag.wired_like) -> bool:
+        """Whether the graph or the rules have changed since this was last asked."""
+        before, self._problem = self._problem, (self.dag, self.rules)
+        return not (before and before[1] == self.rules and same(before[0], self.dag))
+
     def refresh(self) -> None:
         """Catch up with the document. Called on entering, and after every change while in view."""
 
     def leave(self) -> None:
         """Stop jobs, and take this mode's marks off the canvas."""
+        self._problem = None
 
     def rules_form(self, *only: str) -> SettingsForm[PebbleSettings]:
         form = SettingsForm(PebbleSettings(), only)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from explorer.core.runner import Lane
 from explorer.core.text import counted
-from explorer.graphs.dag import Dag
 from explorer.graphs.pebbling.game import Game, IllegalMoveError, Move, PebbleSettings, describe
 from explorer.graphs.pebbling.hint import hint
 from explorer.graphs.pebbling.schedule import Schedule
@@ -25,7 +24,6 @@ class PlayMode(Mode):
         super().__init__(workspace)
         self.par: Solution | None = None
         self.game = Game(self.dag, PebbleSettings())
-        self._problem: tuple[Dag, PebbleSettings] | None = None
         self.verdict = Verdict()
         self.form = self.rules_form("rule", "goal", "one_shot")
         self.hint_button = button("Hint", self.hint)
@@ -56,8 +54,7 @@ class PlayMode(Mode):
         self.instructions.setText(
             f"Click a node with a dotted ring to place a pebble, and a pebble to remove it.{slide}"
         )
-        before, self._problem = self._problem, (self.dag, self.rules)
-        if not (before and before[1] == self.rules and before[0].wired_like(self.dag)):
+        if self._has_new_problem():
             self.par = None
             self.workspace.cancel("par")
             self.player.set_schedule(None)
@@ -65,7 +62,8 @@ class PlayMode(Mode):
                 self.workspace.start(
                     Lane.PROCESS,
                     fewest_pebbles,
-                    *self._problem,
+                    self.dag,
+                    self.rules,
                     key="par",
                     improved=self._set_par,
                     done=self._set_par,
@@ -77,7 +75,7 @@ class PlayMode(Mode):
         self.canvas.playing = False
         self.canvas.marks.legal = ()
         self.canvas.marks.blame([])
-        self._problem = None
+        super().leave()
         self.workspace.cancel("par")
         self.workspace.cancel("hint")
 

@@ -9,7 +9,6 @@ from explorer.core.errors import explain
 from explorer.core.jobs import Job
 from explorer.core.runner import Lane
 from explorer.core.text import counted
-from explorer.graphs.dag import Dag
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.graphs.pebbling.solve import Solution, fewest_pebbles, fewest_placements, trade_off
 from explorer.ui.graphs.mode import Mode, PointsPlot
@@ -29,7 +28,6 @@ class SolveMode(Mode):
         self._leanest: Solution | None = None
         """The fewest pebbles and the best bound so far, whatever the budget."""
         self.curve: list[Solution] = []
-        self._problem: tuple[Dag, PebbleSettings] | None = None
         self.verdict = Verdict()
         self.verdict.clicked.connect(self.player.go_to_peak)
         self.verdict.setToolTip("Click to see the moment when most pebbles are in use")
@@ -64,8 +62,7 @@ class SolveMode(Mode):
 
     def refresh(self) -> None:
         self.form.set_value(self.rules)
-        before, self._problem = self._problem, (self.dag, self.rules)
-        if before and before[1] == self.rules and before[0].wired_like(self.dag):
+        if not self._has_new_problem():
             return
         self.workspace.cancel("curve")
         self._leanest = None
@@ -78,7 +75,7 @@ class SolveMode(Mode):
         self._search(self._glance())
 
     def leave(self) -> None:
-        self._problem = None
+        super().leave()
         self.workspace.cancel("solve")
         self.workspace.cancel("curve")
 

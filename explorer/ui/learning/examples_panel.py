@@ -14,7 +14,7 @@ from explorer.learning.task import contradiction
 from explorer.learning.task_file import typed_example
 from explorer.ui.learning import exchange
 from explorer.ui.learning.part import Follower, choice_form
-from explorer.ui.widgets.controls import button, column, icon_button, label, row, tip
+from explorer.ui.widgets.controls import button, column, icon_button, label, local_files, row, tip
 from explorer.ui.widgets.panels import Panel
 
 if TYPE_CHECKING:
@@ -99,9 +99,9 @@ class ExamplesPanel(Follower):
         self.workspace.commit("Remove Examples", replace(self.study, given=(), drawn=0))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if exchange.dragged_file(event):
+        if local_files(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        exchange.load_examples(self.workspace, exchange.dragged_file(event))
+        exchange.load_examples(self.workspace, local_files(event.mimeData())[0])

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtGui import QDropEvent, QPainter
+from PySide6.QtGui import QPainter
 
 from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
@@ -21,11 +21,6 @@ if TYPE_CHECKING:
 
 _TABLES = (".csv", ".tsv", ".txt", ".json")
 _PICTURES = {f"{suffix[1:].upper()} picture": (suffix,) for suffix in PICTURE_SUFFIXES}
-
-
-def dragged_file(event: QDropEvent) -> Path | None:
-    files = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-    return files[0] if files else None
 
 
 def load_library(workspace: "LearningWorkspace") -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -23,7 +23,7 @@ from explorer.ui.shell.rail import Rail
 from explorer.ui.shell.start_page import StartPage
 from explorer.ui.shell.theme import THEMES, apply_theme
 from explorer.ui.widgets.colours import DARK, colours
-from explorer.ui.widgets.controls import box, label, row
+from explorer.ui.widgets.controls import box, label, local_files, row
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.jobs import Jobs
 from explorer.ui.widgets.notice import Notice
@@ -251,12 +251,12 @@ class MainWindow(QMainWindow):
     # Events
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _local_files(event.mimeData()):
+        if local_files(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        for path in _local_files(event.mimeData()):
+        for path in local_files(event.mimeData()):
             # Later, so that a question about unsaved work does not hold up the file manager.
             QTimer.singleShot(0, self, partial(self.open, path))
 
@@ -271,7 +271,3 @@ class MainWindow(QMainWindow):
         self.hide()
         self._end()
         self.jobs.close()
-
-
-def _local_files(data: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -2,9 +2,10 @@
 
 import html
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Literal
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QObject, QSize, Qt, Signal
 from PySide6.QtGui import (
     QAction,
     QFont,
@@ -130,6 +131,11 @@ def empty(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+def local_files(data: QMimeData) -> list[Path]:
+    """The files that a drag carries."""
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

@@ -24,26 +24,6 @@ def opened(window, settle):
 
 
 @pytest.fixture
-def click(qtbot, settle):
-    def press(widget, at=None):
-        qtbot.mouseClick(widget, LEFT, pos=at or widget.rect().center())
-        settle()
-
-    return press
-
-
-@pytest.fixture
-def enter(qtbot, settle):
-    def type_line(field, text):
-        field.selectAll()
-        qtbot.keyClicks(field, text)
-        qtbot.keyClick(field, Qt.Key.Key_Return)
-        settle()
-
-    return type_line
-
-
-@pytest.fixture
 def choose(qtbot, settle):
     def pick(combo, text):
         combo.showPopup()
