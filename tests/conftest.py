@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +13,23 @@ from explorer.cli.main import run
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["OMP_NUM_THREADS"] = "1"  # on a busy machine, more make tiny models far slower
 os.environ.pop("COMPOSITIONALITY_EXPLORER_PLUGINS", None)
-_home = tempfile.TemporaryDirectory()
-os.environ["XDG_DATA_HOME"] = os.environ["XDG_CONFIG_HOME"] = _home.name
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_home(tmp_path_factory):
+    """For fixtures that outlive a test."""
+    os.environ["COMPOSITIONALITY_EXPLORER_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """This test's own settings, plugins, checkpoints and autosaves."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("COMPOSITIONALITY_EXPLORER_HOME", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

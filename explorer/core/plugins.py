@@ -12,9 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-import platformdirs
-
 from explorer.core.errors import ExplorerError, explain
+from explorer.core.folders import data_folder
 from explorer.core.registry import Registry
 
 API_VERSION = 1
@@ -23,7 +22,7 @@ FOLDER_VARIABLE = "COMPOSITIONALITY_EXPLORER_PLUGINS"
 # In the environment, so that worker processes inherit it.
 DISABLE_VARIABLE = "COMPOSITIONALITY_EXPLORER_NO_PLUGINS"
 
-_SUBJECTS = ("graphs", "groups", "roles", "learning")
+_SUBJECTS = ("graphs", "groups", "roles", "learning", "generalization")
 
 
 class Plugin(NamedTuple):
@@ -42,7 +41,7 @@ def plugins() -> list[Plugin]:
 
 
 def user_folder() -> Path:
-    return platformdirs.user_data_path("compositionality-explorer", appauthor=False) / "plugins"
+    return data_folder() / "plugins"
 
 
 def load() -> tuple[Registry, list[Plugin]]:

@@ -88,6 +88,8 @@ class Registry:
         self.tasks = Catalogue[Lazy]("task")
         self.role_schemes = Catalogue[Lazy]("role scheme")
         self.function_libraries = Catalogue[Lazy]("function library")
+        self.data_sets = Catalogue[Lazy]("data set")
+        self.metrics = Catalogue[Lazy]("metric")
         self.workspaces = Catalogue[WorkspaceEntry]("workspace")
         self.examples = Catalogue[Example]("example")
 
@@ -128,6 +130,14 @@ class Registry:
         If it has a parameter `values` with a default, the user can choose k.
         """
         self.function_libraries.add(name, Lazy(build))
+
+    def add_data_set(self, name: str, build: Target) -> None:
+        """`build()` returns an `ImageSet`."""
+        self.data_sets.add(name, Lazy(build))
+
+    def add_metric(self, name: str, score: Target) -> None:
+        """`score(factors, codes)` takes two arrays with a row per sample, and returns a number."""
+        self.metrics.add(name, Lazy(score))
 
     def add_workspace(self, name: str, *, title: str, icon: str, build: Target) -> None:
         """`build(host)` returns an `explorer.ui.kit.Workspace`, when it is first shown."""

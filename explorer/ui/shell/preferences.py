@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QSettings
+
+from explorer.core.folders import settings_folder
 
 _MOST_RECENT = 8
 
 
 class Preferences:
     def __init__(self, file: Path | None = None) -> None:
-        folder = platformdirs.user_config_path("compositionality-explorer", appauthor=False)
-        self._store = QSettings(str(file or folder / "settings.ini"), QSettings.Format.IniFormat)
+        file = file or settings_folder() / "settings.ini"
+        self._store = QSettings(str(file), QSettings.Format.IniFormat)
 
     @property
     def theme(self) -> str:

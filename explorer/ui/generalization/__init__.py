@@ -1,0 +1,7 @@
+"""The Generalization workspace."""
+
+from explorer.core.registry import Registry
+
+
+def register(registry: Registry) -> None:
+    pass
