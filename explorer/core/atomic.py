@@ -1,32 +1,59 @@
 """Writing a file so that it is either wholly old or wholly new."""
 
+import contextlib
+import errno
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from explorer.core.errors import about
 
+_DRAFT = ".explorer-{}.part"
+_ABANDONED = 3600  # seconds after which an untouched draft is that of a killed process
+_WAITS = (0.05, 0.2, 0.5) if os.name == "nt" else ()
 
-@contextmanager
+
+@contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` once the block has ended without an error."""
-    target = path.resolve()  # write through a symbolic link, not over it
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    target = Path(os.path.realpath(path))  # write through a symbolic link, not over it
+    draft = target.with_name(_DRAFT.format(secrets.token_hex(6)))
     with about(path):
+        if target.exists() and not os.access(target, os.W_OK):  # renaming would not mind
+            raise PermissionError(errno.EACCES, "the file is read-only")
+        _sweep(target.parent)
         try:
             with draft.open("xb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
-            if target.exists():
+            with contextlib.suppress(OSError):  # it is new, or its file system has no modes
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            _rename(draft, target)
         finally:
-            draft.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                draft.unlink()
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Windows refuses while any program has the file open, as a virus scanner briefly does."""
+    for seconds in _WAITS:
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(seconds)
+    draft.replace(target)
+
+
+def _sweep(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        for draft in folder.glob(_DRAFT.format("*")):
+            if time.time() - draft.stat().st_mtime > _ABANDONED:
+                draft.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -16,8 +16,12 @@ def formats(workspace: str | None = None) -> list[FileFormat]:
     return [entry for entry in registry().file_formats if workspace in (None, entry.workspace)]
 
 
-def format_of(path: Path, workspace: str | None = None) -> FileFormat:
-    """The format that `path` is in, among those of one workspace or of all."""
+def format_of(path: Path, workspace: str | None = None, *, rather: str | None = None) -> FileFormat:
+    """The format that `path` is in, among those of one workspace or of all.
+
+    Of formats whose keywords fit equally, it is that of the workspace `rather`, else the latest.
+    A file with nobody's keywords is in the earliest.
+    """
     known = formats(workspace)
     fitting = [entry for entry in known if path.name.lower().endswith(entry.suffixes)]
     with about(path):
@@ -29,7 +33,9 @@ def format_of(path: Path, workspace: str | None = None) -> FileFormat:
             return fitting[0]
         with path.open("rb") as stream:
             head = decode(stream.read(_GLANCE))
-    return max(fitting, key=lambda entry: sum(word in head for word in entry.keywords))
+    hits = [sum(word in head for word in entry.keywords) for entry in fitting]
+    best = [entry for entry, count in zip(fitting, hits, strict=True) if count == max(hits)]
+    return next((it for it in best if it.workspace == rather), best[-1 if max(hits) else 0])
 
 
 def write_file(content: object, path: Path, workspace: str) -> Job[None]:

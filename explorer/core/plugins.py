@@ -1,20 +1,24 @@
 """Filling the registry: the built-in parts and the plugins each offer `register(registry)`."""
 
+import contextlib
 import importlib
 import importlib.metadata
 import importlib.util
+import inspect
 import os
 import pkgutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
 
+from explorer.core.atomic import write_text
 from explorer.core.errors import ExplorerError, explain
-from explorer.core.folders import data_folder
+from explorer.core.folders import data_folder, settings_folder
 from explorer.core.registry import Registry
+from explorer.core.text import decode
 
 API_VERSION = 1
 ENTRY_POINT_GROUP = "compositionality_explorer.plugins"
@@ -23,11 +27,26 @@ FOLDER_VARIABLE = "COMPOSITIONALITY_EXPLORER_PLUGINS"
 DISABLE_VARIABLE = "COMPOSITIONALITY_EXPLORER_NO_PLUGINS"
 
 _SUBJECTS = ("graphs", "groups", "roles", "learning", "generalization")
+_PREFIX = "explorer_plugin_"  # keeps a plugin called `json` or `tree` from shadowing a library
 
 
-class Plugin(NamedTuple):
+@dataclass(frozen=True)
+class Plugin:
     name: str
-    error: str | None
+    source: str
+    enabled: bool = True
+    error: str | None = None
+    summary: str = ""
+    adds: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The names of its contributions, by kind."""
+
+    @property
+    def loaded(self) -> bool:
+        return self.enabled and self.error is None
+
+    @property
+    def contributions(self) -> str:
+        return "; ".join(f"{kind} {', '.join(names)}" for kind, names in self.adds.items())
 
 
 def registry() -> Registry:
@@ -44,22 +63,56 @@ def user_folder() -> Path:
     return data_folder() / "plugins"
 
 
+def disabled() -> set[str]:
+    try:
+        return set(decode(_disabled_file().read_bytes()).splitlines())
+    except OSError:
+        return set()
+
+
+def set_disabled(names: Collection[str]) -> None:
+    """It holds from the next `reload` or start, for the window and the commands alike."""
+    settings_folder().mkdir(parents=True, exist_ok=True)
+    write_text(_disabled_file(), "".join(f"{name}\n" for name in sorted(names)))
+
+
+def _disabled_file() -> Path:
+    return settings_folder() / "disabled-plugins.txt"
+
+
+def reload() -> None:
+    """Forget the registry, so that its next use finds the plugins afresh."""
+    for name in [name for name in sys.modules if name.startswith(_PREFIX)]:
+        del sys.modules[name]
+    importlib.invalidate_caches()
+    _loaded.cache_clear()
+
+
 def load() -> tuple[Registry, list[Plugin]]:
     """A new registry. A plugin that fails in any way adds nothing, and harms no other."""
     filled = Registry()
     for subject in _SUBJECTS:
         for package in ("explorer", "explorer.ui"):
             importlib.import_module(f"{package}.{subject}").register(filled)
-    found = () if os.environ.get(DISABLE_VARIABLE) else _discover()
-    return filled, [Plugin(name, _try(filled, import_it)) for name, import_it in found]
+    found: list[Plugin] = []
+    off = disabled()
+    for plugin, import_it in () if os.environ.get(DISABLE_VARIABLE) else _discover():
+        if twin := next((each for each in found if each.name == plugin.name), None):
+            found.append(replace(plugin, error=f"its name is taken by another ({twin.source})"))
+        elif plugin.name in off:
+            found.append(replace(plugin, enabled=False))
+        else:
+            found.append(_try(plugin, filled, import_it))
+    return filled, found
 
 
 _loaded = cache(load)
 
 
-def _try(filled: Registry, import_it: Callable[[], ModuleType]) -> str | None:
+def _try(plugin: Plugin, filled: Registry, import_it: Callable[[], ModuleType]) -> Plugin:
     try:
-        with filled._all_or_nothing():
+        # Standard output belongs to a command's JSON.
+        with filled._all_or_nothing() as added, contextlib.redirect_stdout(sys.stderr):
             module = import_it()
             wanted = getattr(module, "API_VERSION", API_VERSION)
             if wanted != API_VERSION:
@@ -67,25 +120,39 @@ def _try(filled: Registry, import_it: Callable[[], ModuleType]) -> str | None:
             if not hasattr(module, "register"):
                 raise ExplorerError("it has no register(registry) function")
             module.register(filled)
-    except (Exception, SystemExit) as error:
-        return explain(error)
-    return None
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return replace(plugin, error=_describe(error))
+    return replace(plugin, summary=(inspect.getdoc(module) or "").partition("\n")[0], adds=added)
 
 
-def _discover() -> Iterator[tuple[str, Callable[[], ModuleType]]]:
+def _describe(error: BaseException) -> str:
+    """With the plugin's last line that ran."""
+    text, place, trace = explain(error).removeprefix("Unexpected "), "", error.__traceback__
+    while trace:
+        if trace.tb_frame.f_globals.get("__name__", "").startswith(_PREFIX):
+            place = f" ({Path(trace.tb_frame.f_code.co_filename).name}, line {trace.tb_lineno})"
+        trace = trace.tb_next
+    return text + place
+
+
+def _discover() -> Iterator[tuple[Plugin, Callable[[], ModuleType]]]:
     for bundled in pkgutil.iter_modules(importlib.import_module("explorer.plugins").__path__):
-        yield bundled.name, partial(importlib.import_module, f"explorer.plugins.{bundled.name}")
+        name = f"explorer.plugins.{bundled.name}"
+        yield Plugin(bundled.name, "bundled"), partial(importlib.import_module, name)
     for point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP):
-        yield point.name, partial(importlib.import_module, point.module)
-    for folder in filter(None, (str(user_folder()), os.environ.get(FOLDER_VARIABLE))):
+        source = f"package {point.dist.name if point.dist else point.module}"
+        yield Plugin(point.name, source), partial(importlib.import_module, point.module)
+    folders = filter(None, (str(user_folder()), os.environ.get(FOLDER_VARIABLE)))
+    for folder in dict.fromkeys(map(os.path.realpath, folders)):
         for module in pkgutil.iter_modules([folder]):
-            file = f"{module.name}/__init__.py" if module.ispkg else f"{module.name}.py"
-            yield module.name, partial(_import_file, module.name, Path(folder, file))
+            path = Path(folder, f"{module.name}/__init__.py" if module.ispkg else f"{module.name}.py")
+            yield Plugin(module.name, str(path)), partial(_import_file, module.name, path)
 
 
 def _import_file(name: str, path: Path) -> ModuleType:
-    # The prefix keeps a plugin called `json` or `tree` from shadowing a library.
-    spec = importlib.util.spec_from_file_location(f"explorer_plugin_{name}", path)
+    spec = importlib.util.spec_from_file_location(_PREFIX + name, path)
     if spec is None or spec.loader is None:
         raise ExplorerError(f"{path} cannot be imported")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

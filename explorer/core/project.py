@@ -1,16 +1,16 @@
 """The project file: a zip of `project.json` and safetensors files.
 
 A project is one section per workspace. This module does not look inside sections, so one whose
-workspace is absent is written back as it was read.
+workspace is absent is written back as it was read. Each section has a spare copy of its part of
+`project.json`, so that damage in one place does not take all of them.
 """
 
 import json
 import zipfile
-import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import safetensors
 import safetensors.numpy
@@ -18,14 +18,14 @@ from numpy.typing import NDArray
 
 from explorer import __version__
 from explorer.core import limits
+from explorer.core.archive import Members, members_of
 from explorer.core.atomic import replacing
 from explorer.core.errors import InputError, about
 from explorer.core.text import decode, parse_json
 
 SUFFIX = ".cexp"
 FORMAT_VERSION = 1
-_INDEX = "project.json"
-_TENSORS = ".safetensors"
+_INDEX, _SPARE, _TENSORS = "project.json", "spare.json", ".safetensors"
 
 Tensors = Mapping[str, NDArray[Any]]
 
@@ -38,69 +38,122 @@ class Section:
     tensors: Mapping[str, Tensors] = field(default_factory=dict)
 
 
+class Salvage(NamedTuple):
+    sections: dict[str, Section]
+    """Those that are sound."""
+    lost: dict[str, str]
+    """The others, each with what is wrong."""
+    damage: str
+    """What is wrong with the file as a whole, if anything."""
+
+
+class _Index(NamedTuple):
+    sections: dict[str, Any]
+    tensors: dict[str, list[str]]
+    """Which sets of arrays each section has, so that a missing one is noticed."""
+
+
 def write_project(path: Path, sections: Mapping[str, Section]) -> None:
-    index = {
+    head = {
         "format_version": FORMAT_VERSION,
         "written_by": __version__,
-        "sections": {name: section.data for name, section in sections.items()},
+        "tensors": {name: list(section.tensors) for name, section in sections.items()},
     }
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        # A bare ZipInfo has a fixed date, so equal projects are equal files.
-        archive.writestr(zipfile.ZipInfo(_INDEX), json.dumps(index), zipfile.ZIP_DEFLATED)
+
+        def write_index(member: str, entries: Iterable[str]) -> None:
+            text = json.dumps(head)[:-1] + ', "sections": {' + ", ".join(entries) + "}}"
+            limits.TEXT_BYTES.check(len(text))  # or the file would not open again
+            # A bare ZipInfo has a fixed date, so equal projects are equal files.
+            archive.writestr(zipfile.ZipInfo(member), text, zipfile.ZIP_DEFLATED)
+
+        entries = {name: _entry(name, section) for name, section in sections.items()}
+        write_index(_INDEX, entries.values())
         for name, section in sections.items():
+            write_index(f"{name}/{_SPARE}", [entries[name]])
             for key, tensors in section.tensors.items():
                 # safetensors writes an array's buffer as it lies, whatever its strides.
                 packed = {label: array.copy(order="C") for label, array in tensors.items()}
                 member = zipfile.ZipInfo(f"{name}/{key}{_TENSORS}")
                 archive.writestr(member, safetensors.numpy.save(packed))
+        limits.ARRAY_BYTES.check(sum(member.file_size for member in archive.infolist()))
+
+
+def _entry(name: str, section: Section) -> str:
+    try:
+        return f"{json.dumps(name)}: {json.dumps(section.data)}"
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the part of {name} is not JSON ({error})") from error
 
 
 def read_project(path: Path) -> dict[str, Section]:
+    """Every section, or a refusal if one is lost."""
+    sections, lost, _ = salvage_project(path)
     with about(path):
-        try:
-            with zipfile.ZipFile(path) as archive:
-                limits.ARRAY_BYTES.check(sum(member.file_size for member in archive.infolist()))
-                _check_directory(archive)
-                return {
-                    name: Section(data, _read_tensors(archive, name))
-                    for name, data in _read_index(archive).items()
-                }
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise InputError(f"not a project file, or a damaged one ({error})") from error
+        if lost:
+            raise InputError(f"the project is damaged: {'; '.join(lost.values())}")
+    return sections
 
 
-def _check_directory(archive: zipfile.ZipFile) -> None:
-    """Members have checksums, but a damaged directory could hide one without a word."""
-    for member in archive.infolist():
-        archive.open(member).close()  # compares its name with the one in front of its data
-        if b"PK\x01\x02" in member.comment + member.extra:  # a wrong length swallowed the next
-            raise zipfile.BadZipFile("its directory is broken")
-
-
-def _read_index(archive: zipfile.ZipFile) -> dict[str, dict[str, Any]]:
-    if _INDEX not in archive.namelist():
-        raise InputError(f"not a project file: it holds no {_INDEX}")
-    limits.TEXT_BYTES.check(archive.getinfo(_INDEX).file_size)
-    match parse_json(decode(archive.read(_INDEX))):
-        case {"format_version": int(version)} if version > FORMAT_VERSION:
-            raise InputError(
-                f"saved in format {version} by a newer release; "
-                f"this one reads format {FORMAT_VERSION}"
-            )
-        case {"format_version": int(), "sections": dict(sections)} if all(
-            isinstance(data, dict) for data in sections.values()
-        ):
-            return sections
-    raise InputError(f"{_INDEX} lacks its format_version or its sections")
-
-
-def _read_tensors(archive: zipfile.ZipFile, section: str) -> dict[str, Tensors]:
-    found: dict[str, Tensors] = {}
-    for member in archive.namelist():
-        if member.startswith(f"{section}/") and member.endswith(_TENSORS):
-            key = member.removeprefix(f"{section}/").removesuffix(_TENSORS)
+def salvage_project(path: Path) -> Salvage:
+    with about(path), members_of(path) as (members, damage):
+        indexes, faults = _indexes(members, [_INDEX])
+        if faults:
+            damage = damage or faults[0]
+            indexes, _ = _indexes(members, [it for it in members if it.endswith(f"/{_SPARE}")])
+            if not indexes:
+                raise InputError(f"not a project file, or a damaged one: {damage}")
+        listed = {name: data for index in indexes for name, data in index.sections.items()}
+        found = Salvage({}, {}, damage)
+        for name in listed | indexes[0].tensors:
             try:
-                found[key] = safetensors.numpy.load(archive.read(member))
+                if not isinstance(listed.get(name), dict):
+                    raise InputError(f"the data of {name} cannot be read")
+                keys = indexes[0].tensors.get(name, ())
+                found.sections[name] = Section(listed[name], _tensors(members, name, keys))
+            except InputError as error:
+                if name in listed or faults:  # else someone took the section out by hand
+                    found.lost[name] = str(error)
+        return found
+
+
+def _indexes(members: Members, names: Iterable[str]) -> tuple[list[_Index], list[str]]:
+    """Those that can be read, and what is wrong with the others."""
+    indexes, faults = [], []
+    for name in names:
+        if name not in members:
+            faults.append(f"it holds no {name}")
+            continue
+        limits.TEXT_BYTES.check(members[name].size)
+        try:
+            data = parse_json(decode(members[name].read()))
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        match data:
+            case {"format_version": int(version)} if version > FORMAT_VERSION:
+                raise InputError(
+                    f"saved in format {version} by a newer release; "
+                    f"this one reads format {FORMAT_VERSION}"
+                )
+            case {"format_version": int(), "sections": dict(sections)}:
+                given = data["tensors"].items() if isinstance(data.get("tensors"), dict) else ()
+                keys = {key: list(map(str, its)) for key, its in given if isinstance(its, list)}
+                indexes.append(_Index(sections, keys))
+            case _:
+                faults.append(f"{name} lacks its format_version or its sections")
+    return indexes, faults
+
+
+def _tensors(members: Members, section: str, expected: Iterable[str]) -> dict[str, Tensors]:
+    found: dict[str, Tensors] = {}
+    for name, member in members.items():
+        if name.startswith(f"{section}/") and name.endswith(_TENSORS):
+            key = name.removeprefix(f"{section}/").removesuffix(_TENSORS)
+            try:
+                found[key] = safetensors.numpy.load(member.read())
             except (safetensors.SafetensorError, KeyError) as error:
-                raise InputError(f"{member} is damaged ({error})") from error
+                raise InputError(f"{name} is damaged ({error})") from error
+    if absent := next((key for key in expected if key not in found), None):
+        raise InputError(f"{section}/{absent}{_TENSORS} is missing")
     return found

@@ -5,7 +5,8 @@ use. That keeps every `register(registry)` light.
 """
 
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -22,6 +23,10 @@ class Lazy:
 
     target: Target
 
+    def __post_init__(self) -> None:
+        if not callable(self.target) and not (isinstance(self.target, str) and ":" in self.target):
+            raise InputError(f'{self.target!r} is neither a function nor a "module:name"')
+
     def load(self) -> Callable[..., Any]:
         return pkgutil.resolve_name(self.target) if isinstance(self.target, str) else self.target
 
@@ -37,6 +42,12 @@ class FileFormat:
     read: Lazy
     write: Lazy | None
     keywords: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Transformation:
+    symbol: str
+    move: Lazy
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,8 @@ class Catalogue(Generic[T]):
         self.entries: dict[str, T] = {}
 
     def add(self, name: str, entry: T) -> None:
+        if not isinstance(name, str) or not name.strip():
+            raise InputError(f"a {self.kind} needs a name, and {name!r} is none")
         if name in self.entries:
             raise InputError(f"there already is a {self.kind} named {name!r}")
         self.entries[name] = entry
@@ -71,7 +84,8 @@ class Catalogue(Generic[T]):
     def __getitem__(self, name: str) -> T:
         if name not in self.entries:
             known = ", ".join(self.entries)
-            raise InputError(f"there is no {self.kind} named {name!r}; choose from {known}")
+            advice = f"choose from {known}, or enable" if known else "enable"
+            raise InputError(f"there is no {self.kind} named {name!r}; {advice} its plugin")
         return self.entries[name]
 
     def __contains__(self, name: str) -> bool:
@@ -82,9 +96,12 @@ class Catalogue(Generic[T]):
 
 
 class Registry:
+    """What a plugin's `register` is given. Only its `add_…` methods are for plugins."""
+
     def __init__(self) -> None:
         self.graph_families = Catalogue[Lazy]("graph family")
         self.file_formats = Catalogue[FileFormat]("file format")
+        self.transformations = Catalogue[Transformation]("transformation")
         self.tasks = Catalogue[Lazy]("task")
         self.role_schemes = Catalogue[Lazy]("role scheme")
         self.function_libraries = Catalogue[Lazy]("function library")
@@ -94,7 +111,7 @@ class Registry:
         self.examples = Catalogue[Example]("example")
 
     def add_graph_family(self, name: str, build: Target) -> None:
-        """`build()` returns a `Dag`."""
+        """`build()` returns a `Dag`. Its parameters, each with a default, become a form."""
         self.graph_families.add(name, Lazy(build))
 
     def add_file_format(
@@ -109,15 +126,25 @@ class Registry:
     ) -> None:
         """`read(path)` returns what `workspace` opens, and `write(content, path)` saves it.
 
+        For "graphs" that is a `Drawing`, and for "generalization" an `ImageSet`.
         Where formats share a suffix, a file belongs to the one whose `keywords` it contains.
         """
+        if isinstance(suffixes, str) or isinstance(keywords, str):
+            raise InputError('`suffixes` and `keywords` are lists, such as [".abc"]')
         lowered = tuple(suffix.lower() for suffix in suffixes)
         writer = Lazy(write) if write else None
         entry = FileFormat(name, workspace, lowered, Lazy(read), writer, tuple(keywords))
         self.file_formats.add(name, entry)
 
+    def add_transformation(self, name: str, move: Target, *, symbol: str) -> None:
+        """`move(x, y)` returns where a drawing's pixel goes, and `symbol` is its letter in words.
+
+        Coordinates run from −3 to 3, with y upwards, and wrap around. No two pixels may meet.
+        """
+        self.transformations.add(name, Transformation(str(symbol), Lazy(move)))
+
     def add_task(self, name: str, build: Target) -> None:
-        """A sequence-to-sequence task for the Roles workspace."""
+        """`build()` returns a mapping from inputs to outputs, with spaces between their tokens."""
         self.tasks.add(name, Lazy(build))
 
     def add_role_scheme(self, name: str, assign: Target) -> None:
@@ -139,26 +166,41 @@ class Registry:
         """`score(factors, codes)` takes two arrays with a row per sample, and returns a number."""
         self.metrics.add(name, Lazy(score))
 
-    def add_workspace(self, name: str, *, title: str, icon: str, build: Target) -> None:
-        """`build(host)` returns an `explorer.ui.kit.Workspace`, when it is first shown."""
-        self.workspaces.add(name, WorkspaceEntry(name, title, icon, Lazy(build)))
+    def add_workspace(self, name: str, *, title: str, build: Target, icon: str = "plugins") -> None:
+        """`build(host)` returns an `explorer.ui.kit.Workspace`, when it is first shown.
+
+        `name` is also that of its section in a project. `icon` may be the path of an SVG file.
+        """
+        if not re.fullmatch("[a-z][a-z0-9_-]*", name):
+            raise InputError(f"a workspace is named in small letters and digits, unlike {name!r}")
+        self.workspaces.add(name, WorkspaceEntry(name, str(title), str(icon), Lazy(build)))
 
     def add_example(
         self, name: str, *, workspace: str, title: str, summary: str, thumbnail: Target
     ) -> None:
-        """A card on the start page, which calls the workspace's `open_example(name)`.
+        """A card on the start page, which calls `open_example(name)` of your own workspace.
 
         `thumbnail(name, painter, rect)` paints its picture.
         """
-        self.examples.add(name, Example(name, workspace, title, summary, Lazy(thumbnail)))
+        self.examples.add(name, Example(name, workspace, str(title), str(summary), Lazy(thumbnail)))
 
     @contextmanager
-    def _all_or_nothing(self) -> Iterator[None]:
-        catalogues: Mapping[str, Catalogue[Any]] = vars(self)
-        before = {kind: dict(catalogue.entries) for kind, catalogue in catalogues.items()}
+    def _all_or_nothing(self) -> Iterator[dict[str, list[str]]]:
+        """For one plugin. Once it has succeeded, this holds what it added, by kind."""
+        before = {each: dict(each.entries) for each in vars(self).values()}
+        added: dict[str, list[str]] = {}
         try:
-            yield
+            yield added
+            for each, entries in before.items():
+                if names := [name for name in each.entries if name not in entries]:
+                    added[each.kind] = names
+            for name in added.get("file format", ()):
+                if self.file_formats[name].workspace not in self.workspaces:
+                    raise InputError(f"the file format {name!r} is for no known workspace")
+            for name in added.get("example", ()):
+                if self.examples[name].workspace not in added.get("workspace", ()):
+                    raise InputError(f"the example {name!r} is not for a workspace of this plugin")
         except BaseException:
-            for kind, entries in before.items():
-                catalogues[kind].entries = entries
+            for each, entries in before.items():
+                each.entries = entries
             raise

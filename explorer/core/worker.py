@@ -19,6 +19,7 @@ from typing import IO, Any, TypeVar, cast
 
 from explorer.core.errors import ExplorerError, explain
 from explorer.core.jobs import Job, Progress, collect_rarely, finish
+from explorer.core.plugins import registry
 
 T = TypeVar("T")
 
@@ -141,6 +142,7 @@ def _serve() -> None:
     collect_rarely()
     reports = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a job prints must not end up among the reports
+    registry()  # a plugin's functions can be unpickled only once it is imported
 
     def answer() -> Any:
         if not sys.stdin.buffer.peek(1):  # type: ignore[union-attr]

@@ -12,11 +12,15 @@ from explorer.graphs.dag import Drawing
 from explorer.graphs.layout import laid_out
 
 
-@cache
 def parameters(family: str) -> type[Settings]:
+    return _parameters(_function(family))
+
+
+@cache
+def _parameters(function: Any) -> type[Settings]:
     fields: dict[str, Any] = {
         name: (type(its.default) if its.annotation is its.empty else its.annotation, its.default)
-        for name, its in inspect.signature(_function(family), eval_str=True).parameters.items()
+        for name, its in inspect.signature(function, eval_str=True).parameters.items()
     }
     return create_model("Parameters", __base__=Settings, **fields)
 

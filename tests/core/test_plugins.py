@@ -13,7 +13,7 @@ def load(tmp_path, monkeypatch):
         for name, source in sources.items():
             (tmp_path / f"{name}.py").write_text(source)
         registry, found = plugins.load()
-        return registry.graph_families, dict(found)
+        return registry.graph_families, {each.name: each.error for each in found}
 
     return call
 

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from explorer.core.errors import InputError
 from explorer.core.plugins import registry
+from explorer.core.registry import Lazy
 from explorer.core.settings import Record
 from explorer.roles.task import Task, Tokens, check_enough, free_parser, repeats_for, vocabulary
 from explorer.roles.tasks import scan
@@ -24,10 +25,20 @@ class TaskChoice(Record):
         return task_of(self.name, self.pairs)
 
 
+@cache
+def _registered(name: str, build: Lazy) -> Task:
+    """A plugin gives pairs."""
+    if isinstance(built := build(), Task):
+        return built
+    pairs = tuple(dict(built).items())
+    if not pairs or not all(isinstance(text, str) for pair in pairs for text in pair):
+        raise InputError(f"the task {name} must map strings to strings")
+    return task_of(name, pairs)
+
+
 def task_of(name: str, pairs: Pairs = ()) -> Task:
     if not pairs:
-        registered: Task = registry().tasks[name]()
-        return registered
+        return _registered(name, registry().tasks[name])
     outputs: dict[Tokens, Tokens] = {}
     counts: Counter[Tokens] = Counter()
     for given, wanted in pairs:

@@ -69,7 +69,7 @@ class MainWindow(QMainWindow):
         self._begin(None, {})
         self._follow_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
-        if broken := [f"{name}: {error}" for name, error in plugins() if error]:
+        if broken := [f"{it.name}: {it.error}" for it in plugins() if it.error]:
             self.notice.refuse("Plugins that did not load. " + "; ".join(broken))
 
     def report(self, error: BaseException) -> None:
@@ -137,7 +137,7 @@ class MainWindow(QMainWindow):
             if path.suffix.lower() == SUFFIX:
                 self._open_project(path)
             else:
-                self._read(path, format_of(path, workspace).workspace)
+                self._read(path, format_of(path, workspace, rather=self.page).workspace)
         except ExplorerError as error:
             self.report(error)
 
