@@ -1,0 +1,206 @@
+"""Read-outs: how well a few labels recover each factor from frozen features, on unseen items.
+
+The protocol is that of Xu, Niethammer and Raffel (2022).
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import get_args
+
+import numpy as np
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import Job, Progress
+from explorer.core.text import counted
+from explorer.generalization.evaluation import heads
+from explorer.generalization.evaluation.results import (
+    ONE_HOT,
+    Factor,
+    Head,
+    Readout,
+    Readouts,
+    ReadoutSettings,
+    Source,
+    mean_of,
+)
+from explorer.generalization.evaluation.samples import (
+    Matrix,
+    checked,
+    ended,
+    is_continuous,
+    one_hot,
+    some,
+)
+
+_FEWEST = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """What one tap makes of the training and the test items, a row for each."""
+
+    source: Source
+    tap: str
+    train: Matrix
+    test: Matrix
+    tokens: bool = False
+    """Whether these are messages, which are read as numbers and again as `ONE_HOT`."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Target:
+    """A factor as heads predict it: [items] classes, or [items, 1 or 2] numbers."""
+
+    train: Matrix
+    test: Matrix
+
+    @classmethod
+    def of(cls, factor: Factor, train: Matrix, test: Matrix) -> "_Target":
+        values = np.concatenate([train, test]).astype(float)
+        distinct, classes = np.unique(values, return_inverse=True)
+        coded: Matrix = values[:, None] - distinct[0]
+        if factor.kind == "categorical":
+            if is_continuous(values):
+                raise InputError(
+                    f"{factor.name} has {len(distinct):,} different values, too many for a "
+                    "categorical factor; call it ordered"
+                )
+            coded = classes
+        elif factor.kind == "cyclic" and len(distinct) > 1:
+            turn = 2 * np.pi * coded / (np.ptp(distinct) + np.diff(distinct).min())
+            coded = np.hstack([np.cos(turn), np.sin(turn)])
+        elif len(distinct) > 1:
+            coded = coded / np.ptp(distinct)
+        return cls(coded[: len(train)], coded[len(train) :])
+
+    @property
+    def categorical(self) -> bool:
+        return self.train.ndim == 1
+
+    @property
+    def constant(self) -> bool:
+        return not np.ptp(np.concatenate([self.train, self.test]), axis=0).any()
+
+    @property
+    def test_varies(self) -> bool:
+        return bool(np.ptp(self.test, axis=0).any())
+
+    def score(self, predicted: Matrix) -> float:
+        if self.categorical:
+            return float(np.mean(predicted == self.test))
+        spread = self.test if self.test_varies else np.concatenate([self.train, self.test])
+        error = np.mean((predicted - self.test) ** 2, axis=0).sum()
+        return float(1 - error / spread.var(axis=0).sum())
+
+    def chance(self) -> float:
+        guess = np.bincount(self.train).argmax() if self.categorical else self.train.mean(axis=0)
+        return self.score(np.asarray(guess))
+
+
+def read_out(
+    features: Sequence[Features],
+    train_factors: Matrix,
+    test_factors: Matrix,
+    factors: Sequence[Factor],
+    settings: ReadoutSettings,
+) -> Job[Readouts]:
+    """Every tap × head × number of labels. All of them get the same labelled and test items.
+
+    It is enough to pass `max(settings.counts)` training and `settings.test_items` test items.
+    """
+    yield Progress("Reading out", 0)
+    train_factors = checked("the factors", train_factors)
+    test_factors = checked("the test factors", test_factors)
+    if (available := len(train_factors)) < _FEWEST:
+        raise InputError(
+            f"{counted(available, 'labelled item')} cannot fit a head; it takes {_FEWEST} or more"
+        )
+    counts = sorted({min(count, available) for count in settings.counts})
+    labelled = np.random.default_rng(settings.seed).permutation(available)[: counts[-1]]
+    tested = some(len(test_factors), settings.test_items, settings.seed)
+    targets = [
+        _Target.of(factor, train[labelled], test[tested])
+        for factor, train, test in zip(factors, train_factors.T, test_factors.T, strict=True)
+    ]
+    notes = list(_notes(factors, targets))
+    if available < settings.counts[-1]:
+        notes.append(f"There are only {available:,} items to label, so no head gets more.")
+
+    taps = []
+    for each in features:
+        name = f"the {each.source} features at {each.tap}"
+        train = checked(name, each.train, available)[labelled]
+        test = checked(name, each.test, len(test_factors))[tested]
+        if train.shape[1] != test.shape[1]:
+            raise InputError(f"{name} have other columns for the test items than for training")
+        if each.tokens:
+            train, test = ended(train), ended(test)
+        taps.append(replace(each, train=train, test=test))
+        if each.tokens:
+            taps.append(Features(each.source, ONE_HOT, *one_hot(train, test)))
+        if each.source == "trained" and (train == train[0]).all():
+            notes.append(f"At {each.tap} every item looks the same, so heads can only guess.")
+
+    wanted = [head for head in get_args(Head) if settings.heads in ("both", head)]
+    rows, work = [], list(product(taps, wanted, counts))
+    for done, (tap, head, count) in enumerate(work):
+        yield Progress(f"Reading out: {tap.tap}, {head}, {count:,} labels", done / len(work))
+        if head == "linear":
+            scores = yield from _linear(tap, count, targets)
+        else:
+            scores = yield from _boosted(tap, count, targets, settings.seed)
+        means = {
+            measure: mean_of(
+                s for s, f in zip(scores, factors, strict=True) if f.measure == measure
+            )
+            for measure in ("accuracy", "r2")
+        }
+        where = {"source": tap.source, "tap": tap.tap, "head": head, "labels": count}
+        rows.append(Readout.checked({**where, "scores": scores, **means}))
+    chance = tuple(None if target.constant else target.chance() for target in targets)
+    return Readouts(factors=tuple(factors), rows=tuple(rows), chance=chance, notes=tuple(notes))
+
+
+def _notes(factors: Sequence[Factor], targets: Sequence[_Target]) -> Iterator[str]:
+    for factor, target in zip(factors, targets, strict=True):
+        if target.constant:
+            yield f"{factor.name} has one value, so there is nothing to read out."
+        elif target.categorical and not np.isin(target.test, target.train).all():
+            yield f"{factor.name} has test values without a label, which no head can give."
+        elif not target.categorical and not target.test_varies:
+            yield f"{factor.name} has one test value, so its R² uses the variance of all items."
+
+
+def _linear(tap: Features, count: int, targets: Sequence[_Target]) -> Job[list[float | None]]:
+    axes = heads.Axes(tap.train[:count], tap.test)
+    scores: list[float | None] = []
+    for target in targets:
+        yield Progress()
+        if target.constant:
+            scores.append(None)
+        elif target.categorical:
+            scores.append(target.score((yield from heads.logistic(axes, target.train[:count]))))
+        else:
+            scores.append(target.score(heads.ridge(axes, target.train[:count])))
+    return scores
+
+
+def _boosted(
+    tap: Features, count: int, targets: Sequence[_Target], seed: int
+) -> Job[list[float | None]]:
+    useful = (tap.train[:count] != tap.train[0]).any(axis=0)
+    useful[0] |= not useful.any()
+    x, test = (
+        np.asarray(a[:, useful], np.float32, order="C") for a in (tap.train[:count], tap.test)
+    )
+    scores: list[float | None] = []
+    for target in targets:
+        if target.constant:
+            scores.append(None)
+            continue
+        columns = []
+        for y in target.train[:count].reshape(count, -1).T:
+            columns.append((yield from heads.boosted(x, y, test, target.categorical, seed)))
+        scores.append(target.score(np.column_stack(columns).reshape(target.test.shape)))
+    return scores

@@ -1,0 +1,155 @@
+"""What an evaluation is asked and what it finds. `model_dump(mode="json")` gives the JSON form."""
+
+import re
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from explorer.core.settings import Record, Settings
+
+Kind = Literal["categorical", "ordered", "cyclic"]
+Head = Literal["linear", "boosted"]
+Source = Literal["trained", "untrained", "pixels"]
+Measure = Literal["accuracy", "r2"]
+
+MOST_LABELS = 5000
+ONE_HOT = "one-hot"
+"""The tap under which a message is read a second time, with a column per token and position."""
+
+METRICS = {
+    "mig": "MIG",
+    "sap_continuous": "SAP, continuous",
+    "sap_discrete": "SAP, discrete",
+    "dci_disentanglement": "DCI disentanglement",
+    "dci_completeness": "DCI completeness",
+    "dci_informativeness_train": "DCI informativeness, seen",
+    "dci_informativeness_test": "DCI informativeness, unseen",
+    "irs": "IRS",
+    "hamming_edit": "Topographic similarity",
+    "hamming_normedit": "Topographic, relative edits",
+    "cosine_normedit": "Topographic, cosine",
+}
+
+
+class ReadoutSettings(Settings):
+    labels: str = Field(
+        default="100, 500, 1000", description="How many labelled items the heads are fitted on."
+    )
+    heads: Literal["both", "linear", "boosted"] = Field(
+        default="both", description="Ridge or logistic regression, gradient-boosted trees, or both."
+    )
+    test_items: int = Field(
+        default=2000, ge=10, le=100_000, description="Heads are scored on at most so many items."
+    )
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Chooses the labelled items.")
+
+    @field_validator("labels")
+    @classmethod
+    def _are_counts(cls, text: str) -> str:
+        if not re.fullmatch(r"[0-9]{1,9}([ ,;]+[0-9]{1,9})*", text.strip(" ,;")):
+            raise ValueError("write whole numbers with commas between, such as 100, 500")
+        if not all(5 <= int(count) <= MOST_LABELS for count in re.findall(r"\d+", text)):
+            raise ValueError(f"a head takes from 5 to {MOST_LABELS} labels")
+        return text
+
+    @property
+    def counts(self) -> list[int]:
+        return sorted({int(count) for count in re.findall(r"\d+", self.labels)})
+
+
+class MetricSettings(Settings):
+    rows: int = Field(
+        default=1000,
+        ge=20,
+        description="DCI and discrete SAP fit classifiers, on a sample of at most so many rows.",
+    )
+    trees: int = Field(
+        default=100, ge=10, le=1000, description="Rounds of boosting for DCI; 100 is standard."
+    )
+    pairs: int = Field(
+        default=500_000,
+        ge=100,
+        le=20_000_000,
+        description="Topographic similarity compares a sample of at most so many pairs.",
+    )
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Chooses the samples.")
+
+
+class Factor(Record):
+    name: str
+    kind: Kind
+
+    @property
+    def measure(self) -> Measure:
+        return "accuracy" if self.kind == "categorical" else "r2"
+
+
+class Readout(Record):
+    """One head for each factor, fitted at one tap and scored on unseen items."""
+
+    source: Source
+    tap: str
+    head: Head
+    labels: int
+    scores: tuple[float | None, ...]
+    """By factor: its `measure`, or None where that is undefined."""
+    accuracy: float | None
+    """The mean over the categorical factors."""
+    r2: float | None
+    """The mean over the other factors."""
+
+    @property
+    def mean(self) -> float | None:
+        return mean_of(self.scores)
+
+
+class Readouts(Record):
+    factors: tuple[Factor, ...]
+    rows: tuple[Readout, ...]
+    chance: tuple[float | None, ...]
+    """By factor: the score of always giving the commonest, or the mean, training value."""
+    notes: tuple[str, ...] = ()
+
+    def find(
+        self, tap: str, labels: int, head: str = "linear", source: str = "trained"
+    ) -> Readout | None:
+        key = (tap, labels, head, source)
+        return next((r for r in self.rows if (r.tap, r.labels, r.head, r.source) == key), None)
+
+    @property
+    def counts(self) -> list[int]:
+        return sorted({row.labels for row in self.rows})
+
+    @property
+    def heads(self) -> list[Head]:
+        return list(dict.fromkeys(row.head for row in self.rows))
+
+    @property
+    def taps(self) -> list[str]:
+        return list(dict.fromkeys(row.tap for row in self.rows if row.source == "trained"))
+
+
+class Table(Record):
+    """The matrix behind a metric."""
+
+    title: str
+    meaning: str
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    values: tuple[tuple[float, ...], ...]
+
+
+class Metrics(Record):
+    scores: dict[str, float | None]
+    """By the keys of `METRICS`; None where a metric is undefined, and then a note says why."""
+    tables: dict[str, Table] = Field(default_factory=dict)
+    plugins: dict[str, float | None] = Field(default_factory=dict)
+    """None where the plugin failed, and then a note has its error."""
+    notes: tuple[str, ...] = ()
+
+
+def mean_of(values: Iterable[float | None]) -> float | None:
+    defined = [value for value in values if value is not None]
+    return fmean(defined) if defined else None

@@ -1,0 +1,69 @@
+"""Checking and preparing arrays that have a row for each sample."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.errors import InputError
+from explorer.core.text import counted
+
+Matrix = NDArray[Any]
+Integers = NDArray[np.intp]
+
+BINS = 20
+_LARGEST = 1e30  # trees compute in single precision
+
+
+def checked(name: str, array: Matrix, rows: int | None = None) -> Matrix:
+    """`array` with each sample flattened to a row, or a refusal that names the fault."""
+    array = np.asarray(array)
+    if array.dtype.kind not in "biuf" or not array.ndim or not array.size:
+        raise InputError(f"{name} must hold numbers, with a row for each sample")
+    array = array.reshape(len(array), -1)
+    if rows not in (None, len(array)):
+        raise InputError(f"{name} have {counted(len(array), 'row')}, and the factors {rows:,}")
+    if not -_LARGEST < float(array.min()) <= float(array.max()) < _LARGEST:
+        row, column = np.argwhere(~(np.abs(array.astype(float)) < _LARGEST))[0]
+        raise InputError(f"{name} hold {array[row, column]} in row {row}, column {column}")
+    return array
+
+
+def named(names: Sequence[str], count: int) -> tuple[str, ...]:
+    return tuple(names) or tuple(f"factor {number}" for number in range(1, count + 1))
+
+
+def some(count: int, most: int, seed: int) -> Integers:
+    """At most `most` of `count` rows, in their order."""
+    return np.sort(np.random.default_rng(seed).permutation(count)[:most])
+
+
+def binned(values: Matrix) -> Integers:
+    """The equal-width bin of each value."""
+    edges = np.linspace(float(values.min()), float(values.max()), BINS + 1)
+    return np.digitize(values, edges[:-1]) - 1
+
+
+def is_continuous(values: Matrix) -> bool:
+    """Whether values repeat too rarely to be taken as classes."""
+    distinct = len(np.unique(values))
+    fractional = bool((values % 1).any())
+    return distinct > 256 or (fractional and distinct > max(BINS, len(values) / 4))
+
+
+def levels(values: Matrix) -> Integers:
+    """A factor's values as classes counted from 0, binned first if they are continuous."""
+    return np.unique(binned(values) if is_continuous(values) else values, return_inverse=True)[1]
+
+
+def ended(messages: Matrix) -> Matrix:
+    """Messages with nothing but 0 after their first 0."""
+    return np.where(np.logical_and.accumulate(messages != 0, axis=1), messages, 0)
+
+
+def one_hot(train: Matrix, test: Matrix) -> tuple[Matrix, Matrix]:
+    """A column for each token that the training messages have at each position."""
+    pairs = [(place, token) for place, column in enumerate(train.T) for token in np.unique(column)]
+    places, tokens = map(np.array, zip(*pairs, strict=True))
+    return train[:, places] == tokens, test[:, places] == tokens

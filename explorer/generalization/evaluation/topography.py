@@ -1,0 +1,94 @@
+"""Topographic similarity (Brighton and Kirby, 2006): whether like things get like messages."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from explorer.core.jobs import Job, Progress
+from explorer.generalization.evaluation.results import Metrics, MetricSettings, Table
+from explorer.generalization.evaluation.samples import Integers, Matrix, ended
+
+_CELLS_A_STEP = 2_000_000  # of the edit-distance tables
+_MOST_CELLS = 2_000_000_000
+
+
+def edit_distances(first: Matrix, second: Matrix) -> Integers:
+    """Levenshtein distance between each pair of rows. Both have only 0 after their end."""
+    ours, theirs = np.count_nonzero(first, axis=1), np.count_nonzero(second, axis=1)
+    places = np.arange(second.shape[1] + 1, dtype=np.int32)[:, None]
+    row = np.repeat(places, len(first), axis=1)  # [place in second, pair]
+    distances = theirs.copy()
+    for done, tokens in enumerate(first.T, 1):
+        row[1:] = np.minimum(row[1:] + 1, row[:-1] + (tokens != second.T))
+        row[0] = done
+        row = np.minimum.accumulate(row - places, axis=0) + places  # insertions
+        finished = np.flatnonzero(ours == done)
+        distances[finished] = row[theirs[finished], finished]
+    return np.asarray(distances)
+
+
+def cosine_distances(first: Matrix, second: Matrix) -> Matrix:
+    """A row of zeros has no direction: it is at 0 from another such row, and at 1 from the rest."""
+    sizes = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
+    alike = (first == second).all(axis=1).astype(float)
+    return np.asarray(1 - np.divide((first * second).sum(axis=1), sizes, alike, where=sizes > 0))
+
+
+def spearman(first: Matrix, second: Matrix) -> float | None:
+    """Rank correlation, or None if either side is constant."""
+    first, second = np.round(first, 10), np.round(second, 10)
+    if len(first) < 2 or not (np.ptp(first) and np.ptp(second)):
+        return None
+    return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+
+
+def topographic(factors: Matrix, messages: Matrix, settings: MetricSettings) -> Job[Metrics]:
+    messages, factors = ended(messages), factors.astype(float)
+    lengths = np.count_nonzero(messages, axis=1)
+    messages = messages[:, : max(lengths.max(), 1)]
+    count, cells = len(messages), messages.shape[1] ** 2
+    most, every = min(settings.pairs, max(_MOST_CELLS // cells, 100)), count * (count - 1) // 2
+    notes = []
+    if every <= most:
+        left, right = np.triu_indices(count, 1)
+    else:
+        random = np.random.default_rng(settings.seed)
+        left = random.integers(count, size=most)
+        right = (left + random.integers(1, count, size=most)) % count
+        notes.append(f"Topographic similarity uses a sample of {most:,} of the {every:,} pairs.")
+
+    parts, step = [], max(_CELLS_A_STEP // max(cells, 40), 1)
+    for start in range(0, len(left), step):
+        yield Progress("Topographic similarity")
+        a, b = left[start : start + step], right[start : start + step]
+        differing = (factors[a] != factors[b]).sum(axis=1)
+        cosine = cosine_distances(factors[a], factors[b])
+        parts.append((differing, cosine, edit_distances(messages[a], messages[b])))
+    hamming, cosine, edits = map(np.concatenate, zip(*parts, strict=True))
+    relative = edits / np.maximum(np.maximum(lengths[left], lengths[right]), 1)
+
+    scores = {}
+    for key, sides in (
+        ("hamming_edit", (hamming, edits)),
+        ("hamming_normedit", (hamming, relative)),
+        ("cosine_normedit", (cosine, relative)),
+    ):
+        yield Progress()
+        scores[key] = spearman(*sides)
+    if None in scores.values():
+        side = "messages" if not np.ptp(relative) or not np.ptp(edits) else "factors"
+        notes.append(f"All pairs of {side} are equally far apart, so no correlation is defined.")
+    return Metrics(scores=scores, tables={"pairs": _pairs(hamming, edits)}, notes=tuple(notes))
+
+
+def _pairs(hamming: Integers, edits: Integers) -> Table:
+    rows, row = np.unique(edits, return_inverse=True)
+    columns, column = np.unique(hamming, return_inverse=True)
+    counts = np.bincount(row * len(columns) + column, minlength=len(rows) * len(columns))
+    table = counts.reshape(len(rows), -1)
+    return Table(
+        title="Pairs",
+        meaning="Of the pairs that differ in so many factors, the share so many edits apart.",
+        rows=tuple(f"{n} edit{'s' * (n != 1)}" for n in rows.tolist()),
+        columns=tuple(f"{n} factor{'s' * (n != 1)}" for n in columns.tolist()),
+        values=(table / table.sum(axis=0)).tolist(),
+    )
