@@ -79,7 +79,7 @@ def logistic(axes: Axes, classes: Integers) -> Job[Integers]:
     for penalty in _LOGISTIC[: right.argmax() + 1]:
         weights = _softmax_fit(x, y, power, penalty, weights)
         yield Progress()
-    return known[(axes.on_test(weights[:-1]) + weights[-1]).argmax(axis=1)]
+    return np.asarray(known[(axes.on_test(weights[:-1]) + weights[-1]).argmax(axis=1)])
 
 
 def _softmax_fit(x: Matrix, y: Integers, power: Matrix, penalty: float, start: Matrix) -> Matrix:

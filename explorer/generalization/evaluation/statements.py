@@ -1,0 +1,138 @@
+"""Read-outs and metrics in plain sentences, and as tables of text."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.generalization.evaluation.results import (
+    METRICS,
+    ONE_HOT,
+    Metrics,
+    Readout,
+    Readouts,
+    Table,
+)
+
+_CLEAR = 0.02  # a smaller difference between mean scores is taken as a tie
+
+
+class Statement(NamedTuple):
+    holds: bool | None
+    headline: str
+    sentence: str
+    witness: str = ""
+    """The tap, the factor or the table that shows it."""
+
+
+def figure(value: float | None) -> str:
+    return "–" if value is None else f"{round(value, 2) + 0:.2f}".replace("-", "−")
+
+
+def title_of(row: Readout) -> str:
+    return {"trained": row.tap, "untrained": f"{row.tap}, untrained", "pixels": "pixels"}[
+        row.source
+    ]
+
+
+def about_readouts(found: Readouts, head: str, labels: int) -> list[Statement]:
+    """What one kind of head says with so many labels. Scores are means over the factors."""
+    rows = [row for row in found.rows if (row.head, row.labels) == (head, labels)]
+    means = {row: mean for row in rows if (mean := row.mean) is not None}
+    trained = {row: mean for row, mean in means.items() if row.source == "trained"}
+    if not trained:
+        return [Statement(None, "Nothing to read out", "No factor has more than one value.")]
+    best = max(trained, key=trained.__getitem__)
+    statements = [_against_baselines(found, best, means), *_bottleneck(means)]
+    scored = [(s, f) for s, f in zip(best.scores, found.factors, strict=True) if s is not None]
+    if len(scored) > 1:
+        score, factor = min(scored, key=lambda pair: pair[0])
+        measure = "accuracy" if factor.measure == "accuracy" else "R²"
+        sentence = f"At {best.tap}, its {measure} is {figure(score)}."
+        statements.append(Statement(None, f"Weakest factor: {factor.name}", sentence, factor.name))
+    return statements
+
+
+def _against_baselines(found: Readouts, best: Readout, means: dict[Readout, float]) -> Statement:
+    score, chance = means[best], float(np.mean([c for c in found.chance if c is not None]))
+    start = f"On unseen items, {best.tap} scores {figure(score)} with {best.labels:,} labels"
+    baselines = {row: mean for row, mean in means.items() if row.source != "trained"}
+    if score < max(chance, 0) + 5 * _CLEAR:
+        sentence = f"{start}, where guessing scores {figure(chance)}."
+        return Statement(False, "The factors are not read out", sentence, best.tap)
+    if not baselines:
+        sentence = f"{start}; guessing scores {figure(chance)}. Baselines would need the images."
+        return Statement(True if score >= 0.9 else None, "Better than guessing", sentence, best.tap)
+    rival = max(baselines, key=baselines.__getitem__)
+    name = "raw pixels" if rival.source == "pixels" else f"untrained {rival.tap}"
+    sentence = f"{start}. The best baseline, {name}, scores {figure(baselines[rival])}."
+    ahead = score > baselines[rival] + _CLEAR
+    headline = "Training helps" if ahead else "No better than a baseline"
+    return Statement(ahead, headline, sentence, best.tap)
+
+
+def _bottleneck(means: dict[Readout, float]) -> Iterator[Statement]:
+    def taps(source: str) -> list[float]:
+        at = {row.tap: mean for row, mean in means.items() if row.source == source}
+        return [at[tap] for tap in ("pre", "latent", "post", ONE_HOT) if tap in at]
+
+    if len(taps("trained")) < 3:
+        return
+    pre, latent, post, *one_hot = taps("trained")
+    worst = latent < min(pre, post) - _CLEAR
+    sentence = f"It scores {figure(latent)}, between {figure(pre)} before and {figure(post)} after."
+    if one_hot:
+        sentence += f" With one-hot tokens it scores {figure(one_hot[0])}."
+    if worst and len(fresh := taps("untrained")) >= 3 and fresh[1] < min(fresh[0:3:2]) - _CLEAR:
+        sentence += " The untrained network's is worst too."
+    headline = f"The bottleneck {'reads out worst' if worst else 'holds its own'}"
+    yield Statement(None, headline, sentence, "latent")
+
+
+def about_metrics(found: Metrics) -> list[Statement]:
+    statements = []
+    if (mig := found.scores.get("mig")) is not None:
+        holds, headline = _graded(mig, 0.5, 0.15, "disentangled")
+        sentence = f"MIG is {figure(mig)}. {_clearest(found.tables['mig'])}"
+        statements.append(Statement(holds, headline, sentence, "mig"))
+    if "hamming_edit" in found.scores:
+        if (rho := found.scores["hamming_edit"]) is None:
+            sentence = "Messages, or factors, are all equally far apart."
+            statements.append(Statement(None, "Topography is undefined", sentence, "pairs"))
+        else:
+            holds, headline = _graded(rho, 0.7, 0.2, "topographic")
+            sentence = (
+                "The number of factors in which two items differ and the edits between their "
+                f"messages have a rank correlation of {figure(rho)}. "
+                + _clearest(found.tables["tokens"])
+            )
+            statements.append(Statement(holds, headline, sentence, "pairs"))
+    return statements
+
+
+def _graded(score: float, high: float, low: float, quality: str) -> tuple[bool | None, str]:
+    if score >= high:
+        return True, f"Largely {quality}"
+    return (None, f"Partly {quality}") if score >= low else (False, f"Hardly {quality}")
+
+
+def _clearest(table: Table) -> str:
+    values = np.array(table.values)
+    row, column = np.unravel_index(values.argmax(), values.shape)
+    if values.max() < 0.005:
+        return "Nothing in the code tells any factor."
+    return (
+        f"The closest match is {table.rows[row]} to {table.columns[column]}, "
+        f"with {values.max():.0%} of its entropy."
+    )
+
+
+def readout_table(found: Readouts) -> list[list[object]]:
+    """A header, and then a row for each read-out."""
+    names = [f"{factor.name} ({factor.measure})" for factor in found.factors]
+    table: list[list[object]] = [["source", "tap", "head", "labels", *names]]
+    return table + [[row.source, row.tap, row.head, row.labels, *row.scores] for row in found.rows]
+
+
+def metric_table(found: Metrics) -> list[tuple[str, float | None]]:
+    return [*((METRICS[key], value) for key, value in found.scores.items()), *found.plugins.items()]
