@@ -39,7 +39,8 @@ def fit(
         while True:
             progress = next(run)
             share = span[0] + progress.step / settings.epochs * (span[1] - span[0])
-            yield Progress(title, share, progress.device, 100 * share, progress.curves)
+            message = progress.message.partition(": epoch")[0]
+            yield Progress(message, share, progress.device, 100 * share, progress.curves)
     except StopIteration as end:
         model: M = end.value[0]
         return model

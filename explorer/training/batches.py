@@ -30,6 +30,17 @@ def by_equal_length(lengths: Rows) -> Dealer:
     return deal
 
 
+def in_full_batches(count: int) -> Dealer:
+    """All of one size. Few rows are gone through many times, so that an epoch is never short."""
+
+    def deal(size: int, random: np.random.Generator) -> list[Rows]:
+        size = min(size, count)
+        passes = [random.permutation(count) for _ in range(-(-100 // (count // size)))]
+        return [rows for each in passes for rows in each[count % size :].reshape(-1, size)]
+
+    return deal
+
+
 def _cut(rows: Rows, size: int) -> list[Rows]:
     return np.array_split(rows, -(-len(rows) // size))
 

@@ -1,11 +1,13 @@
 """Loading torch when it is first needed, and choosing where it computes."""
 
+import math
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from explorer.core.errors import InputError
+from explorer.core.errors import ExplorerError, InputError
 from explorer.core.jobs import Job, Progress
 from explorer.training.settings import Device
 
@@ -42,3 +44,45 @@ def choose_device(wanted: Device) -> "torch.device":
             f"PyTorch finds no {wanted.upper()} device on this computer. Choose auto or cpu."
         )
     return torch.device(wanted)
+
+
+def room_on(device: "torch.device") -> float:
+    """The bytes that one array may take there: half of what is free."""
+    import torch
+
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device.index)[0] / 2
+    if device.type == "mps":
+        return (torch.mps.recommended_max_memory() - torch.mps.driver_allocated_memory()) / 2
+    return math.inf
+
+
+@contextmanager
+def cpu_tuned(threads: int) -> Iterator[None]:
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)  # saturated gates and softmaxes make them, and they are slow
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(before)
+
+
+@contextmanager
+def advice_on_memory(device: "torch.device") -> Iterator[None]:
+    import torch
+
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # Only CUDA has an error class for it; the CPU's and MPS's allocators just say so.
+        said = any(words in str(error) for words in ("out of memory", "DefaultCPUAllocator"))
+        if not (said or isinstance(error, MemoryError | torch.OutOfMemoryError)):
+            raise
+        raise ExplorerError(
+            f"Out of memory on the {device.type.upper()} device. "
+            "Try a smaller batch size or a smaller model."
+        ) from error

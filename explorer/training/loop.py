@@ -1,4 +1,4 @@
-"""The one training loop: AdamW on a one-cycle schedule, for any model that a `Plan` describes.
+"""The one training loop: AdamW, for any model that a `Plan` describes, with checkpoints.
 
 The data goes to the device once and each epoch's order once. The host waits for the device only
 when it reads the curves, and that is also when a loss that is no longer finite is noticed.
@@ -6,8 +6,7 @@ when it reads the curves, and that is also when a loss that is no longer finite 
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -19,15 +18,19 @@ from explorer.core.errors import ExplorerError
 from explorer.core.jobs import Job, Progress
 from explorer.core.project import Tensors
 from explorer.training.batches import Dealer, Rows
-from explorer.training.device import choose_device
+from explorer.training.checkpoints import RESUMED, Checkpoint, State, digest_of
+from explorer.training.device import advice_on_memory, choose_device, cpu_tuned, room_on
+from explorer.training.optimiser import AdamW
 from explorer.training.settings import TrainingSettings
 
 M = TypeVar("M", bound=nn.Module)
 Curves = dict[str, list[tuple[float, float]]]
-"""For each name, its (epoch, value) points."""
+"""For each name, its (epoch, value) points, or (step, value) if the plan counts steps."""
 
 _STEPS_PER_READING = 25
 _SECONDS_PER_REPORT = 0.03
+_SECONDS_PER_PREVIEW = 0.5
+_SECONDS_PER_CHECKPOINT = 20.0
 
 
 class Batch(NamedTuple):
@@ -43,32 +46,54 @@ class Batch(NamedTuple):
 class Plan(Generic[M]):
     title: str
     build: Callable[[], M]
-    """Called after seeding. It and `loss` may draw from torch's global generator."""
+    """Called after seeding. It and `loss`, and nothing else, may draw from torch's generator."""
     data: Tensors
-    """Arrays with one row per example."""
+    """Arrays with one row per example. One too large for the device is sent a batch at a time."""
     deal: Dealer
     loss: Callable[[M, Batch], tuple[Tensor, Mapping[str, Tensor]]]
     """The number to minimise, and the numbers to draw as curves."""
-    validate: Callable[[M], Job[Mapping[str, float]]]
+    validate: Callable[[M], Job[Mapping[str, float]]] | None = None
     """Further points for curves, after each epoch."""
-    warm_up: float = 0.1
+    warm_up: float | None = 0.1
+    """Of a one-cycle schedule. None holds the rate constant."""
     weight_decay: float = 0.0
     clip: float = 1.0
+    betas: tuple[float, float] = (0.9, 0.98)
+    steps: int | None = None
+    """If given, the run takes so many steps, whatever the settings' epochs."""
+    preview: Callable[[M], object] | None = None
+    """What to show of the model so far, as `Progress.partial`."""
+    identity: str = ""
+    """Whatever else decides the run, for telling its checkpoint from others."""
 
 
 def train(plan: Plan[M], settings: TrainingSettings) -> Job[tuple[M, Curves]]:
-    """The trained model, on the CPU, and its curves. There the seed decides every bit of both."""
+    """The trained model, on the CPU, and its curves. There the seed decides every bit of both.
+
+    A run that was cancelled, killed or failed goes on from its last checkpoint.
+    """
     device = choose_device(settings.device)
     yield Progress(plan.title, 0.0, device.type.upper())
-    curves: Curves = {}
-    with _cpu_tuned(settings.threads), _advice_on_memory(device):
+    with cpu_tuned(settings.threads), advice_on_memory(device):
         torch.manual_seed(settings.seed)
-        model = plan.build().to(device)
-        for progress in _epochs(plan, model, settings, device):
-            for name, value in progress.curves.items():
-                curves.setdefault(name, []).append((round(progress.step, 3), float(f"{value:.5g}")))
-            yield progress
-    return model.cpu().eval().requires_grad_(False), curves
+        model = plan.build()
+        checkpoint = Checkpoint((yield from _identity(plan, model, settings)))
+        run = _Run(plan, settings, model.to(device), device)
+        if state := checkpoint.read():
+            yield from run.resume(state)
+        saved = time.monotonic()
+        for progress in run.epochs():
+            if time.monotonic() - saved > _SECONDS_PER_CHECKPOINT:
+                run.save(checkpoint)
+                saved = time.monotonic()
+            try:
+                yield progress
+            except GeneratorExit:
+                run.save(checkpoint)
+                raise
+        run.check_weights()
+    checkpoint.remove()
+    return model.cpu().eval().requires_grad_(False), run.curves
 
 
 def one_cycle(done: float, warm_up: float) -> float:
@@ -78,70 +103,144 @@ def one_cycle(done: float, warm_up: float) -> float:
     return (1 + math.cos(math.pi * (done - warm_up) / (1 - warm_up))) / 2
 
 
-def _epochs(plan: Plan[M], model: M, settings: TrainingSettings, device: torch.device) -> Job[None]:
-    random = np.random.default_rng(settings.seed)
-    data = {name: torch.tensor(array, device=device) for name, array in plan.data.items()}
-    weights = list(model.parameters())
-    optimiser = torch.optim.AdamW(
-        weights, betas=(0.9, 0.98), weight_decay=plan.weight_decay, fused=device.type == "cpu"
-    )
-    reported = time.monotonic()
-    for epoch in range(settings.epochs):
-        model.train()
-        batches = plan.deal(settings.batch_size, random)
-        dealt = torch.tensor(np.concatenate(batches), device=device)
+def _identity(plan: Plan[M], model: M, settings: TrainingSettings) -> Job[str]:
+    """The loss is a closure and cannot be hashed, so its value on a few rows stands for it."""
+    rows = plan.deal(settings.batch_size, np.random.default_rng(0))[0][:8]
+    batch = Batch({name: torch.tensor(array[rows]) for name, array in plan.data.items()}, rows, 0)
+    with torch.no_grad(), torch.random.fork_rng([]):
+        probe = float(plan.loss(model, batch)[0])
+    numbers = plan.warm_up, plan.weight_decay, plan.clip, plan.betas, plan.steps
+    record = settings.model_dump_json(exclude={"device", "threads"})
+    words = f"{plan.title} {plan.identity} {numbers} {record} {probe:.5g}"
+    weights = [weight.numpy() for weight in model.state_dict().values()]
+    return digest_of(words, [*weights, *plan.data.values()])
+
+
+class _Run(Generic[M]):
+    """Whenever `epochs` yields, these fields are all that it takes to go on."""
+
+    def __init__(
+        self, plan: Plan[M], settings: TrainingSettings, model: M, device: torch.device
+    ) -> None:
+        self.plan, self.settings, self.model, self.device = plan, settings, model, device
+        self.title = plan.title
+        self.optimiser = AdamW(model.parameters(), plan.betas, plan.weight_decay, plan.clip)
+        self.epoch = self.count = 0  # whole epochs, and further steps
+        self.dealing = dict(np.random.default_rng(settings.seed).bit_generator.state)
+        self.unread: list[Tensor] = []
+        self.curves: Curves = {}
+
+    def epochs(self) -> Job[None]:
+        data = {}
+        for name, array in self.plan.data.items():
+            host = torch.from_numpy(array if array.flags.writeable else array.copy())
+            data[name] = host.to(self.device) if array.nbytes < room_on(self.device) else host
+            yield Progress()
+        random = np.random.default_rng()
+        random.bit_generator.state = self.dealing
+        while True:
+            batches = self.plan.deal(self.settings.batch_size, random)
+            total = self.plan.steps or self.settings.epochs * len(batches)
+            if self.epoch * len(batches) >= total:
+                return
+            yield from self._epoch(data, batches, total)
+            points = {}
+            if self.plan.validate:
+                points = dict((yield from self.plan.validate(self.model.eval())))
+            at = min((self.epoch + 1) * len(batches), total) if self.plan.steps else self.epoch + 1
+            self.epoch, self.count = self.epoch + 1, 0
+            self.dealing = dict(random.bit_generator.state)
+            yield Progress(step=at, curves=self._noted(at, points))
+
+    def _epoch(self, data: Mapping[str, Tensor], batches: list[Rows], total: int) -> Job[None]:
+        plan, before = self.plan, self.epoch * len(batches)
+        dealt = torch.from_numpy(np.concatenate(batches)).to(self.device, non_blocking=True)
         order = torch.split(dealt, list(map(len, batches)))
-        per_reading = math.ceil(len(batches) / math.ceil(len(batches) / _STEPS_PER_READING))
-        unread = []
-        for count, (rows, index) in enumerate(zip(batches, order, strict=True), 1):
-            done = (epoch + (count - 1) / len(batches)) / settings.epochs
-            batch = Batch({name: array[index] for name, array in data.items()}, rows, done)
-            loss, terms = plan.loss(model, batch)
-            optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            slope = nn.utils.clip_grad_norm_(weights, plan.clip)
-            optimiser.param_groups[0]["lr"] = settings.learning_rate * one_cycle(done, plan.warm_up)
-            optimiser.step()
-            unread.append(torch.stack([loss + slope, *terms.values()]).detach())
+        last = min(len(batches), total - before)
+        per_reading = math.ceil(last / math.ceil(last / _STEPS_PER_READING))
+        reported, previewed = time.monotonic(), -math.inf
+        self.model.train()
+        while self.count < last:
+            rows, index = batches[self.count], order[self.count]
+            done = (before + self.count) / total
+            batch = Batch(
+                {name: _take(each, rows, index) for name, each in data.items()}, rows, done
+            )
+            loss, terms = plan.loss(self.model, batch)
+            share = 1 if plan.warm_up is None else one_cycle(done, plan.warm_up)
+            self.optimiser.step(loss, self.settings.learning_rate * share)
+            self.unread.append(torch.stack([each.detach() for each in (loss, *terms.values())]))
+            self.count += 1
 
-            step, points = epoch + count / len(batches), {}
-            if len(unread) == per_reading or count == len(batches):
-                health, *means = torch.stack(unread).mean(0).tolist()
+            step, points, preview = before + self.count, {}, None
+            at = step if plan.steps else step / len(batches)
+            if len(self.unread) == per_reading or self.count == last:
+                health, *means = torch.stack(self.unread).mean(0).tolist()
                 if not math.isfinite(health):
-                    raise ExplorerError(
-                        f"The loss became NaN or infinite in epoch {epoch + 1}. "
-                        f"Try a learning rate below {settings.learning_rate:g}."
-                    )
-                unread, points = [], dict(zip(terms, means, strict=True))
+                    raise self._diverged(f"at step {step:,}" if plan.steps else "")
+                self.unread, points = [], self._noted(at, dict(zip(terms, means, strict=True)))
+                if plan.preview and time.monotonic() - previewed > _SECONDS_PER_PREVIEW:
+                    with torch.no_grad():
+                        preview, previewed = plan.preview(self.model), time.monotonic()
             if points or time.monotonic() - reported > _SECONDS_PER_REPORT:
-                message = f"{plan.title}: epoch {epoch + 1} of {settings.epochs}"
-                yield Progress(message, step / settings.epochs, step=step, curves=points)
+                epochs = f"epoch {self.epoch + 1} of {self.settings.epochs}"
+                message = f"{self.title}: {f'step {step:,} of {total:,}' if plan.steps else epochs}"
+                yield Progress(message, step / total, step=at, curves=points, partial=preview)
                 reported = time.monotonic()
-        yield Progress(step=epoch + 1, curves=(yield from plan.validate(model.eval())))
+
+    def _noted(self, at: float, points: dict[str, float]) -> dict[str, float]:
+        for name, value in points.items():
+            self.curves.setdefault(name, []).append((round(at, 3), float(f"{value:.5g}")))
+        return points
+
+    def _diverged(self, when: str) -> ExplorerError:
+        return ExplorerError(
+            f"The loss became NaN or infinite {when or f'in epoch {self.epoch + 1}'}. "
+            f"Try a learning rate below {self.settings.learning_rate:g}."
+        )
+
+    def _sound(self) -> bool:
+        weights = self.optimiser.weights
+        return bool(torch.stack([weight.isfinite().all() for weight in weights]).all())
+
+    def check_weights(self) -> None:
+        if not self._sound():
+            raise self._diverged("in the last step")
+
+    def _tensors(self) -> dict[str, Tensor]:
+        weights = {f"weight {name}": each for name, each in self.model.state_dict().items()}
+        return weights | self.optimiser.state()
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        """Unless there is nothing to save yet, or it would replace a good state with a bad one."""
+        if not ((self.epoch or self.count) and self._sound()):
+            return
+        tensors = self._tensors() | {"noise cpu": torch.get_rng_state()}
+        if (kind := self.device.type) != "cpu":
+            tensors[f"noise {kind}"] = torch.get_device_module(kind).get_rng_state()
+        record = {name: getattr(self, name) for name in ("epoch", "count", "dealing", "curves")}
+        record["unread"] = [each.tolist() for each in self.unread]
+        checkpoint.write(State(record, {name: t.cpu().numpy() for name, t in tensors.items()}))
+
+    def resume(self, state: State) -> Job[None]:
+        """Take up a saved state, and report its curves again."""
+        record, tensors = state.record, {k: torch.tensor(a) for k, a in state.tensors.items()}
+        for name, tensor in self._tensors().items():
+            tensor.copy_(tensors[name])
+        torch.set_rng_state(tensors["noise cpu"])
+        if (kind := self.device.type) != "cpu" and f"noise {kind}" in tensors:
+            torch.get_device_module(kind).set_rng_state(tensors[f"noise {kind}"])
+        self.epoch, self.count, self.dealing = record["epoch"], record["count"], record["dealing"]
+        self.unread = [torch.tensor(each, device=self.device) for each in record["unread"]]
+        self.curves = {name: list(map(tuple, its)) for name, its in record["curves"].items()}
+        self.title = f"{self.plan.title} {RESUMED}"
+        yield Progress(self.title)
+        for name, points in self.curves.items():
+            for at, value in points[:: 1 + len(points) // 200]:
+                yield Progress(step=at, curves={name: value})
 
 
-@contextmanager
-def _cpu_tuned(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # saturated gates and softmaxes make them, and they are slow
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(before)
-
-
-@contextmanager
-def _advice_on_memory(device: torch.device) -> Iterator[None]:
-    try:
-        yield
-    except (MemoryError, RuntimeError) as error:
-        # Only CUDA has an error class for it; the CPU's and MPS's allocators just say so.
-        said = any(words in str(error) for words in ("out of memory", "DefaultCPUAllocator"))
-        if not (said or isinstance(error, MemoryError | torch.OutOfMemoryError)):
-            raise
-        raise ExplorerError(
-            f"Out of memory on the {device.type.upper()} device. "
-            "Try a smaller batch size or a smaller model."
-        ) from error
+def _take(array: Tensor, rows: Rows, index: Tensor) -> Tensor:
+    if array.device == index.device:
+        return array.index_select(0, index)
+    return array[rows].to(index.device, non_blocking=True)

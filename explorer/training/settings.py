@@ -13,6 +13,9 @@ LearningRate = Annotated[
     float, Field(gt=0, le=10, description="The peak of the one-cycle schedule.")
 ]
 BatchSize = Annotated[int, Field(ge=1, le=65_536, description="Examples in each step.")]
+Threads = Annotated[
+    int, Field(ge=1, le=256, title="CPU threads", description="Small models gain little from more.")
+]
 
 
 class TrainingSettings(Settings):
@@ -23,10 +26,4 @@ class TrainingSettings(Settings):
         default=0, description="Decides the first weights and the order of the batches."
     )
     device: Device = Field(default="auto", description="Auto takes CUDA, else MPS, else the CPU.")
-    threads: int = Field(
-        default=1,
-        ge=1,
-        le=256,
-        title="CPU threads",
-        description="Small models gain little from more.",
-    )
+    threads: Threads = 1

@@ -1,0 +1,113 @@
+"""Where a data set comes from: a small value that a project saves and a worker can be sent."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, cast
+
+import numpy as np
+
+from explorer.core.errors import InputError, about
+from explorer.core.images import ImageSet
+from explorer.core.jobs import Job, Progress
+from explorer.core.plugins import registry
+from explorer.core.project import Section
+from explorer.core.settings import Record
+from explorer.generalization.data import official, table
+from explorer.generalization.data.cache import stamp
+from explorer.generalization.data.dataset import DataSet, from_image_set
+
+Kind = Literal["named", "dsprites", "mpi3d", "shapes3d", "table", "given"]
+
+_OPENERS = {
+    "dsprites": official.dsprites,
+    "mpi3d": official.mpi3d,
+    "shapes3d": official.shapes3d,
+    "table": table.open_table,
+}
+
+
+class _Saved(Record):
+    kind: Kind
+    name: str
+    path: str = ""
+    factor_names: tuple[str, ...] = ()
+    factor_kinds: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """`Source(name)` is a registered data set. Files are referred to, and given images are held."""
+
+    name: str = "sprites"
+    kind: Kind = "named"
+    path: str = ""
+    given: ImageSet | None = None
+
+    @classmethod
+    def holding(cls, images: ImageSet) -> "Source":
+        from_image_set(images)
+        return cls(images.name, "given", given=images)
+
+    def open(self) -> Job[DataSet]:
+        """Quick, but for the first time that a file is unpacked."""
+        yield Progress(f"Opening {self.name}")
+        if self.kind == "given":
+            return from_image_set(self.given)
+        if self.kind == "named":
+            built = registry().data_sets[self.name]()
+            with about(self.name):
+                return built if isinstance(built, DataSet) else from_image_set(built)
+        with about(self.path):
+            return (yield from _OPENERS[self.kind](Path(self.path)))
+
+    def identity(self) -> str:
+        """Equal for equal data, and different once a file has changed."""
+        if self.path:
+            with about(self.path):
+                return stamp(Path(self.path))
+        return self._digest if self.given else self.name
+
+    @cached_property
+    def _digest(self) -> str:
+        section = self.to_section()
+        digest = hashlib.sha256(repr(section.data).encode(errors="replace"))
+        for array in section.tensors["images"].values():
+            digest.update(np.ascontiguousarray(array))
+        return digest.hexdigest()
+
+    def to_section(self) -> Section:
+        data: dict[str, Any] = {"kind": self.kind, "name": self.name, "path": self.path}
+        if (given := self.given) is None:
+            return Section(data)
+        data |= {"factor_names": list(given.factor_names), "factor_kinds": list(given.factor_kinds)}
+        arrays = {"images": given.images, "factors": given.factors, "units": given.units}
+        return Section(data, {"images": {k: a for k, a in arrays.items() if a is not None}})
+
+    @classmethod
+    def from_section(cls, section: Section) -> "Source":
+        saved = _Saved.checked(section.data)
+        if saved.kind != "given":
+            return cls(saved.name, saved.kind, saved.path)
+        arrays = section.tensors.get("images", {})
+        if not {"images", "factors"} <= set(arrays):
+            raise InputError(f"the images of {saved.name} are missing")
+        described = saved.factor_names, saved.factor_kinds, arrays.get("units")
+        return cls.holding(ImageSet(saved.name, arrays["images"], arrays["factors"], *described))
+
+
+def read(path: Path) -> Source:
+    """Recognise a data set's file, and check what can be checked without unpacking it."""
+    with about(path):
+        match path.suffix.lower():
+            case ".npz":
+                kind = cast(Kind, official.npz_kind(path))
+            case ".h5" | ".hdf5":
+                official.h5_shape(path)
+                kind = "shapes3d"
+            case _:
+                found = table.read_table(path)
+                table.locate(path, found.lines[0], found.files[0])
+                kind = "table"
+    return Source(path.name, kind, str(path.resolve()))

@@ -1,0 +1,165 @@
+"""What a sweep's rows say about the three questions of Xu, Niethammer and Raffel (2022).
+
+Which tap reads out best? Do the metrics predict generalization? Which model needs fewest labels?
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from explorer.generalization.evaluation.results import Head
+from explorer.generalization.sweep import Row
+
+
+class Reading(NamedTuple):
+    """Which read-out stands for generalization."""
+
+    tap: str = "post"
+    labels: int = 500
+    head: Head = "linear"
+    measure: Literal["accuracy", "r2", "mean"] = "mean"
+
+    def of(self, row: Row, source: str = "trained") -> float | None:
+        tap = "pixels" if source == "pixels" else self.tap
+        found = row.evaluation and row.evaluation.readouts.find(tap, self.labels, self.head, source)
+        return getattr(found, self.measure, None)
+
+
+class Spread(NamedTuple):
+    """Over runs that differ only in their seeds."""
+
+    mean: float
+    low: float
+    high: float
+    runs: int
+
+
+class TapPoint(NamedTuple):
+    title: str
+    model: str
+    x: Spread
+    y: Spread
+
+
+class MetricPoint(NamedTuple):
+    title: str
+    model: str
+    metric: float
+    score: float
+
+
+class Correlation(NamedTuple):
+    points: list[MetricPoint]
+    """One for each run that has the metric."""
+    groups: list[TapPoint]
+    """The same over seeds: the metric as x, and the score as y."""
+    rho: float | None
+    """Spearman's rank correlation. None for fewer than three runs, or if one side is constant."""
+
+
+class Line(NamedTuple):
+    title: str
+    model: str
+    """Or "pixels" or "untrained", for a baseline."""
+    points: list[tuple[float, Spread]]
+
+
+def tap_against_tap(
+    rows: Sequence[Row], x: str, y: str, reading: Reading, source: str = "trained"
+) -> list[TapPoint]:
+    """A point for each setting. With `source="untrained"`, the same before training."""
+    points = []
+    for title, runs in by_setting(rows).items():
+        across, up = (spread(reading._replace(tap=t).of(r, source) for r in runs) for t in (x, y))
+        if across and up:
+            points.append(TapPoint(title, runs[0].recipe.model.model, across, up))
+    return points
+
+
+def metric_against_score(rows: Sequence[Row], metric: str, reading: Reading) -> Correlation:
+    points, groups = [], []
+    for title, runs in by_setting(rows).items():
+        model = runs[0].recipe.model.model
+        pairs = [(run.cells().get(metric), reading.of(run)) for run in runs]
+        found = [
+            MetricPoint(title, model, x, y) for x, y in pairs if x is not None and y is not None
+        ]
+        across, up = spread(p.metric for p in found), spread(p.score for p in found)
+        if across and up:
+            points += found
+            groups.append(TapPoint(title, model, across, up))
+    rho = rank_correlation([p.metric for p in points], [p.score for p in points])
+    return Correlation(points, groups, rho)
+
+
+def model_against(
+    rows: Sequence[Row], axis: Literal["labels", "training_fraction"], reading: Reading
+) -> list[Line]:
+    """A line for each setting, and last the two baselines over all runs."""
+
+    def line(title: str, model: str, runs: Sequence[Row], source: str) -> Line:
+        scores: dict[float, list[float | None]] = {}
+        for run in runs:
+            if axis == "training_fraction":
+                fraction = run.recipe.split.training_fraction
+                scores.setdefault(fraction, []).append(reading.of(run, source))
+            elif run.evaluation:
+                for count in run.evaluation.readouts.counts:
+                    score = reading._replace(labels=count).of(run, source)
+                    scores.setdefault(count, []).append(score)
+        return Line(title, model, [(x, y) for x in sorted(scores) if (y := spread(scores[x]))])
+
+    groups = by_setting(rows, apart_from=axis)
+    lines = [line(name, its[0].recipe.model.model, its, "trained") for name, its in groups.items()]
+    lines.append(line("Untrained", "untrained", rows, "untrained"))
+    lines.append(line("Raw pixels", "pixels", rows, "pixels"))
+    return [each for each in lines if each.points]
+
+
+def by_setting(rows: Sequence[Row], apart_from: str = "") -> dict[str, list[Row]]:
+    """Finished runs that differ only in seeds, under titles that say how the groups differ."""
+    done = [row for row in rows if row.evaluation]
+    facts = [_facts(row) for row in done]
+    names = dict.fromkeys(name for each in facts for name in each if name != apart_from)
+    # The rate has a usual value for each model, so it tells groups apart only within one.
+    varied = [
+        name
+        for name in names
+        if len(
+            {(f["model"] if name == "learning_rate" else "", f[name]) for f in facts if name in f}
+        )
+        > (len({f["model"] for f in facts}) if name == "learning_rate" else 1)
+        and name != "model"
+    ]
+    groups: dict[str, list[Row]] = {}
+    for row, its in zip(done, facts, strict=True):
+        more = [f"{name.replace('_', ' ')} {its[name]}" for name in varied if name in its]
+        groups.setdefault(", ".join([row.recipe.model.title, *more]), []).append(row)
+    return groups
+
+
+def _facts(row: Row) -> dict[str, object]:
+    """What tells settings apart, beyond their title."""
+    model, split = row.recipe.model, row.recipe.split
+    shared = {"model", "preset", "steps", "learning_rate", "batch_size"}
+    own = set(model.own_fields) & {"latents", "fixed_length"}
+    facts = model.model_dump(include=shared | own) | split.model_dump(exclude={"split_seed"})
+    return {"data": row.data, **facts}
+
+
+def spread(values: Iterable[float | None]) -> Spread | None:
+    known = [value for value in values if value is not None]
+    return Spread(sum(known) / len(known), min(known), max(known), len(known)) if known else None
+
+
+def rank_correlation(x: Sequence[float], y: Sequence[float]) -> float | None:
+    if len(x) < 3 or len(set(x)) < 2 or len(set(y)) < 2:
+        return None
+    return float(np.corrcoef(_ranks(x), _ranks(y))[0, 1])
+
+
+def _ranks(values: Sequence[float]) -> list[float]:
+    """Ties share the mean of their ranks."""
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return list((counts.cumsum() - (counts - 1) / 2)[which])

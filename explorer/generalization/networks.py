@@ -1,0 +1,170 @@
+"""The autoencoders of Xu, Niethammer and Raffel (2022): convolutions around a bottleneck.
+
+The bottleneck is a Gaussian code (β-VAE: Higgins et al., 2017; β-TCVAE: Chen et al., 2018), or a
+message that a speaker sends to a listener.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from explorer.generalization.settings import ModelSettings
+
+Terms = dict[str, Tensor]
+
+_LOG_2PI = math.log(2 * math.pi)
+
+
+class Autoencoder(nn.Module):
+    """images → `see` → pre → `bottleneck.code` → latent → `bottleneck.expand` → post → `draw`."""
+
+    def __init__(self, settings: ModelSettings, colours: int) -> None:
+        super().__init__()
+        side, channels, *_ = settings.architecture
+        sizes = list(pairwise((colours, *channels)))
+        self.inner = channels[-1], side >> len(channels), side >> len(channels)
+        self.encoder = _chain([nn.Conv2d(a, b, 4, 2, 1) for a, b in sizes])
+        kind = Language if settings.model == "language" else Gaussian
+        self.bottleneck: Language | Gaussian = kind(settings, math.prod(self.inner))
+        layers = [nn.ConvTranspose2d(b, a, 4, 2, 1) for a, b in reversed(sizes)]
+        self.decoder = _chain(layers)
+        if settings.preset == "quick" and layers[-1].bias is not None:
+            nn.init.constant_(layers[-1].bias, -2)  # most pixels are dark
+
+    def see(self, pixels: Tensor) -> Tensor:
+        pre: Tensor = self.encoder(pixels)
+        return pre.relu().flatten(1)
+
+    def draw(self, post: Tensor) -> Tensor:
+        """The logit of each pixel."""
+        grid = post.relu().unflatten(1, self.inner).contiguous(memory_format=torch.channels_last)
+        logits: Tensor = self.decoder(grid)
+        return logits
+
+    def taps(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Pre, latent and post, with no noise."""
+        latent = self.bottleneck.code(pre := self.see(as_pixels(images)))
+        return pre, latent, self.bottleneck.expand(latent)
+
+    def loss(self, images: Tensor) -> tuple[Tensor, Terms]:
+        """In nats an image."""
+        pixels = as_pixels(images)
+        post, penalty, terms = self.bottleneck(self.see(pixels))
+        logits = self.draw(post)
+        error = functional.binary_cross_entropy_with_logits(logits, pixels, reduction="sum")
+        error = error / len(images)
+        return error + penalty, {"Reconstruction": error, **terms}
+
+
+def as_pixels(images: Tensor) -> Tensor:
+    """(B, H, W, C) bytes as (B, C, H, W) shares. Convolutions are fastest in this memory order."""
+    return (images / 255).permute(0, 3, 1, 2)
+
+
+def as_images(logits: Tensor) -> Tensor:
+    return (255 * logits.sigmoid()).round().byte().permute(0, 2, 3, 1).contiguous()
+
+
+class Gaussian(nn.Module):
+    def __init__(self, settings: ModelSettings, width: int) -> None:
+        super().__init__()
+        self.beta, self.decomposed = settings.beta, settings.model == "tcvae"
+        widths, latents = (width, *settings.architecture.widths), settings.latents
+        self.narrow = _chain([nn.Linear(*pair) for pair in pairwise((*widths, 2 * latents))])
+        self.widen = _chain([nn.Linear(*pair) for pair in pairwise((latents, *widths[::-1]))])
+
+    def code(self, pre: Tensor) -> Tensor:
+        mean: Tensor = self.narrow(pre).chunk(2, 1)[0]
+        return mean
+
+    def expand(self, latent: Tensor) -> Tensor:
+        post: Tensor = self.widen(latent)
+        return post
+
+    def forward(self, pre: Tensor) -> tuple[Tensor, Tensor, Terms]:
+        mean, log_variance = self.narrow(pre).chunk(2, 1)
+        z = mean + (log_variance / 2).exp() * torch.randn_like(mean)
+        if not self.decomposed:
+            kl = (mean.square() + log_variance.exp() - log_variance - 1).sum() / (2 * len(pre))
+            return self.expand(z), self.beta * kl, {"KL": kl}
+        mi, tc, kl = decompose(z, mean, log_variance)
+        terms = {"Mutual information": mi, "Total correlation": tc, "Dimension-wise KL": kl}
+        return self.expand(z), mi + self.beta * tc + kl, terms
+
+
+def decompose(z: Tensor, mean: Tensor, log_variance: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The KL term as mutual information + total correlation + dimension-wise KL.
+
+    Minibatch-weighted sampling divides each sum over the batch by B·N. That adds constants:
+    log N to the first term, (d − 1)·log N to the second and −d·log N to the third. Dividing by B
+    alone leaves them out, and gives the same gradients.
+    """
+    distances = (z[:, None] - mean).square() * (-log_variance).exp()  # (B, B, d)
+    densities = -0.5 * (distances + log_variance + _LOG_2PI)  # log q(z_i | x_j) by dimension
+    joint, log_batch = densities.sum(2), math.log(len(z))
+    posterior = joint.diagonal().mean()
+    aggregate = joint.logsumexp(1).mean() - log_batch
+    product = (densities.logsumexp(1) - log_batch).sum(1).mean()
+    prior = -0.5 * (z.square() + _LOG_2PI).sum(1).mean()
+    return posterior - aggregate, aggregate - product, product - prior
+
+
+class Language(nn.Module):
+    """A message is a row of tokens. The first 0 ends it, and only 0s follow."""
+
+    def __init__(self, settings: ModelSettings, width: int) -> None:
+        super().__init__()
+        hidden, self.length = settings.architecture.hidden, settings.message_length
+        self.first_token = int(settings.fixed_length)  # then 0 is never said
+        norm = nn.LayerNorm(hidden) if settings.preset == "quick" else nn.Identity()
+        self.prompt = nn.Sequential(nn.Linear(width, hidden), norm)
+        self.start = nn.Parameter(torch.zeros(hidden))
+        self.words = nn.Parameter(torch.randn(settings.vocabulary, hidden))
+        self.speaker = nn.LSTMCell(hidden, hidden)
+        self.choose = nn.Linear(hidden, settings.vocabulary - self.first_token)
+        self.listener = nn.LSTM(hidden, hidden)
+        self.widen = nn.Linear(hidden, width)
+
+    def speak(self, pre: Tensor, noisy: bool) -> Tensor:
+        """One-hot tokens (T, B, vocabulary), by straight-through Gumbel-softmax if `noisy`."""
+        cell = self.prompt(pre)
+        state, word = (torch.zeros_like(cell), cell), self.start.expand_as(cell)
+        words, tokens = self.words[self.first_token :], []
+        noise = pre.new_zeros(self.length, len(pre), len(words))
+        if noisy:
+            noise = -noise.exponential_().log()
+        for gumbel in noise:
+            state = self.speaker(word, state)
+            soft = (self.choose(state[0]) + gumbel).softmax(1)
+            hard = torch.zeros_like(soft).scatter_(1, soft.argmax(1, keepdim=True), 1)
+            tokens.append(soft + (hard - soft).detach() if noisy else hard)
+            word = tokens[-1] @ words
+        return functional.pad(torch.stack(tokens), (self.first_token, 0))
+
+    def listen(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """Post, from the state after the end token, and how many tokens came before that."""
+        states = self.listener(tokens @ self.words)[0]  # (T, B, hidden)
+        going = (tokens[..., 0].detach() < 0.5).cumprod(0).sum(0)
+        last = going.clamp(max=len(tokens) - 1)[None, :, None].expand(1, *states.shape[1:])
+        return self.widen(states.gather(0, last)[0]), going
+
+    def code(self, pre: Tensor) -> Tensor:
+        tokens = self.speak(pre, noisy=False).argmax(2).T
+        return tokens * (tokens > 0).cumprod(1)
+
+    def expand(self, latent: Tensor) -> Tensor:
+        every = torch.arange(len(self.words), device=latent.device)
+        return self.listen((latent.T[..., None] == every).float())[0]
+
+    def forward(self, pre: Tensor) -> tuple[Tensor, float, Terms]:
+        post, lengths = self.listen(self.speak(pre, noisy=True))
+        return post, 0.0, {"Message length": lengths.float().mean()}
+
+
+def _chain(layers: Sequence[nn.Module]) -> nn.Sequential:
+    """With a ReLU between each two."""
+    return nn.Sequential(*[each for layer in layers for each in (nn.ReLU(True), layer)][1:])

@@ -1,0 +1,180 @@
+"""A run: train an autoencoder on one side of a split, freeze it, and judge it on the other.
+
+Importing this loads neither torch nor scikit-learn. The jobs belong in the training lane.
+"""
+
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TypeVar
+
+import numpy as np
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import Job, Progress
+from explorer.core.settings import Record
+from explorer.core.worker import Workers
+from explorer.generalization.data.dataset import DataSet, Images
+from explorer.generalization.data.source import Source
+from explorer.generalization.evaluation.results import (
+    Factor,
+    Metrics,
+    MetricSettings,
+    Readouts,
+    ReadoutSettings,
+)
+from explorer.generalization.model import Taps, TrainedModel, overlap
+from explorer.generalization.settings import ModelSettings, SplitSettings
+from explorer.generalization.splits import Split, make_split
+from explorer.training.device import load_torch
+
+T = TypeVar("T")
+
+_MEASURED = 5000  # training images whose codes the metrics see
+_RECONSTRUCTED = 500
+_FEWEST = 6  # training images that an evaluation takes
+
+
+class Recipe(Record):
+    """With a `Source`, all that decides a run."""
+
+    split: SplitSettings = SplitSettings()
+    model: ModelSettings = ModelSettings()
+    readouts: ReadoutSettings = ReadoutSettings()
+    metrics: MetricSettings = MetricSettings()
+
+
+class Evaluation(Record):
+    readouts: Readouts
+    """At the taps "pre", "latent" and "post", trained and untrained, and at "pixels"."""
+    metrics: Metrics
+    overlap: float
+    """The intersection over union of unseen images and their reconstructions."""
+    training_images: int
+    test_images: int
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    source: Source
+    recipe: Recipe
+    model: TrainedModel
+    evaluation: Evaluation | None = None
+
+    @property
+    def title(self) -> str:
+        return self.recipe.model.title
+
+
+def prepare(source: Source, settings: SplitSettings) -> Job[tuple[DataSet, Split]]:
+    """Needs no torch."""
+    data = yield from source.open()
+    return data, make_split(data, settings)
+
+
+def train(source: Source, recipe: Recipe) -> Job[Run]:
+    """Not yet evaluated. Its partial results are `Preview`s."""
+    data, split = yield from prepare(source, recipe.split)
+    if len(split.train) < _FEWEST:
+        raise InputError(
+            f"only {len(split.train)} of {len(data):,} images would be trained on, and it takes "
+            f"{_FEWEST}; raise the training fraction"
+        )
+    yield from load_torch()
+    from explorer.generalization import fitting
+
+    return Run(source, recipe, (yield from fitting.fit(data, split, recipe.model)))
+
+
+def evaluate(run: Run) -> Job[Run]:
+    """The same run with an evaluation, by the read-out and metric settings of its recipe."""
+    data, split = yield from prepare(run.source, run.recipe.split)
+    yield from load_torch()
+    from explorer.generalization import fitting
+
+    model, wanted = run.model, run.recipe.readouts
+    labelled = wanted.counts[-1]
+    rows = split.train[: max(labelled, _MEASURED)], split.test[: wanted.test_items]
+    blank, sides = fitting.untrained(model), []
+    for these, count in zip(rows, (labelled, wanted.test_items), strict=True):
+        images = yield from fitting.gather(data, these, model.side)
+        yield Progress("Encoding the images")
+        taps = yield from fitting.encode_all(model, images)
+        baseline = yield from fitting.encode_all(blank, images[:count])
+        trained = Taps(*(tap[:count] for tap in taps))
+        sides.append(_Side(data.targets(these), taps.latent, images[:count], trained, baseline))
+    unseen = sides[1].images[:_RECONSTRUCTED]
+    redrawn = np.concatenate((yield from fitting.in_pieces(model.reconstruct, unseen)))
+    factors = [Factor.checked({"name": each.name, "kind": each.kind}) for each in data.factors]
+    readouts, metrics = yield from _aside(_judge, *sides, factors, run.recipe)
+    evaluation = Evaluation(
+        readouts=readouts,
+        metrics=metrics,
+        overlap=overlap(unseen, redrawn),
+        training_images=len(split.train),
+        test_images=len(split.test),
+    )
+    return Run(run.source, run.recipe, model, evaluation)
+
+
+def train_and_evaluate(source: Source, recipe: Recipe) -> Job[Run]:
+    """Its partial results are `Preview`s, and then the `Run` before its evaluation."""
+    run = yield from train(source, recipe)
+    yield Progress(partial=run)
+    return (yield from evaluate(run))
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """The metrics see every row of `targets` and `codes`; read-outs only those with images."""
+
+    targets: np.ndarray
+    codes: np.ndarray
+    images: Images
+    trained: Taps
+    untrained: Taps
+
+
+def _judge(
+    seen: _Side, unseen: _Side, factors: list[Factor], recipe: Recipe
+) -> Job[tuple[Readouts, Metrics]]:
+    from explorer.generalization.evaluation.metrics import measure
+    from explorer.generalization.evaluation.readouts import Features, read_out
+
+    speaks = recipe.model.model == "language"
+    features = [
+        Features(source, tap, train, test, tokens=speaks and tap == "latent")
+        for source in ("trained", "untrained")
+        for tap, train, test in zip(
+            Taps._fields, getattr(seen, source), getattr(unseen, source), strict=True
+        )
+    ]
+    pixels = [side.images.reshape(len(side.images), -1) for side in (seen, unseen)]
+    features.append(Features("pixels", "pixels", pixels[0], pixels[1]))
+    labels = seen.targets[: len(seen.images)]
+    readouts = yield from read_out(features, labels, unseen.targets, factors, recipe.readouts)
+    metrics = yield from measure(
+        seen.targets,
+        recipe.metrics,
+        codes=None if speaks else seen.codes,
+        messages=seen.codes if speaks else None,
+        test=None if speaks else (unseen.targets, unseen.codes),
+        names=[factor.name for factor in factors],
+    )
+    return readouts, metrics
+
+
+def _aside(function: Callable[..., Job[T]], *arguments: object) -> Job[T]:
+    """Off the main thread, in a process: scikit-learn holds the lock that a window waits for."""
+    if threading.current_thread() is threading.main_thread():
+        return (yield from function(*arguments))
+    with closing(Workers()) as workers:
+        yield from workers.run(_start)  # or sending the arguments would wait, deaf to a cancel
+        return (yield from workers.run(function, *arguments))
+
+
+def _start() -> Job[None]:
+    yield Progress("Loading scikit-learn")
+    import_module("explorer.generalization.evaluation.metrics")

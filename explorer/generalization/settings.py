@@ -1,0 +1,117 @@
+"""What a run can be told: how to split the data, and which autoencoder to train."""
+
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from explorer.core.settings import Settings
+from explorer.training.settings import BatchSize, Device, Seed, Threads
+
+ModelName = Literal["vae", "tcvae", "language"]
+Preset = Literal["quick", "paper"]
+
+MODEL_TITLES = {"vae": "β-VAE", "tcvae": "β-TCVAE", "language": "Emergent language"}
+
+
+class Architecture(NamedTuple):
+    side: int
+    channels: tuple[int, ...]
+    """Of the convolutions, each of which halves the side."""
+    widths: tuple[int, ...]
+    """Of a VAE's hidden layers."""
+    hidden: int
+    """Of the speaker and the listener."""
+
+
+ARCHITECTURES = {
+    "quick": Architecture(32, (16, 32, 32), (256,), 64),
+    "paper": Architecture(64, (64, 64, 128, 128), (512, 1024, 1024, 512), 512),
+}
+
+
+class SplitSettings(Settings):
+    split: Literal["random", "region", "extrapolation"] = Field(
+        default="random",
+        description="Test on random unseen combinations, on a withheld region of combinations, "
+        "or on the withheld end of one factor's range.",
+    )
+    training_fraction: float = Field(
+        default=0.1,
+        gt=0,
+        le=1,
+        description="The share of the images to train on, of those that are not withheld.",
+    )
+    withhold: str = Field(
+        default="",
+        description="For example “shape=heart, x=33..42”. A name alone means the last third of "
+        "its values. If empty, factors are chosen for you.",
+    )
+    split_seed: Seed = Field(default=0, description="Decides which images are trained on.")
+
+
+class ModelSettings(Settings):
+    """Fields that are not given take the values of the preset."""
+
+    model: ModelName = Field(
+        default="vae", description="A β-VAE, a β-TCVAE, or a speaker and a listener."
+    )
+    preset: Preset = Field(
+        default="quick",
+        description="Quick takes a minute or two on a CPU. Paper is the full size, for a GPU, and "
+        "has its own vocabulary, steps, rate and batch size.",
+    )
+    beta: float = Field(
+        default=1,
+        ge=0,
+        le=1000,
+        title="β",
+        description="The weight of the KL term, or in a TCVAE of the total correlation.",
+    )
+    latents: int = Field(default=10, ge=1, le=256, description="Dimensions of a VAE's code.")
+    message_length: int = Field(default=10, ge=1, le=64, description="The most tokens a message.")
+    vocabulary: int = Field(
+        default=16, ge=2, le=4096, description="How many tokens there are. Token 0 ends a message."
+    )
+    fixed_length: bool = Field(default=False, description="Messages never end early.")
+    steps: int = Field(default=3000, ge=1, le=100_000_000, description="Batches to train on.")
+    learning_rate: float = Field(default=1e-3, gt=0, le=10, description="Adam's, held constant.")
+    batch_size: BatchSize = 32
+    seed: Seed = Field(default=0, description="Decides the first weights, the batches and noise.")
+    device: Device = Field(default="auto", description="Auto takes CUDA, else MPS, else the CPU.")
+    threads: Threads = 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return _usual(given.get("model", "vae"), given.get("preset", "quick")) | given
+
+    def switched(self, model: str | None = None, preset: str | None = None) -> Self:
+        """Another model or preset. What was at its usual value takes the new usual value."""
+        names = {"model": model or self.model, "preset": preset or self.preset}
+        old, new = _usual(self.model, self.preset), _usual(*names.values())
+        return self.but(names | {k: new[k] for k in new if getattr(self, k) == old[k]})
+
+    @property
+    def architecture(self) -> Architecture:
+        return ARCHITECTURES[self.preset]
+
+    @property
+    def own_fields(self) -> tuple[str, ...]:
+        """Those that only this kind of model has."""
+        language = "message_length", "vocabulary", "fixed_length"
+        return language if self.model == "language" else ("beta", "latents")
+
+    @property
+    def title(self) -> str:
+        if self.model == "language":
+            return f"Language, {self.message_length} of {self.vocabulary} tokens"
+        return f"{self.model.upper()}, β = {self.beta:g}"
+
+
+def _usual(model: str, preset: str) -> dict[str, float]:
+    if preset == "paper":
+        return {"vocabulary": 512, "steps": 500_000, "learning_rate": 1e-4, "batch_size": 64}
+    rate = 2e-3 if model == "language" else 1e-3
+    return {"vocabulary": 16, "steps": 3000, "learning_rate": rate, "batch_size": 32}

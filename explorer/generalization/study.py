@@ -1,0 +1,127 @@
+"""All that the workspace holds, and its section of a project file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Any
+
+from explorer.core.errors import InputError, about
+from explorer.core.project import Section, Tensors, read_project, write_project
+from explorer.core.settings import Record
+from explorer.generalization.data.source import Source
+from explorer.generalization.model import TrainedModel
+from explorer.generalization.runs import Evaluation, Recipe, Run
+from explorer.generalization.sweep import Row, SweepSettings
+
+SECTION = "generalization"
+
+
+class _SavedRun(Record):
+    source: int
+    recipe: Recipe
+    model: dict[str, Any]
+    evaluation: Evaluation | None
+
+
+class _Saved(Record):
+    sources: list[dict[str, Any]]
+    """The chosen one first."""
+    recipe: Recipe
+    runs: list[_SavedRun]
+    sweep: SweepSettings
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    source: Source = field(default_factory=Source)
+    recipe: Recipe = field(default_factory=Recipe)
+    """With `source`, what the next run will be."""
+    runs: tuple[Run, ...] = ()
+    sweep: SweepSettings = field(default_factory=SweepSettings)
+    rows: tuple[Row, ...] = ()
+
+    def with_run(self, run: Run) -> "Study":
+        """It comes last, and replaces any earlier run of the same model on the same images."""
+
+        def trained(each: Run) -> object:
+            return each.source, each.recipe.split, each.recipe.model
+
+        return replace(self, runs=(*(r for r in self.runs if trained(r) != trained(run)), run))
+
+    def to_section(self) -> Section:
+        """Whoever adds keys or tensors of their own can pass the whole to `from_section`."""
+        sources = list(dict.fromkeys([self.source, *(run.source for run in self.runs)]))
+        tensors: dict[str, Tensors] = {}
+
+        def packed(prefix: str, part: Section) -> dict[str, Any]:
+            tensors.update({f"{prefix}-{key}": its for key, its in part.tensors.items()})
+            return dict(part.data)
+
+        saved = _Saved(
+            sources=[packed(f"source{n}", each.to_section()) for n, each in enumerate(sources)],
+            recipe=self.recipe,
+            runs=[
+                _SavedRun(
+                    source=sources.index(run.source),
+                    recipe=run.recipe,
+                    model=packed(f"run{n}", run.model.to_section()),
+                    evaluation=run.evaluation,
+                )
+                for n, run in enumerate(self.runs)
+            ],
+            sweep=self.sweep,
+            rows=self.rows,
+        )
+        return Section(saved.model_dump(mode="json"), tensors)
+
+    @classmethod
+    def from_section(cls, section: Section) -> "Study":
+        def part(prefix: str, data: Mapping[str, Any]) -> Section:
+            named = ((key.partition("-"), its) for key, its in section.tensors.items())
+            return Section(data, {key[2]: its for key, its in named if key[0] == prefix})
+
+        saved = _Saved.checked(section.data)
+        sources = [Source.from_section(part(f"source{n}", s)) for n, s in enumerate(saved.sources)]
+        if not sources or any(not 0 <= run.source < len(sources) for run in saved.runs):
+            raise InputError("a run's data set is missing")
+        runs = tuple(
+            Run(
+                sources[run.source],
+                run.recipe,
+                TrainedModel.from_section(part(f"run{n}", run.model)),
+                run.evaluation,
+            )
+            for n, run in enumerate(saved.runs)
+        )
+        return cls(sources[0], saved.recipe, runs, saved.sweep, saved.rows)
+
+
+@cache
+def shipped() -> Study:
+    """The example: a β-VAE and a language on the sprites, and a small sweep."""
+    with as_file(files("explorer.resources") / "models" / "sprites.cexp") as path:
+        return Study.from_section(read_project(path)[SECTION])
+
+
+def read_study(path: Path) -> Study:
+    """An empty one if there is no such file, or no such section in it."""
+    section = _sections(path).get(SECTION)
+    with about(path):
+        return Study.from_section(section) if section else Study()
+
+
+def write_study(path: Path, study: Study) -> None:
+    """If `path` is a project already, whatever else it holds stays as it is."""
+    sections, new = _sections(path), study.to_section()
+    if old := sections.get(SECTION):
+        ours = Study.from_section(old).to_section().tensors
+        others = {key: its for key, its in old.tensors.items() if key not in ours}
+        new = Section({**old.data, **new.data}, {**others, **new.tensors})
+    write_project(path, {**sections, SECTION: new})
+
+
+def _sections(path: Path) -> dict[str, Section]:
+    return read_project(path) if path.exists() and path.stat().st_size else {}

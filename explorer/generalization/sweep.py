@@ -1,0 +1,210 @@
+"""Many runs over a grid of settings, as the rows of a table.
+
+A finished row is also kept in the cache, so a sweep that stopped for any reason goes on from there.
+"""
+
+import contextlib
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from explorer import __version__
+from explorer.core.atomic import write_text
+from explorer.core.errors import ExplorerError, InputError, explain
+from explorer.core.folders import cache_folder, prune
+from explorer.core.jobs import Job, Progress
+from explorer.core.settings import Record, Settings
+from explorer.core.tables import write_rows
+from explorer.core.text import read_json
+from explorer.generalization import runs
+from explorer.generalization.data.source import Source
+from explorer.generalization.runs import Evaluation, Recipe
+
+_MOST_RUNS = 10_000
+
+
+class SweepSettings(Settings):
+    """Each is a list with commas between. An empty one keeps the value of the single run."""
+
+    models: str = Field(default="vae, language", description="Of vae, tcvae and language.")
+    betas: str = Field(default="0, 4", title="β", description="For vae and tcvae.")
+    message_lengths: str = Field(default="", description="For language, such as 4, 10.")
+    vocabularies: str = Field(default="", description="For language, such as 8, 64.")
+    training_fractions: str = Field(default="", description="Such as 0.05, 0.1.")
+    seeds: str = Field(default="0, 1, 2", description="Each decides a split and a training run.")
+
+
+class Row(Record):
+    key: str
+    """Equal for runs of equal data and recipe, whatever the device."""
+    data: str
+    recipe: Recipe
+    evaluation: Evaluation | None = None
+    error: str = ""
+    """Why there is no evaluation. Such a run is tried again when the sweep resumes."""
+
+    def settings(self) -> dict[str, Any]:
+        """The columns that a sweep varies. None where the model has no such setting."""
+        model, split = self.recipe.model, self.recipe.split
+        own = {name: getattr(model, name) for name in model.own_fields}
+        return {
+            "data": self.data,
+            "model": model.model,
+            **{name: own.get(name) for name in ("beta", "message_length", "vocabulary")},
+            "training_fraction": split.training_fraction,
+            "seed": model.seed,
+        }
+
+    def cells(self) -> dict[str, Any]:
+        """Every column, with a read-out's as "post_linear_500_r2" or "untrained_post_…"."""
+        model, split = self.recipe.model, self.recipe.split
+        cells = self.settings() | {"preset": model.preset, "steps": model.steps}
+        cells |= {"split": split.split, "withhold": split.withhold, "error": self.error}
+        if found := self.evaluation:
+            cells |= {"overlap": found.overlap, **found.metrics.scores, **found.metrics.plugins}
+            for each in found.readouts.rows:
+                name = f"{'untrained_' * (each.source == 'untrained')}{each.tap}_{each.head}"
+                cells[f"{name}_{each.labels}_accuracy"] = each.accuracy
+                cells[f"{name}_{each.labels}_r2"] = each.r2
+        return cells
+
+
+def recipes(base: Recipe, sweep: SweepSettings) -> list[Recipe]:
+    """One seed after another, so that an unfinished sweep already covers every setting."""
+    model, split = base.model, base.split
+    usual = [model.seed, split.training_fraction, model.model]
+    usual += [model.beta, model.message_length, model.vocabulary]
+    texts = [sweep.seeds, sweep.training_fractions, sweep.models]
+    texts += [sweep.betas, sweep.message_lengths, sweep.vocabularies]
+    seeds, fractions, models, betas, lengths, vocabularies = (
+        re.findall(r"[^,;\s]+", text.lower()) or [value]
+        for text, value in zip(texts, usual, strict=True)
+    )
+    sizes = list(product(lengths, vocabularies))
+    kinds = sum(len(sizes if name == "language" else betas) for name in models)
+    if (count := len(seeds) * len(fractions) * kinds) > _MOST_RUNS:
+        raise InputError(f"{count:,} runs is over the limit of {_MOST_RUNS:,}")
+    found = []
+    for seed, fraction, name in product(seeds, fractions, models):
+        spoken = [{"message_length": n, "vocabulary": v} for n, v in sizes]
+        for own in spoken if name == "language" else [{"beta": beta} for beta in betas]:
+            changes = {
+                "model": model.switched(str(name)).but({**own, "seed": seed}),
+                "split": split.but({"training_fraction": fraction, "split_seed": seed}),
+            }
+            found.append(base.model_copy(update=changes))
+    return list(dict.fromkeys(found))
+
+
+def key_of(source: Source, recipe: Recipe) -> str:
+    others = {"beta", "latents", "message_length", "vocabulary", "fixed_length"}
+    idle = {"device", "threads"} | (others - set(recipe.model.own_fields))
+    words = f"{source.identity()} {recipe.model_dump_json(exclude={'model': idle})}"
+    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:32]
+
+
+def row_of(run: runs.Run) -> Row:
+    """Without the matrices behind the metrics, which a table does not show."""
+    found = run.evaluation and run.evaluation.model_copy(
+        update={"metrics": run.evaluation.metrics.model_copy(update={"tables": {}})}
+    )
+    key = key_of(run.source, run.recipe)
+    return Row(key=key, data=run.source.name, recipe=run.recipe, evaluation=found)
+
+
+def run_row(source: Source, recipe: Recipe) -> Job[Row]:
+    """A run that fails, as by a NaN loss, is a row that says why."""
+    try:
+        return row_of((yield from runs.train_and_evaluate(source, recipe)))
+    except (ExplorerError, MemoryError) as error:
+        return failed_row(source, recipe, explain(error))
+
+
+def failed_row(source: Source, recipe: Recipe, error: str) -> Row:
+    return Row(key=key_of(source, recipe), data=source.name, recipe=recipe, error=error)
+
+
+def sweep(
+    source: Source, wanted: Sequence[Recipe], known: Iterable[Row] = (), scheduler: str = ""
+) -> Job[list[Row]]:
+    """A row for each recipe, from `known` and the cache where possible. Each is a partial result.
+
+    With the address of a Dask scheduler the runs go to its workers, and otherwise they run here.
+    """
+    by_key = {key_of(source, recipe): recipe for recipe in wanted}
+    rows = {row.key: row for row in known if row.evaluation and row.key in by_key}
+    for key in by_key:
+        if key not in rows and (row := _recall(key)):
+            rows[key] = row
+            yield Progress(partial=row)
+    left = [recipe for key, recipe in by_key.items() if key not in rows]
+    if left and scheduler:
+        from explorer.generalization.cluster import on_cluster
+
+        work = on_cluster(source, left, scheduler)
+    else:
+        work = _here(source, left, len(rows))
+    with contextlib.closing(work):
+        for progress in work:
+            if isinstance(row := progress.partial, Row):
+                rows[row.key] = row
+                _remember(row)
+            yield replace(progress, fraction=len(rows) / len(by_key))
+    return [rows[key] for key in by_key]
+
+
+def _here(source: Source, left: Sequence[Recipe], before: int) -> Job[None]:
+    if left:
+        yield from runs.prepare(source, left[0].split)  # bad data ends the sweep, not each run
+    for number, recipe in enumerate(left, before + 1):
+        prefix = f"Run {number} of {before + len(left)}: "
+        row = yield from _retold(run_row(source, recipe), prefix.__add__)
+        yield Progress(partial=row)
+
+
+def _retold(job: Job[Row], words: Callable[[str], str]) -> Job[Row]:
+    with contextlib.closing(job):
+        while True:
+            try:
+                progress = next(job)
+            except StopIteration as end:
+                row: Row = end.value
+                return row
+            yield Progress(progress.message and words(progress.message), device=progress.device)
+
+
+def _cached(key: str) -> Path:
+    return cache_folder() / "sweeps" / f"{key}-{__version__}.json"
+
+
+def _recall(key: str) -> Row | None:
+    with contextlib.suppress(InputError):
+        return Row.checked(read_json(_cached(key)))
+    return None
+
+
+def _remember(row: Row) -> None:
+    if row.evaluation:
+        with contextlib.suppress(OSError, InputError):
+            (path := _cached(row.key)).parent.mkdir(parents=True, exist_ok=True)
+            write_text(path, row.model_dump_json())
+            prune(path.parent, _MOST_RUNS)
+
+
+def merged(old: Iterable[Row], new: Iterable[Row]) -> tuple[Row, ...]:
+    """A new row takes the place of an old one of the same run."""
+    return tuple({row.key: row for row in (*old, *new)}.values())
+
+
+def write_table(path: Path, rows: Iterable[Row]) -> None:
+    """As CSV, with every column of `Row.cells`."""
+    cells: list[Mapping[str, Any]] = [row.cells() for row in rows]
+    columns = list(dict.fromkeys(name for each in cells for name in each))
+    body = (["" if each.get(name) is None else each[name] for name in columns] for each in cells)
+    write_rows(path, [columns, *body])
