@@ -41,9 +41,9 @@ def _draw(drawing: Drawing, target: Path) -> None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     from explorer.ui.shell.application import application
     from explorer.ui.shell.theme import apply_theme
-    from explorer.ui.widgets.pictures import save_scene
+    from explorer.ui.widgets.pictures import Picture
     from explorer.ui.widgets.scene import Scene
 
     application()
     apply_theme("light")
-    save_scene(target, Scene.of(drawing))
+    Picture.of_scene(Scene.of(drawing)).save(target)

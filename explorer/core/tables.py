@@ -72,12 +72,16 @@ def _unguard(cell: str) -> str:
 
 
 def write_rows(path: Path, rows: Iterable[Sequence[object]], delimiter: str = ",") -> None:
+    write_text(path, rows_as_text(rows, delimiter))
+
+
+def rows_as_text(rows: Iterable[Sequence[object]], delimiter: str) -> str:
     """Text that a spreadsheet would run gets an apostrophe, which `read_rows` takes off again."""
     out = io.StringIO()
     for row in rows:
         cells = [f"'{cell}" if _NEEDS_GUARD.match(cell) else cell for cell in map(str, row)]
         out.write(delimiter.join(map(_quote, cells)).rstrip(" ") + "\n")
-    write_text(path, out.getvalue())
+    return out.getvalue()
 
 
 def _quote(cell: str) -> str:

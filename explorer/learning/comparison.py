@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from explorer.core.charts import Series
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress, quietly
 from explorer.core.limits import Limit
@@ -23,7 +24,7 @@ from explorer.learning.exact import learn_functions
 from explorer.learning.experiments import AnyDevice
 from explorer.learning.library import Library, Values
 from explorer.learning.machine import Program, program_for
-from explorer.learning.report import Report, Series
+from explorer.learning.report import Report
 from explorer.learning.task import Task, distinct_inputs, draw_examples
 from explorer.training.device import load_torch
 from explorer.training.settings import Seed

@@ -8,13 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from explorer.core.charts import Series
 from explorer.core.jobs import Job, Progress
 from explorer.graphs.dag import Dag
 from explorer.graphs.influence import influence
 from explorer.learning.dag_model import DagModel, TokenEncoder, Wiring, span_network, widest
 from explorer.learning.experiments import ParseSettings
 from explorer.learning.fitting import fit
-from explorer.learning.report import Report, Series
+from explorer.learning.report import Report
 from explorer.learning.sequences import (
     ARCHITECTURES,
     MODULUS,

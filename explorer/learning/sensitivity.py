@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from explorer.core.charts import Series
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress
 from explorer.core.limits import Limit
@@ -12,7 +13,7 @@ from explorer.graphs.dag import Dag
 from explorer.graphs.influence import influence, log10
 from explorer.learning.dag_model import DagModel, LinearSpan, TanhSpan, Wiring, widest
 from explorer.learning.experiments import SensitivitySettings
-from explorer.learning.report import Report, Series
+from explorer.learning.report import Report
 
 _WIDTH, _NUDGE, _SCALE = 8, 0.01, 0.1
 _MOST_TOKENS = 64

@@ -12,13 +12,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from pydantic import Field
 
+from explorer.core.charts import Series
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, anytime
 from explorer.core.settings import Record, Settings
 from explorer.learning.composition import fitting, quoted
 from explorer.learning.library import Values
 from explorer.learning.meeting import Fit, Meeting
-from explorer.learning.report import Report, Series
+from explorer.learning.report import Report
 from explorer.learning.rows import Combinations, Distinct, Given, Rows, Term, hashed, worth_storing
 from explorer.learning.task import Task, unseen_inputs
 

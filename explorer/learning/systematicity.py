@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from explorer.core.charts import Series
 from explorer.core.jobs import Job, Progress
 from explorer.core.text import counted
 from explorer.graphs.dag import Dag
@@ -16,7 +17,7 @@ from explorer.graphs.influence import influence
 from explorer.learning.dag_model import DagModel, Integers, TanhSpan, Wiring, widest
 from explorer.learning.experiments import SystematicitySettings
 from explorer.learning.fitting import fit
-from explorer.learning.report import Report, Series
+from explorer.learning.report import Report
 from explorer.learning.sequences import ARCHITECTURES, LENGTH, MIDDLE
 from explorer.training.loop import Batch
 from explorer.training.settings import TrainingSettings

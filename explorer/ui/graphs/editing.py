@@ -57,7 +57,6 @@ class Editing:
         snap.setCheckable(True)
         snap.setChecked(True)
         canvas.family_dropped.connect(self.add_family)
-        canvas.menu_wanted.connect(menu.popup)
         canvas.selection_changed.connect(self._enable)
         canvas.edge_selected.connect(self._enable)
         self._enable()

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialog, QLineEdit
 
-from explorer.core.errors import ExplorerError
 from explorer.core.formats import formats, write_file
 from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
@@ -14,34 +13,22 @@ from explorer.graphs.pebbling.export import write_schedule
 from explorer.ui.widgets.controls import button, column, label, row
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.notice import Notice
-from explorer.ui.widgets.pictures import PICTURE_SUFFIXES, save_scene
+from explorer.ui.widgets.pictures import PICTURE_KINDS, Picture
 
 if TYPE_CHECKING:
     from explorer.ui.graphs.workspace import GraphsWorkspace
 
 
 def export_graph(workspace: "GraphsWorkspace") -> None:
-    drawing, canvas = workspace.sheet.drawing, workspace.canvas
+    drawing = workspace.sheet.drawing
     kinds = {entry.name: entry.suffixes for entry in formats("graphs") if entry.write}
-    kinds |= {f"{suffix[1:].upper()} picture": (suffix,) for suffix in PICTURE_SUFFIXES}
-    if (path := workspace.host.choose_destination(drawing.name, kinds)) is None:
-        return
+    if path := workspace.host.choose_destination(drawing.name, kinds):
+        workspace.exports.write_in_background(path, write_file, drawing, path, "graphs")
 
-    def confirm(_: object = None) -> None:
-        workspace.notice.inform(f"Saved {path}")
 
-    if path.suffix.lower() not in PICTURE_SUFFIXES:
-        title = f"Saving {path.name}"
-        workspace.start(
-            Lane.PROCESS, write_file, drawing, path, "graphs", title=title, done=confirm
-        )
-        return
-    try:
-        save_scene(path, canvas.scene, canvas.inks)
-    except ExplorerError as error:
-        workspace.notice.report(error)
-    else:
-        confirm()
+def export_whole(workspace: "GraphsWorkspace") -> None:
+    picture = Picture.of_scene(workspace.canvas.scene, workspace.canvas.inks)
+    workspace.exports.save(workspace.sheet.drawing.name, PICTURE_KINDS, picture.save)
 
 
 def export_schedule(workspace: "GraphsWorkspace") -> None:
@@ -52,15 +39,7 @@ def export_schedule(workspace: "GraphsWorkspace") -> None:
     arguments = mode.dag, mode.rules, schedule
     name, kinds = f"{workspace.sheet.drawing.name} schedule", {"JSON": [".json"], "CSV": [".csv"]}
     if path := workspace.host.choose_destination(name, kinds):
-        workspace.start(
-            Lane.PROCESS,
-            as_job,
-            write_schedule,
-            path,
-            *arguments,
-            title=f"Saving {path.name}",
-            done=lambda _: workspace.notice.inform(f"Saved {path}"),
-        )
+        workspace.exports.write_in_background(path, as_job, write_schedule, path, *arguments)
 
 
 class TraceDialog(QDialog):

@@ -1,10 +1,11 @@
 """The Graphs workspace: it holds the document, and keeps the canvas and the views in step."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QStackedWidget
 
 from explorer.core.text import counted
@@ -30,6 +31,8 @@ from explorer.ui.graphs.solve_mode import SolveMode
 from explorer.ui.graphs.toolbar import Toolbar
 from explorer.ui.kit import History, Host, Lane, Section, Workspace
 from explorer.ui.widgets.controls import Segmented
+from explorer.ui.widgets.exports import Exportable
+from explorer.ui.widgets.workspace import make_action
 
 Key = QKeySequence.StandardKey
 
@@ -87,10 +90,6 @@ class GraphsWorkspace(Workspace):
         new = add("New Graph", partial(self._open, Sheet(), "New Graph"), "Ctrl+T", icon="add")
         add("Open Graph or ONNX Model…", partial(self.host.choose_file, "graphs"), icon="open")
         add("Trace a Torch Model…", lambda: self.trace_dialog.show())
-        export = add(
-            "Export Graph or Picture…", partial(exchange.export_graph, self), "Ctrl+E", icon="save"
-        )
-        add("Export Schedule…", partial(exchange.export_schedule, self), "Ctrl+Shift+E")
         add("Next Graph", lambda: self._turn_to(self.history.value.current + 1), Key.NextChild)
         add("Close Graph", lambda: self._close(self.history.value.current), "Ctrl+W")
         self.menu.addSeparator()
@@ -110,7 +109,19 @@ class GraphsWorkspace(Workspace):
             add(f"{name.title()} View", partial(self.set_mode, name), f"Alt+{number}")
         add("Solve", self._solve, "Ctrl+Return")
         self.menu.addActions(self.player.transport.actions())
+        self._add_exports()
+        export = self.export_action
         self.toolbar = Toolbar(canvas, new, [self.lineage, lay_out, zoom_out, zoom_in, fit, export])
+
+    def _add_exports(self) -> None:
+        def offer(text: str, export: Callable[[GraphsWorkspace], None]) -> QAction:
+            return make_action(self, text, partial(export, self))
+
+        mark = Exportable(self.canvas, lambda: self.sheet.drawing.name, None, pictured=True)
+        mark.begin_menu = lambda menu: menu.addActions(self.edit_menu.actions())
+        mark.more = [offer("Save Picture of the Whole Graph…", exchange.export_whole)]
+        self.add_export("Graph File…", partial(exchange.export_graph, self), "Ctrl+Shift+E")
+        self.add_export("Schedule…", partial(exchange.export_schedule, self))
 
     @cached_property
     def comparison(self) -> ComparisonPage:

@@ -1,6 +1,6 @@
 """A widget of tiles that can be pointed at, clicked and walked with the arrow keys."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
@@ -13,7 +13,6 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
-    QPixmap,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
@@ -23,6 +22,7 @@ from explorer.ui.groups.faces import CENTRED, paint_face
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import resized, tip
+from explorer.ui.widgets.layers import Layer
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _ROUNDED_FROM = 28
@@ -69,32 +69,6 @@ class Attention(QObject):
     def mark_of(self, tile: Tile) -> str | None:
         """The part that a tile plays in the witness on show."""
         return self.marks.get(tile.element, self.marks.get(tile.twin))
-
-
-class Layer:
-    """A widget's slow painting, kept until its size, the theme or a key of its own changes."""
-
-    def __init__(self, widget: QWidget, paint: Callable[[QPainter], object]) -> None:
-        self._widget, self._paint = widget, paint
-        self._kept: tuple[object, QPixmap] | None = None
-
-    def drop(self) -> None:
-        self._kept = None
-        self._widget.update()
-
-    def pixmap(self, key: object = None) -> QPixmap:
-        widget = self._widget
-        key = key, widget.size(), widget.devicePixelRatio(), colours()
-        if not self._kept or self._kept[0] != key:
-            pixmap = QPixmap(widget.size() * widget.devicePixelRatio())
-            pixmap.setDevicePixelRatio(widget.devicePixelRatio())
-            pixmap.fill(Qt.GlobalColor.transparent)
-            with QPainter(pixmap) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setFont(widget.font())
-                self._paint(painter)
-            self._kept = key, pixmap
-        return self._kept[1]
 
 
 class Board(QWidget):
@@ -182,7 +156,7 @@ class Board(QWidget):
         attention = self.attention
         with QPainter(self) as painter:
             marks = attention.marks if self.dims_unmarked else None
-            painter.drawPixmap(0, 0, self._layer.pixmap(marks))
+            self._layer.draw(painter, marks)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             selected = attention.selected if self.shows_selection and not marks else ()
             for index, each in enumerate(self.placed):

@@ -16,12 +16,13 @@ from explorer.groups.views import diagrams
 from explorer.groups.views.diagrams import Diagram
 from explorer.groups.views.exhibit import MOST_DRAWN, Exhibit
 from explorer.groups.views.tiles import Tile
-from explorer.ui.groups.board import LEFT, Attention, Layer, Placed, paint_tile, paint_tiles
+from explorer.ui.groups.board import LEFT, Attention, Placed, paint_tile, paint_tiles
 from explorer.ui.groups.faces import CENTRED
 from explorer.ui.groups.view import View, brief
 from explorer.ui.widgets.canvas import Canvas
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import resized
+from explorer.ui.widgets.layers import Layer
 from explorer.ui.widgets.scene import Scene
 from explorer.ui.widgets.scene_painting import ScenePainter
 
@@ -115,7 +116,7 @@ class TileCanvas(Canvas):
             leaving = np.zeros(0, np.intp)
         painter.save()
         painter.resetTransform()
-        painter.drawPixmap(0, 0, self._tiles.pixmap((self.view, attention.marks)))
+        self._tiles.draw(painter, (self.view, attention.marks))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         with ScenePainter(painter, self._arrows, self.view) as arrows:
             for edge in leaving.tolist():

@@ -2,18 +2,19 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from explorer.groups.notation import component
 from explorer.groups.table import Table
 from explorer.groups.views.exhibit import MOST_DRAWN, Exhibit
 from explorer.groups.views.tiles import Tile
-from explorer.ui.groups.board import Attention, Layer
+from explorer.ui.groups.board import Attention
 from explorer.ui.groups.faces import paint_face
 from explorer.ui.groups.view import View, brief, scrolled
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.layers import Layer, paint_cells
 
 _MARGIN, _LARGEST = 8, 52
 _FACES_FROM, _CORNERS_FROM = 12, 7  # a cell's side in pixels
@@ -91,7 +92,7 @@ class TableGrid(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, attention = colours(), self.attention
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._layer.pixmap())
+            self._layer.draw(painter)
             lit = [
                 (each, tile.twin == attention.pointed)
                 for each, tile in enumerate(self.tiles)
@@ -119,9 +120,8 @@ class TableGrid(QWidget):
         pixels = np.array([each.rgb() for each in cosets], np.uint32)[self.cells // self._coset]
         if side < _CORNERS_FROM:
             pixels = np.where(self.commuting, pixels, (pixels >> 1 & 0x7F7F7F) | 0xFF000000)
-        image = QImage(pixels.tobytes(), count, count, QImage.Format.Format_RGB32).copy()
         whole = self.area(0, 0).united(self.area(count - 1, count - 1))
-        painter.drawImage(whole, image)
+        paint_cells(painter, whole, pixels)
         for index in range(count):
             for area in (self.area(-1, index), self.area(index, -1)):
                 painter.fillRect(area, cosets[index // self._coset])

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QPen
 
 from explorer.graphs.dag import Dag, Drawing
 from explorer.ui.learning.marks import Marks, scene_of
 from explorer.ui.widgets.canvas import Canvas
+from explorer.ui.widgets.exports import Exportable
 from explorer.ui.widgets.pebbles import Pebbles
 from explorer.ui.widgets.scene_painting import ScenePainter
 
@@ -30,6 +31,7 @@ class CompositionCanvas(Canvas):
         self._drawing = _NOTHING
         self.setAcceptDrops(True)
         self.setAccessibleName("Composition")
+        self.exportable = Exportable(self, "Composition", None, pictured=True)
 
     def show_drawing(
         self, drawing: Drawing, texts: Mapping[str, str], marks: Marks | None = None
@@ -70,7 +72,6 @@ class CompositionCanvas(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Menu) and self.selection:
-            at: QPoint = self.position_of(self.selection[-1]).toPoint()
-            self.menu_wanted.emit(self.mapToGlobal(at))
+            self.ask_for_menu(self.position_of(self.selection[-1]))
         else:
             super().keyPressEvent(event)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFormLayout, QMenu
 
 from explorer.core.runner import Lane
@@ -54,12 +53,11 @@ class EvaluatePart(Part):
             "the values that it no longer needs."
         )
         self.step_panel = Panel("Step", about, lines)
-        self.node_menu = QMenu(self)
         self.setLayout(column(self.verdict, self.step_panel, self.table, spacing=14))
         self.transport.moved.connect(self._show_step)
         self.verdict.clicked.connect(self._show_witness)
         self.canvas.dropped.connect(self.assign)
-        self.canvas.menu_wanted.connect(self._offer_functions)
+        self.canvas.exportable.begin_menu = self._offer_functions
         self.canvas.selection_changed.connect(self._follow_selection)
         workspace.library_panel.function_chosen.connect(self.table.show_function)
 
@@ -185,11 +183,8 @@ class EvaluatePart(Part):
             lambda: workspace.commit(text, self.study.with_functions({node: function}))
         )
 
-    def _offer_functions(self, at: QPoint) -> None:
-        self.node_menu.clear()
+    def _offer_functions(self, menu: QMenu) -> None:
         for node in self.canvas.selection[-1:] if self.workspace.part is self else ():
             arity = len(self.study.dag.nodes[node].arguments)
             for name in composition.fitting(self.study.library, arity):
-                self.node_menu.addAction(name.replace("&", "&&"), partial(self.assign, name, node))
-        if self.node_menu.actions():
-            self.node_menu.popup(at)
+                menu.addAction(name.replace("&", "&&"), partial(self.assign, name, node))

@@ -12,9 +12,10 @@ from explorer.learning import comparison, composition, statements
 from explorer.learning.exact import Labelling, learn_functions
 from explorer.learning.report import Report
 from explorer.learning.task import Task
-from explorer.ui.learning.chart import Chart, Findings
+from explorer.ui.learning.findings import Findings
 from explorer.ui.learning.marks import Marks
 from explorer.ui.learning.part import Follower, Part, RunButton, choice_form
+from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import button, column, label, row, tip
 from explorer.ui.widgets.panels import Panel, Verdict
 
@@ -36,7 +37,7 @@ class FunctionsPart(Part):
         self.hide_new.setToolTip(tip("Give every node another function, at random."))
         self.use = button("Evaluate these", self._use)
         self.use.setToolTip(tip("Assign one of the best labellings, and go to Evaluate."))
-        self.chart, self.findings = Chart(), Findings()
+        self.chart, self.findings = Chart("Learners compared"), Findings()
         self.chart.setMinimumHeight(240)
         self.form = choice_form(workspace, "comparison")
         self.run = RunButton(workspace, "comparison", "Compare", self.compare)
@@ -198,5 +199,5 @@ class FunctionsPart(Part):
         self.findings.setVisible(report is not None)
         self.workspace.show_picture(self.canvas, self.chart if report else None)
         if report:
-            self.chart.set_report(report)
+            self.chart.show_data(report)
             self.findings.set_report(report)

@@ -14,8 +14,9 @@ from explorer.learning import experiments
 from explorer.learning.report import Report
 from explorer.learning.sequences import ARCHITECTURES, LENGTH, MIDDLE, random_sum
 from explorer.learning.study import fingerprint
-from explorer.ui.learning.chart import Chart, Findings
+from explorer.ui.learning.findings import Findings
 from explorer.ui.learning.part import Follower, Part, RunButton, choice_form
+from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import box, column, label
 from explorer.ui.widgets.panels import Card, Panel
 
@@ -104,7 +105,7 @@ class NeuralPart(Part):
         super().__init__(workspace)
         self.experiment = "sensitivity"
         self.panel = ExperimentPanel(self)
-        self.chart, self.findings = Chart(margin=16), Findings()
+        self.chart, self.findings = Chart("Experiment", margin=16), Findings()
         self.setLayout(column(self.findings))
 
     @property
@@ -134,7 +135,8 @@ class NeuralPart(Part):
             return
         stale = "" if source == self._source() else "This run had other settings, or another graph."
         self.findings.set_report(report, "Still running." if running else stale)
-        self.chart.set_report(report)
+        self.chart.setAccessibleName(experiment.title)
+        self.chart.show_data(report)
         self.workspace.show_picture(self.chart)
 
     def _illustration(self) -> tuple[Drawing, dict[str, str]]:

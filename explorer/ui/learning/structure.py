@@ -14,8 +14,8 @@ from explorer.graphs.layout import laid_out
 from explorer.learning import composition, statements
 from explorer.learning.library import Library, call_text
 from explorer.learning.structure import Candidate, Rival, Search, front_report, learn_structure
-from explorer.ui.learning.chart import Chart
 from explorer.ui.learning.part import Follower, Part, RunButton, choice_form
+from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import button, column, label, row, tip
 from explorer.ui.widgets.panels import Panel, Verdict
 
@@ -41,7 +41,7 @@ class StructurePart(Part):
         self.to_graphs = button("Open in Graphs", self._open_in_graphs)
         self.to_library = button("Add to library", lambda: workspace.attempt(self._add_primitive))
         self.to_library.setToolTip(tip("As one new function, which counts as one call."))
-        self.chart = Chart()
+        self.chart = Chart("Errors against calls")
         self.chart.setMinimumHeight(190)
         self.chart.picked.connect(self._pick)
         self.form = choice_form(workspace, "search")
@@ -140,7 +140,7 @@ class StructurePart(Part):
             self.list.addItem(f"{'Best' if each is search.best else kind}: {each.expression}")
         self.list.setCurrentRow(0)
         self.list.blockSignals(False)
-        self.chart.set_report(front_report(search, study.choices.search))
+        self.chart.show_data(front_report(search, study.choices.search))
         self.workspace.show_picture(self.canvas, self.chart)
         self._show_chosen()
 

@@ -31,7 +31,6 @@ from explorer.ui.learning.part import Follower, Part
 from explorer.ui.learning.sources import GraphPanel, LibraryPanel
 from explorer.ui.learning.structure import StructurePart
 from explorer.ui.widgets.controls import Segmented, action_button, box, column, row
-from explorer.ui.widgets.icons import set_icon
 
 
 class _Saved(Record):
@@ -92,24 +91,23 @@ class LearningWorkspace(Workspace):
         self.setFocusProxy(self.canvas)
 
     def _add_actions(self) -> QWidget:
-        def filing(text: str, act: Callable[[LearningWorkspace], None], *keys: str) -> QAction:
-            return self.add_action(text, partial(self.attempt, partial(act, self)), *keys)
+        def filing(text: str, act: Callable[[LearningWorkspace], None]) -> QAction:
+            return self.add_action(text, partial(self.attempt, partial(act, self)))
 
         add = self.add_action
         open_task = add("Open Task…", partial(self.host.choose_file, "learning"), icon="open")
         filing("Load Tables…", exchange.load_library)
         self._load_examples = filing("Load Examples…", exchange.load_examples)
-        filing("Export Task…", exchange.export_task)
-        export = filing("Export Picture…", exchange.export_picture, "Ctrl+E")
-        set_icon(export, "save")
-        filing("Export Chart…", exchange.export_chart, "Ctrl+Shift+E")
+        self.add_export(
+            "Composition Task…", partial(self.attempt, partial(exchange.export_task, self))
+        )
         self.menu.addSeparator()
         add("Draw an Example", partial(self.examples_panel.draw, 1), "N")
         fit = add("Fit", self.canvas.fit, "F", icon="fit")
         self.menu.addSeparator()
         for number, name in enumerate(self._parts, 1):
             add(name.title(), partial(self.set_part, name), f"Alt+{number}")
-        buttons = map(action_button, (open_task, fit, export))
+        buttons = map(action_button, (open_task, fit, self.export_action))
         return box(row(self.parts, None, *buttons, spacing=3, margin=4), "bar")
 
     # The document

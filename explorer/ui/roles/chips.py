@@ -9,9 +9,9 @@ from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaint
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from explorer.roles.tpr import Binding
-from explorer.ui.roles.drawing import CENTRED, SIGNS, Change, change_colour, paint_tile
+from explorer.ui.roles.drawing import SIGNS, Change, change_colour, paint_tile
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import resized, tip
+from explorer.ui.widgets.controls import CENTRED, resized, tip
 from explorer.ui.widgets.flow import FlowLayout
 
 _REACH = 22  # pixels around a row within which a drop still lands on it

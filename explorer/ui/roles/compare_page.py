@@ -1,22 +1,29 @@
 """Every role scheme side by side, and across a sentence encoder's layers."""
 
 from collections.abc import Callable
+from itertools import starmap
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget
 
-from explorer.core.errors import ExplorerError
+from explorer.core.charts import ChartData, Series
 from explorer.core.runner import Lane
-from explorer.core.tables import write_rows
 from explorer.roles.models import Network
 from explorer.roles.own.model import OwnModel
 from explorer.roles.schemes import compare
 from explorer.roles.schemes.choice import GIVEN, LEARNED, describe, scheme_names
 from explorer.roles.schemes.features import OFFERED, FeatureScheme
-from explorer.ui.roles.charts import Bar, Bars, Lines, Table, percent
+from explorer.ui.roles.drawing import percent
 from explorer.ui.roles.page import Desk, FoldedForm, Page, Stage
 from explorer.ui.widgets.controls import Segmented, button, column, label, row
+from explorer.ui.widgets.exports import Rows, as_table
 from explorer.ui.widgets.notice import Notice
+from explorer.ui.widgets.painted import Bar, Bars
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.tables import Table
+
+if TYPE_CHECKING:
+    from explorer.ui.widgets.charts import Chart
 
 _COLUMNS = {
     "Scheme": "How each word is given its role.",
@@ -34,8 +41,9 @@ class ComparePage(Page):
         super().__init__(desk)
         self.comparison: compare.Comparison | None = None
         self._complete = False
-        self.bars, self.table = Bars("The schemes' scores"), Table(_COLUMNS, 0)
-        self.layers: Lines | None = None
+        self.bars, self.table = Bars("The schemes' scores"), Table("Role schemes", _COLUMNS, 0)
+        self.layers: Chart | None = None
+        as_table(self.table, "Role schemes", self._rows)
         self.caption, self.about = label(look="heading"), label(look="muted")
         self.axis = Segmented({"schemes": "Schemes", "layers": "Across layers"})
         self.axis.chosen.connect(self.refresh)
@@ -53,14 +61,12 @@ class ComparePage(Page):
         self.verdict.clicked.connect(self._select_best)
         self.form = FoldedForm(desk.document.fit_settings, ("encoder", "withheld_pairs"))
         self.form.changed.connect(lambda new: desk.commit("Change settings", fit_settings=new))
-        self.export_button = button("Export the table…", self.export, icon="save")
         fitting = Panel(
             "Fit",
             "Each scheme's tensor product encoder is fitted on the training part and scored on "
             "the test part. The closed form answers at once but knows nothing of bindings it never "
             "saw. The factorised encoder is trained, and suits a large vocabulary.",
             self.form,
-            self.export_button,
         )
         self.features = {name: QCheckBox(name.capitalize()) for name in OFFERED}
         self.name = QLineEdit(placeholderText="Name", maxLength=40)
@@ -89,7 +95,6 @@ class ComparePage(Page):
         arguments = pair, document.schemes, settings
         if arguments != self._asked.get("compare"):
             self.comparison, self._complete = None, False
-            self.export_button.setEnabled(False)
         lane = Lane.TRAINING if settings.encoder == "factorised" else Lane.QUICK
         title = "Comparing schemes"
         self.ask(
@@ -105,7 +110,9 @@ class ComparePage(Page):
             self.verdict.set_verdict(None, "Fitting the schemes…", "")
         if self.axis.value() == "layers":
             if self.layers is None:
-                self.layers = Lines("Layer", "R²")
+                from explorer.ui.widgets.charts import Chart  # pyqtgraph is slow to import
+
+                self.layers = Chart("R² at each layer", margin=0)
                 self._charts.addWidget(self.layers)
             show, job = self._show_layers, compare.across_layers
             self.ask("layers", job, *arguments, done=show, title="Comparing layers", lane=lane)
@@ -125,7 +132,8 @@ class ComparePage(Page):
 
     def _show_layers(self, found: dict[str, dict[int, float]]) -> None:
         assert self.layers is not None
-        self.layers.show_lines(found)
+        series = tuple(starmap(Series.through, found.items()))
+        self.layers.show_data(ChartData(x_title="Layer", y_title="R²", series=series))
         self.stage.reveal()
 
     def _show(self, comparison: compare.Comparison) -> None:
@@ -141,7 +149,6 @@ class ComparePage(Page):
         self._show(comparison)
         self._complete = True
         self.verdict.set_verdict(*comparison.verdict())
-        self.export_button.setEnabled(comparison.best is not None)
 
     def _chosen(self) -> compare.Fit | None:
         rows = self.table.selectionModel().selectedRows()
@@ -198,14 +205,10 @@ class ComparePage(Page):
             kept = tuple(it for it in self.desk.document.schemes if it.name != chosen.scheme)
             self.desk.commit("Remove scheme", schemes=kept)
 
-    def export(self) -> None:
+    def _rows(self) -> Rows:
+        """Unrounded."""
         records = self.comparison.table() if self.comparison else []
-        if records and (path := self.desk.host.choose_destination("schemes", {"CSV": (".csv",)})):
-            rows = (["" if it is None else it for it in record.values()] for record in records)
-            try:
-                write_rows(path, [list(records[0]), *rows])
-            except ExplorerError as error:
-                self.desk.notice.report(error)
+        return [*map(list, records[:1]), *(list(record.values()) for record in records)]
 
 
 def _cells(fit: compare.Fit) -> list[str]:

@@ -15,13 +15,13 @@ from explorer.roles.schemes.choice import LEARNED, scheme_names
 from explorer.roles.task import Tokens
 from explorer.roles.tpr import Factors
 from explorer.roles.vocabulary import Vectors
-from explorer.ui.roles.charts import Bar, Bars, Painted, paint_heat
 from explorer.ui.roles.chips import ChipRow
 from explorer.ui.roles.command import SequenceView
-from explorer.ui.roles.drawing import GUTTER, LEFT
+from explorer.ui.roles.drawing import GUTTER
 from explorer.ui.roles.page import Desk, Page, Stage
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import box, column, label, resized, row
+from explorer.ui.widgets.controls import LEFT, box, column, label, resized, row
+from explorer.ui.widgets.painted import Bar, Bars, Painted, paint_heat
 from explorer.ui.widgets.panels import Panel, Verdict
 
 _STRIP, _TITLE = 16, 24

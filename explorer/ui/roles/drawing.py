@@ -12,12 +12,13 @@ from explorer.ui.widgets.colours import DARK, colours, faded
 
 Change = Literal["kept", "removed", "added"]
 SIGNS = {"kept": "", "removed": "− ", "added": "+ "}
-CENTRED = Qt.AlignmentFlag.AlignCenter
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 GUTTER = 76
 
 _LAP_GAP, _MOST_DRIFT = 0.024, 0.5  # in cells: a path drifts, so that its laps stay apart
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
 
 
 def short(action: str) -> str:

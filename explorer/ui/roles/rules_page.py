@@ -3,21 +3,25 @@
 import math
 import re
 from collections.abc import Callable
+from itertools import starmap
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QSlider
 
 from explorer.core.atomic import write_text
+from explorer.core.charts import ChartData, Series
 from explorer.core.errors import ExplorerError
 from explorer.core.plugins import user_folder
 from explorer.core.text import counted
 from explorer.roles.models import Pair
 from explorer.roles.schemes import rules
 from explorer.roles.schemes.choice import GIVEN, scheme_names
-from explorer.ui.roles.charts import Lines, Table, percent
+from explorer.ui.roles.drawing import percent
 from explorer.ui.roles.page import Desk, Page, Stage
+from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import button, column, label, row
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.tables import Table
 
 _MOST_LISTED = 200
 _COLUMNS = {
@@ -32,15 +36,13 @@ class RulesPage(Page):
         super().__init__(desk)
         self.explanation: rules.Explanation | None = None
         self._pair: Pair | None = None
-        self.curve = Lines("Rules", "Held-out score, %")
-        self.curve.plot.item.setYRange(0, 100)
+        self.curve = Chart("Scores against the number of rules", margin=0)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(1)
         self.slider.setAccessibleName("Number of rules")
         self.slider.valueChanged.connect(self._show_level)
-        self.curve.plot.picked.connect(lambda x, y: self.slider.setValue(round(x)))
-        self._cursor = self.curve.plot.item.addLine(x=0, pen={"color": "#8a93a3", "dash": [2, 3]})
-        self.caption, self.table = label(look="heading"), Table(_COLUMNS, 2)
+        self.curve.picked.connect(lambda x, y: self.slider.setValue(round(x)))
+        self.caption, self.table = label(look="heading"), Table("Rules", _COLUMNS, 2)
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         few, many = (label(text, "muted", wrap=False) for text in ("Few rules", "Many"))
         content = column(
@@ -95,9 +97,15 @@ class RulesPage(Page):
         else:
             shares = {index: it.substitution_accuracy or 0 for index, it in scores.items()}
             lines["Substitution accuracy"] = {index: 100 * it for index, it in shares.items()}
-        self.curve.show_lines(lines)
-        ticks = [(index, f"{level.rules:,}") for index, level in levels]
-        self.curve.plot.item.getAxis("bottom").setTicks([ticks])
+        self.curve.show_data(
+            ChartData(
+                x_title="Rules",
+                y_title="Held-out score, %",
+                y_range=(0, 100),
+                categories=tuple(f"{level.rules:,}" for _, level in levels),
+                series=tuple(starmap(Series.through, lines.items())),
+            )
+        )
         self.slider.setRange(0, len(levels) - 1)
         self.slider.setValue(explanation.suggested)
         self.explanation = explanation
@@ -111,7 +119,7 @@ class RulesPage(Page):
             return
         level = self.explanation.levels[self.slider.value()]
         listed = self.explanation.rules(level.rules)[:_MOST_LISTED]
-        self._cursor.setValue(self.slider.value())
+        self.curve.point_out(self.slider.value())
         self.table.show_rows([[percent(it.share), str(it.role), it.text] for it in listed])
         count, share = counted(level.rules, "rule"), math.fsum(rule.share for rule in listed)
         cut = f"The {len(listed)} most used of {count}, which decide {share:.0%} of the words"

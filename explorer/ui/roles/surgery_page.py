@@ -10,12 +10,12 @@ from explorer.roles import jobs
 from explorer.roles.chain import Chain, Step
 from explorer.roles.surgery import Surgery, changed
 from explorer.roles.task import Edit, Tokens
-from explorer.ui.roles.charts import Listing
 from explorer.ui.roles.drawing import short
 from explorer.ui.roles.operation import Operation
 from explorer.ui.roles.page import Desk, Page
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.panels import Panel
+from explorer.ui.widgets.tables import Listing
 
 _MARKS = {True: ("holds", "good"), False: ("fails", "bad"), None: ("info", "muted")}
 

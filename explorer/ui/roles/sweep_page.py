@@ -1,15 +1,19 @@
 """Surgery on many sequences: accuracy against the number of edits, and the failures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QStackedWidget
 
+from explorer.core.charts import ChartData, Series
 from explorer.roles import sweep
 from explorer.roles.chain import Chain
-from explorer.ui.roles.charts import Bar, Bars, Lines, Listing, percent
+from explorer.ui.roles.drawing import percent
 from explorer.ui.roles.page import Desk, FoldedForm, Page, Stage
+from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import Segmented, column, label, row
+from explorer.ui.widgets.painted import Bar, Bars
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.tables import Listing
 
 
 class SweepPage(Page):
@@ -17,10 +21,8 @@ class SweepPage(Page):
         super().__init__(desk)
         self.result: sweep.Sweep | None = None
         self.caption = label(look="heading")
-        self.by_edits = Lines("Words swapped", "Right, %")
-        self.by_edits.plot.item.setYRange(0, 100)
-        self.by_bindings = Lines("Bindings taken out, with roles reassigned", "Right, %")
-        self.by_bindings.plot.item.setYRange(0, 100)
+        self.by_edits = Chart("Surgery by the number of edits", margin=0)
+        self.by_bindings = Chart("Surgery by the number of bindings", margin=0)
         self.connective = Bars("Swapping the connective")
         self._charts = QStackedWidget()
         for chart in (self.by_edits, self.by_bindings, self.connective):
@@ -68,9 +70,9 @@ class SweepPage(Page):
     def _show(self, result: sweep.Sweep) -> None:
         self.result = result
         self.caption.setText("True encoding nearest" if result.retrieval else "Decoded rightly")
-        lines = {name: _shares(rates) for name, rates in result.by_edits.items()}
-        self.by_edits.show_lines(lines, dashed=sweep.CONTROLS)
-        self.by_bindings.show_lines({sweep.REASSIGNED: _shares(result.by_bindings)})
+        self.by_edits.show_data(_chart("Words swapped", result.by_edits))
+        taken_out = "Bindings taken out, with roles reassigned"
+        self.by_bindings.show_data(_chart(taken_out, {sweep.REASSIGNED: result.by_bindings}))
         rates = result.connectives.items()
         self.connective.show_bars([Bar(name, it.share, percent(it.share)) for name, it in rates])
         self.axis.buttons["2"].setVisible(bool(rates))
@@ -94,8 +96,16 @@ class SweepPage(Page):
         self.desk.page_wanted.emit("surgery")
 
 
-def _shares(rates: dict[int, sweep.Rate]) -> dict[int, float]:
-    return {count: 100 * rate.share for count, rate in rates.items()}
+def _chart(x_title: str, lines: Mapping[str, Mapping[int, sweep.Rate]]) -> ChartData:
+    series = (
+        Series.through(
+            name,
+            {count: 100 * rate.share for count, rate in rates.items()},
+            "dashed" if name in sweep.CONTROLS else "line",
+        )
+        for name, rates in lines.items()
+    )
+    return ChartData(x_title=x_title, y_title="Right, %", y_range=(0, 100), series=tuple(series))
 
 
 def _entry(chain: Chain) -> str:

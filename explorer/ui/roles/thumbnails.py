@@ -7,9 +7,9 @@ from explorer.roles.examples import EXAMPLES
 from explorer.roles.schemes import fixed
 from explorer.roles.task import Tokens
 from explorer.roles.tasks import scan
-from explorer.ui.roles.drawing import CENTRED, LEFT, Change, Grid, change_colour, paint_tile
+from explorer.ui.roles.drawing import Change, Grid, change_colour, paint_tile
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import resized
+from explorer.ui.widgets.controls import CENTRED, LEFT, resized
 
 _PADDING, _GAP, _HEIGHT = 8, 3, 20
 _MOST_WORDS = 6

@@ -8,19 +8,10 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from explorer.roles.findings import Findings, Link
 from explorer.roles.vocabulary import Vectors
-from explorer.ui.roles.charts import Painted
-from explorer.ui.roles.drawing import (
-    CENTRED,
-    GUTTER,
-    LEFT,
-    Grid,
-    band_colour,
-    paint_tile,
-    round_pen,
-    short,
-)
+from explorer.ui.roles.drawing import GUTTER, Grid, band_colour, paint_tile, round_pen, short
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import resized, tip
+from explorer.ui.widgets.controls import CENTRED, LEFT, resized, tip
+from explorer.ui.widgets.painted import Painted
 
 
 class FindingsView(Painted):

@@ -10,9 +10,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
+    QContextMenuEvent,
     QHelpEvent,
     QInputDevice,
     QKeyEvent,
@@ -30,6 +31,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from explorer.graphs.dag import Point
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import tip
+from explorer.ui.widgets.layers import exporting
 from explorer.ui.widgets.minimap import Minimap, blank_pixmap
 from explorer.ui.widgets.scene import Scene
 from explorer.ui.widgets.scene_painting import Inks, ScenePainter, View
@@ -82,7 +84,6 @@ class _PanOrMenu(Pan):
 class Canvas(QWidget):
     selection_changed = Signal()
     hover_changed = Signal()
-    menu_wanted = Signal(QPoint)
 
     def __init__(self) -> None:
         super().__init__()
@@ -223,8 +224,11 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, scene = colours(), self.scene
-        pixmap, drawn = self._scene_layer()
         with QPainter(self) as painter:
+            if exporting():
+                self._paint_for_export(painter)
+                return
+            pixmap, drawn = self._scene_layer()
             painter.fillRect(self.rect(), theme.canvas)
             corners = (self.view.to_screen(drawn.to_scene(at)) for at in _corners(self.frame))
             covered = QRectF(*corners)
@@ -252,6 +256,14 @@ class Canvas(QWidget):
             if self.gesture and self.gesture.moved:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self.gesture.paint(painter)
+
+    def _paint_for_export(self, painter: QPainter) -> None:
+        """Without the pointer's and the selection's halos."""
+        scene, box = self.scene, self.view.box(self.frame)
+        painter.setClipRect(self.rect())
+        with ScenePainter(painter, scene, self.view, in_full=self.view.zoom > 0.1) as paint:
+            paint.everything(scene.nodes_in(box), scene.edges_in(box), self.inks)
+            self.paint_over(paint)
 
     def _halo(self, colour: QColor, opacity: float) -> QPen:
         """Broad and soft, so that it is not taken for an output's second ring."""
@@ -300,7 +312,7 @@ class Canvas(QWidget):
     def ask_for_menu(self, at: QPointF) -> None:
         if (node := self.node_at(at)) is not None and node not in self.selection:
             self.select([node])
-        self.menu_wanted.emit(self.mapToGlobal(at.toPoint()))
+        self.customContextMenuRequested.emit(at.toPoint())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.gesture is None:
@@ -378,6 +390,8 @@ class Canvas(QWidget):
                 event.globalPos(), "" if node is None else tip(self.describe(node)), self
             )
             return True
+        elif isinstance(event, QContextMenuEvent) and event.reason() == event.Reason.Mouse:
+            return True  # the right button also pans, so the menu waits for its release
         elif event.type() in (QEvent.Type.StyleChange, QEvent.Type.DevicePixelRatioChange):
             self.repaint_scene()
         return super().event(event)

@@ -37,6 +37,10 @@ Look = Literal["body", "muted", "fault", "strong", "heading", "title", "figure"]
 Item = QWidget | QLayout | None
 """What a row or column holds. `None` is a gap that takes up the spare room."""
 
+CENTRED = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
 _FONT_SCALES = {"heading": 0.92, "title": 1.3, "figure": 1.9}
 
 

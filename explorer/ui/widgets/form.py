@@ -64,6 +64,11 @@ class SettingsForm(QWidget, Generic[S]):
         """The settings as entered. Raises `InputError`, naming the field, if they are invalid."""
         return self._settings.but({name: field.get() for name, field in self._fields.items()})
 
+    def entries(self) -> dict[str, Any]:
+        """What each row holds, by its title."""
+        shown = (option for option in self._settings.options() if option.name in self._fields)
+        return {option.title: self._fields[option.name].get() for option in shown}
+
     def set_value(self, settings: S) -> None:
         self._settings = settings
         for name, field in self._fields.items():

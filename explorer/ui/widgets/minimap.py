@@ -5,6 +5,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.layers import exporting
 from explorer.ui.widgets.scene import Box, Scene
 from explorer.ui.widgets.scene_painting import View, paint_fitted
 
@@ -42,6 +43,8 @@ class Minimap(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if exporting():
+            return
         theme, frame = colours(), QRectF(self.rect())
         if self._pixmap is None:
             self._pixmap = blank_pixmap(self)

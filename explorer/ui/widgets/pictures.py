@@ -1,63 +1,136 @@
-"""Saving anything that can be painted as SVG, PDF or PNG."""
+"""Anything that can be painted, as SVG, PDF, PNG or an image in memory."""
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from numpy.typing import NDArray
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from explorer.core.atomic import replacing
+from explorer.core.errors import InputError
 from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.layers import for_export
 from explorer.ui.widgets.scene import Scene
 from explorer.ui.widgets.scene_painting import Inks, ScenePainter, View
+from explorer.ui.widgets.svg import tidied
 
-PICTURE_SUFFIXES = (".svg", ".pdf", ".png")
+PICTURE_KINDS = {f"{name} picture": (f".{name.lower()}",) for name in ("SVG", "PDF", "PNG")}
 
-_DOTS_PER_INCH = 96
 _LONGEST_SIDE = 12_000  # pixels; PDF readers refuse much larger pages
 _MOST_PIXELS = 50_000_000
-_MARGIN = 16
+_MARGIN = 12
 
 
-def save_picture(path: Path, size: QSize, paint: Callable[[QPainter], object]) -> None:
-    """The format follows the suffix. A PNG has twice the pixels, where that stays reasonable."""
-    buffer = QBuffer()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    device: QPaintDevice
-    if path.suffix.lower() == ".svg":
-        device = QSvgGenerator()
-        device.setOutputDevice(buffer)
-        device.setResolution(_DOTS_PER_INCH)
-        device.setSize(size)
-        device.setViewBox(QRectF(0, 0, size.width(), size.height()))
-    elif path.suffix.lower() == ".pdf":
-        device = QPdfWriter(buffer)
-        device.setResolution(_DOTS_PER_INCH)
-        inches, exact = QSizeF(size) / _DOTS_PER_INCH, QPageSize.SizeMatchPolicy.ExactMatch
-        device.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exact))
-        device.setPageMargins(QMarginsF())
-    else:
-        ratio = min(2, (_MOST_PIXELS / (size.width() * size.height())) ** 0.5)
-        device = QImage(size * ratio, QImage.Format.Format_RGB32)
-        device.setDevicePixelRatio(ratio)
-    with QPainter(device) as painter:
-        painter.fillRect(0, 0, size.width() + 1, size.height() + 1, colours().canvas)
-        paint(painter)
-    if isinstance(device, QImage):
-        device.save(buffer, "PNG")  # type: ignore[call-overload]
-    with replacing(path) as stream:
-        stream.write(buffer.data().data())
+class Picture(NamedTuple):
+    area: QRect
+    """The part that is kept of what `paint` paints."""
+    paint: Callable[[QPainter], object]
+
+    @classmethod
+    def of(cls, widget: QWidget) -> "Picture":
+        """A widget with its children, as on screen."""
+
+        def paint(painter: QPainter) -> None:
+            views = widget.findChildren(QGraphicsView)
+            items: list[Any] = [item for view in views for item in view.items()]
+            plotted = [item for item in items if hasattr(item, "setExportMode")]
+            for item in plotted:  # or pyqtgraph stamps its symbols as pixels
+                item.setExportMode(True, {"antialias": True})
+            widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+            for item in plotted:
+                item.setExportMode(False)
+
+        return cls(widget.rect(), paint)
+
+    @classmethod
+    def of_scene(
+        cls,
+        scene: Scene,
+        inks: Inks | None = None,
+        paint_over: Callable[[ScenePainter], object] = lambda paint: None,
+    ) -> "Picture":
+        """All of it, at its natural size if that fits on a page."""
+        left, top, right, bottom = box = scene.bounds()
+        zoom = min(1, _LONGEST_SIDE / max(right - left, bottom - top))
+        frame = QRectF(0, 0, (right - left) * zoom, (bottom - top) * zoom)
+
+        def paint(painter: QPainter) -> None:
+            view = View.fitting(box, frame, 1)
+            with ScenePainter(painter, scene, view, in_full=zoom > 0.1) as it:
+                it.everything(np.arange(len(scene.ids)), np.arange(len(scene.ends)), inks)
+                paint_over(it)
+
+        return cls(_grown(frame.toRect(), 2 * _MARGIN), paint)
+
+    def trimmed(self) -> "Picture | None":
+        """Without its empty borders, or None if it shows nothing."""
+        if self.area.isEmpty():
+            return None
+        image = self.image(1)
+        inked = pixels_of(image) != colours().canvas.rgb()
+        if not inked.any():
+            return None
+        xs, ys = (np.flatnonzero(inked.any(axis)) / image.devicePixelRatio() for axis in (0, 1))
+        used = QRectF(xs[0], ys[0], xs[-1] - xs[0] + 1, ys[-1] - ys[0] + 1).toAlignedRect()
+        return self._replace(area=_grown(used.translated(self.area.topLeft()), _MARGIN))
+
+    def image(self, sharpness: float = 2) -> QImage:
+        size = self.area.size()
+        ratio = min(sharpness, (_MOST_PIXELS / (size.width() * size.height())) ** 0.5)
+        image = QImage(size * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(colours().canvas)
+        self._paint_on(image)
+        return image
+
+    def data(self, suffix: str) -> bytes:
+        """The content of a file with this suffix."""
+        buffer, size = QBuffer(), self.area.size()
+        buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+        # At any other resolution, text would change its size against the lines.
+        dots_per_inch = round(QGuiApplication.primaryScreen().logicalDotsPerInch())
+        if suffix == ".svg":
+            svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+            svg.setOutputDevice(buffer)
+            svg.setResolution(dots_per_inch)
+            svg.setSize(size)
+            svg.setViewBox(QRect(QPoint(), size))
+            self._paint_on(svg)
+            return tidied(bytes(buffer.data().data()))
+        if suffix == ".pdf":
+            pdf = QPdfWriter(buffer)
+            pdf.setResolution(dots_per_inch)
+            inches, exact = QSizeF(size) / dots_per_inch, QPageSize.SizeMatchPolicy.ExactMatch
+            pdf.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exact))
+            pdf.setPageMargins(QMarginsF())
+            self._paint_on(pdf)
+        elif suffix == ".png":
+            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+        else:
+            raise InputError("A picture's name must end in .svg, .pdf or .png.")
+        return bytes(buffer.data().data())
+
+    def save(self, path: Path) -> None:
+        data = self.data(path.suffix.lower())
+        with replacing(path) as stream:
+            stream.write(data)
+
+    def _paint_on(self, device: QPaintDevice) -> None:
+        with for_export(), QPainter(device) as painter:
+            painter.fillRect(QRect(QPoint(), self.area.size() + QSize(1, 1)), colours().canvas)
+            painter.translate(-self.area.topLeft())
+            self.paint(painter)
 
 
-def save_scene(path: Path, scene: Scene, inks: Inks | None = None) -> None:
-    left, top, right, bottom = box = scene.bounds()
-    zoom = min(1, _LONGEST_SIDE / max(right - left, bottom - top))
-    frame = QRectF(_MARGIN, _MARGIN, (right - left) * zoom, (bottom - top) * zoom)
+def pixels_of(image: QImage) -> NDArray[np.uint32]:
+    """Rows of `QColor.rgb` values, which last as long as the image."""
+    return np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), image.width())
 
-    def paint(painter: QPainter) -> None:
-        with ScenePainter(painter, scene, View.fitting(box, frame, 1), in_full=zoom > 0.1) as it:
-            it.everything(np.arange(len(scene.ids)), np.arange(len(scene.ends)), inks)
 
-    save_picture(path, frame.size().toSize() + QSize(2 * _MARGIN, 2 * _MARGIN), paint)
+def _grown(rect: QRect, margin: int) -> QRect:
+    return rect.adjusted(-margin, -margin, margin, margin)

@@ -1,5 +1,6 @@
 """Plots in the theme's colours."""
 
+import html
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import OneLine, box, column, empty, resized, row
+from explorer.ui.widgets.exports import Rows, as_picture
 
 Curve = tuple[Sequence[float], Sequence[float]]
 """Steps, and the value at each."""
@@ -93,7 +95,9 @@ class Plot(QWidget):
             axis.setTextPen(theme.muted)
             if title:
                 size = f"{self.font().pointSizeF() * 0.9:.1f}pt"
-                axis.setLabel(title, **{"color": theme.muted.name(), "font-size": size})
+                axis.setLabel(
+                    html.escape(title), **{"color": theme.muted.name(), "font-size": size}
+                )
         for name in self.lines:
             self._paint_line(name)
 
@@ -130,8 +134,16 @@ class CurvePlot(QWidget):
         self._drawn: dict[str, Curve] = {}
         self._row = row(spacing=10)
         self.setLayout(self._row)
+        self._curves: Mapping[str, Curve] = {}
+        as_picture(self, "Training curves", self._rows)
+
+    def _rows(self) -> Rows:
+        yield "curve", "step", "value"
+        for name, curve in self._curves.items():
+            yield from ((name, *point) for point in zip(*curve, strict=True))
 
     def set_curves(self, curves: Mapping[str, Curve]) -> None:
+        self._curves = curves
         if list(curves) != list(self.plots):
             self._rebuild(list(curves))
         for series, (name, (steps, values)) in enumerate(curves.items()):

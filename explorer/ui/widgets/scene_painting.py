@@ -142,7 +142,8 @@ class ScenePainter:
         if not self.shaped(len(nodes)):
             self._blocks(nodes, faded(pen.color(), 1), 1 / self.view.zoom)
             return
-        pen.setCosmetic(True)
+        pen.setCosmetic(not self.in_full)
+        pen.setWidthF(pen.widthF() / (self.view.zoom if self.in_full else 1))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.painter.setPen(pen)
         self.painter.setBrush(fill or Qt.BrushStyle.NoBrush)

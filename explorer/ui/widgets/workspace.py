@@ -1,6 +1,6 @@
 """The base of every workspace."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,14 +9,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
+from explorer.core.atomic import write_text
 from explorer.core.jobs import Job, Progress
 from explorer.core.project import Section
 from explorer.core.runner import Lane
 from explorer.ui.widgets.controls import box, column
+from explorer.ui.widgets.exports import Exports
 from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.jobs import Jobs, Ticket
 from explorer.ui.widgets.notice import Notice
 from explorer.ui.widgets.panels import scrolling
+from explorer.ui.widgets.report import Chapter, report_html
 
 T = TypeVar("T")
 Shortcut = str | QKeySequence.StandardKey
@@ -84,6 +87,18 @@ class Workspace(QWidget):
         self.edit_menu = QMenu(self)
         """Its actions join Undo and Redo in the Edit menu."""
         self._tickets: dict[object, Ticket] = {}
+        self.exports = exports = Exports(self)
+        self.export_menu = exports.menu
+        """Lists the marked pictures and tables that are in view, and then the report."""
+        self.export_action = make_action(
+            self, "Save the Main Picture…", exports.save_main_picture, "Ctrl+E", icon="save"
+        )
+        exports.always = [
+            self.export_action,
+            make_action(self, "Copy the Main Picture", exports.copy_main_picture, "Ctrl+Shift+C"),
+            make_action(self, "Report as HTML…", self._save_report),
+        ]
+        self.export_menu.addActions(exports.always)
 
     def arrange(
         self,
@@ -123,6 +138,21 @@ class Workspace(QWidget):
         action = make_action(self, text, slot, *shortcuts, icon=icon)
         self.menu.addAction(action)
         return action
+
+    def add_export(self, text: str, slot: Callable[[], object], *shortcuts: Shortcut) -> QAction:
+        """An entry in the export menu for what is no picture or table."""
+        action = make_action(self, text, slot, *shortcuts)
+        self.export_menu.insertAction(self.exports.always[-1], action)
+        self.exports.always.insert(-1, action)
+        return action
+
+    def _save_report(self) -> None:
+        title = f"{self.menu.title().replace('&', '')} report".strip()
+        self.exports.save(
+            title,
+            {"Web page": (".html",)},
+            lambda path: write_text(path, report_html(title, self.chapters())),
+        )
 
     def start(
         self,
@@ -182,6 +212,10 @@ class Workspace(QWidget):
     def contents(self) -> Sequence[Any]:
         """What is open here and could be of use elsewhere, as plain data."""
         return ()
+
+    def chapters(self) -> Iterable[Chapter]:
+        """The report's content. Unless this is overridden, it is what is in view."""
+        return [Chapter("", [self])]
 
     def restore(self, section: Section) -> None:
         """Take up what `save` returned. If this raises, the section is kept as it was."""

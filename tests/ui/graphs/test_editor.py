@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.api import read_graph
 from explorer.graphs import families
+from explorer.ui.shell.open_project import Origin
 
 LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 EMPTY = QPoint(60, 330)
@@ -301,7 +302,7 @@ def test_pasting_covers_nothing(user, graphs):
 
 
 def test_saving_takes_half_typed_text_and_reopens_with_tabs(qtbot, window, user, graphs, tmp_path):
-    window.project.path = tmp_path / "p.cexp"
+    window.project.origin = Origin(tmp_path / "p.cexp")
     user.keys("Ctrl+T", "I", "F2", "Q", "Ctrl+S")
     window.open(tmp_path / "p.cexp")
     user.settle()

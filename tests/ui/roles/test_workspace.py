@@ -11,7 +11,7 @@ from explorer.roles.document import Document, shipped_pair, write_document
 from explorer.roles.examples import EXAMPLES
 from explorer.roles.models import Pair, Roles
 from explorer.roles.own.model import own_model
-from explorer.ui.roles.charts import Table
+from explorer.ui.widgets.tables import Table
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -166,7 +166,7 @@ def test_a_network_without_roles_says_what_to_do(roles, settle):
 
 
 def test_a_long_note_widens_no_column(qtbot):
-    qtbot.addWidget(table := Table(dict.fromkeys("abc", ""), 0))
+    qtbot.addWidget(table := Table("Letters", dict.fromkeys("abc", ""), 0))
     table.show_rows([["x", "long " * 99]])
     table.show()
     assert table.columnWidth(1) < 100

@@ -1,0 +1,55 @@
+"""What a chart shows, as plain data that a subject computes and the window draws."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.core.settings import Record
+
+Look = Literal["line", "dashed", "points", "bars", "guide"]
+
+
+class Series(Record):
+    """A value at each x, and perhaps its spread."""
+
+    name: str
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    low: tuple[float, ...] = ()
+    high: tuple[float, ...] = ()
+    look: Look = "line"
+
+    @classmethod
+    def through(cls, name: str, points: Mapping[int, float], look: Look = "line") -> "Series":
+        return cls(name=name, x=tuple(points), y=tuple(points.values()), look=look)
+
+    @classmethod
+    def over_seeds(
+        cls, name: str, x: Sequence[float], runs: ArrayLike, look: Look = "line"
+    ) -> "Series":
+        """The mean, the least and the most. `runs` is seeds × len(x)."""
+        y = np.asarray(runs, float)
+        spread = {"low": y.min(0).tolist(), "high": y.max(0).tolist()} if len(y) > 1 else {}
+        return cls(name=name, x=tuple(x), y=y.mean(0).tolist(), look=look, **spread)
+
+
+class ChartData(Record):
+    x_title: str
+    y_title: str
+    log_x: bool = False
+    log_y: bool = False
+    y_range: tuple[float, float] | None = None
+    categories: tuple[str, ...] = ()
+    """Names for x = 0, 1, 2, …, as bars have."""
+    series: tuple[Series, ...]
+
+    def rows(self) -> list[list[object]]:
+        """Every point of the chart."""
+        names = dict[float, str](enumerate(self.categories))
+        rows: list[list[object]] = [["series", self.x_title, self.y_title, "least", "most"]]
+        for each in self.series:
+            points = zip(each.x, each.y, each.low or each.y, each.high or each.y, strict=True)
+            rows += [[each.name, names.get(x, x), *rest] for x, *rest in points]
+        return rows
