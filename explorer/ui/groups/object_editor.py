@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from explorer.core import limits
 from explorer.groups import group_file
@@ -15,7 +15,7 @@ from explorer.groups.notation import component
 from explorer.groups.scenes.figures import BOARD, MOST_SIDES, MOST_SPOTS, Figure, parse_slots
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import button, label, leave_undo_to_window, row
+from explorer.ui.widgets.controls import button, label, leave_undo_to_window, narrow_choice, row
 from explorer.ui.widgets.panels import Panel
 
 POINTS = "points"
@@ -30,14 +30,6 @@ _KINDS = {
 }
 _PIXEL = 14
 _LONGEST_LINE, _MOST_LINES = 4_000, 12
-
-
-def narrow_choice(name: str) -> QComboBox:
-    """A list whose longest entry does not widen its panel."""
-    choice = QComboBox()
-    choice.setAccessibleName(name)
-    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return choice
 
 
 def _number(name: str, least: int, most: int, suffix: str = "") -> QSpinBox:

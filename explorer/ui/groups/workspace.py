@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from explorer.core.codes import Codes
 from explorer.core.errors import InputError, explain
 from explorer.core.jobs import finish
 from explorer.core.text import counted
@@ -22,10 +23,10 @@ from explorer.groups.scenes.stage import in_cycles
 from explorer.groups.views.exhibit import Exhibit, exhibit
 from explorer.ui.groups.builder import Builder
 from explorer.ui.groups.encoder_view import EncoderInputs
-from explorer.ui.groups.object_editor import POINTS, CycleEditor, ObjectEditor, narrow_choice
+from explorer.ui.groups.object_editor import POINTS, CycleEditor, ObjectEditor
 from explorer.ui.groups.results import Results
 from explorer.ui.kit import History, Host, Lane, Panel, Section, Workspace
-from explorer.ui.widgets.controls import icon_button, label, row
+from explorer.ui.widgets.controls import icon_button, label, narrow_choice, row
 
 Document = Scene | GroupFile | Encoder
 
@@ -112,6 +113,8 @@ class GroupsWorkspace(Workspace):
         self.results.scroll_to_verdict()
         if isinstance(content, Picture):
             self._change_figure({"kind": "image", "image": content})
+        elif isinstance(content, Codes):
+            self.open_content(encoder.on_grid(content, "Codes"))
         else:
             self._commit(f"Open {content.name}", content)
 

@@ -14,10 +14,12 @@ from explorer.roles.schemes import compare
 from explorer.roles.schemes.choice import GIVEN, LEARNED, describe, scheme_names
 from explorer.roles.schemes.features import OFFERED, FeatureScheme
 from explorer.ui.roles.drawing import percent
-from explorer.ui.roles.page import Desk, FoldedForm, Page, Stage
+from explorer.ui.roles.page import Desk, Page
 from explorer.ui.widgets.controls import Segmented, button, column, label, row
 from explorer.ui.widgets.exports import Rows, as_table
+from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.widgets.notice import Notice
+from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars
 from explorer.ui.widgets.panels import Panel, Verdict
 from explorer.ui.widgets.tables import Table

@@ -18,9 +18,10 @@ from explorer.roles.vocabulary import Vectors
 from explorer.ui.roles.chips import ChipRow
 from explorer.ui.roles.command import SequenceView
 from explorer.ui.roles.drawing import GUTTER
-from explorer.ui.roles.page import Desk, Page, Stage
+from explorer.ui.roles.page import Desk, Page
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import LEFT, box, column, label, resized, row
+from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars, Painted, paint_heat
 from explorer.ui.widgets.panels import Panel, Verdict
 

@@ -14,9 +14,9 @@ from explorer.roles.tpr import bind
 from explorer.ui.roles.chips import ChipRow
 from explorer.ui.roles.command import CommandView
 from explorer.ui.roles.dragging import Dragging
-from explorer.ui.roles.page import Stage
 from explorer.ui.roles.views import EncodingView, PathView, TokenView
 from explorer.ui.widgets.controls import Segmented, box, column, label, resized, row, tip
+from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.panels import Panel, Verdict, scrolling
 
 _MOST_WORDS = 26  # to drag from; a larger vocabulary is reached by typing and by the menus

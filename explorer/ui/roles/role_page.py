@@ -11,10 +11,11 @@ from explorer.roles.chain import Chain
 from explorer.roles.task import Tokens
 from explorer.ui.roles.command import SequenceView
 from explorer.ui.roles.drawing import GUTTER, percent
-from explorer.ui.roles.page import Desk, Page, Stage
+from explorer.ui.roles.page import Desk, Page
 from explorer.ui.roles.training import ScoresPanel
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import CENTRED, LEFT, RIGHT, column, label, resized, row, tip
+from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars, Painted, paint_heat
 from explorer.ui.widgets.panels import Verdict
 from explorer.ui.widgets.tables import Listing

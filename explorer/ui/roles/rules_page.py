@@ -17,9 +17,10 @@ from explorer.roles.models import Pair
 from explorer.roles.schemes import rules
 from explorer.roles.schemes.choice import GIVEN, scheme_names
 from explorer.ui.roles.drawing import percent
-from explorer.ui.roles.page import Desk, Page, Stage
+from explorer.ui.roles.page import Desk, Page
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import button, column, label, row
+from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.panels import Panel, Verdict
 from explorer.ui.widgets.tables import Table
 

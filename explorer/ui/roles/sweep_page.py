@@ -8,9 +8,11 @@ from explorer.core.charts import ChartData, Series
 from explorer.roles import sweep
 from explorer.roles.chain import Chain
 from explorer.ui.roles.drawing import percent
-from explorer.ui.roles.page import Desk, FoldedForm, Page, Stage
+from explorer.ui.roles.page import Desk, Page
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import Segmented, column, label, row
+from explorer.ui.widgets.form import FoldedForm
+from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars
 from explorer.ui.widgets.panels import Panel, Verdict
 from explorer.ui.widgets.tables import Listing

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from explorer.core.settings import Settings
 from explorer.roles.models import Network, Pair
-from explorer.ui.roles.page import FoldedForm
 from explorer.ui.widgets.controls import Segmented, button, column, label, row, tip
+from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.widgets.panels import Panel
 
 if TYPE_CHECKING:

@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -91,6 +92,14 @@ def icon_button(icon: str, name: str, clicked: Callable[[], object]) -> QToolBut
     widget.setAccessibleName(name)
     widget.clicked.connect(lambda: clicked())
     return widget
+
+
+def narrow_choice(name: str) -> QComboBox:
+    """A list whose longest entry does not widen its panel."""
+    choice = QComboBox()
+    choice.setAccessibleName(name)
+    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return choice
 
 
 def action_button(action: QAction) -> QToolButton:

@@ -1,6 +1,6 @@
 """The form of a settings class."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import Signal
@@ -14,8 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from explorer.core.errors import InputError
 from explorer.core.settings import Option, Settings
-from explorer.ui.widgets.controls import label, leave_undo_to_window, tip
+from explorer.ui.widgets.controls import button, column, label, leave_undo_to_window, tip
+from explorer.ui.widgets.notice import Notice
 
 S = TypeVar("S", bound=Settings)
 
@@ -37,7 +39,7 @@ class SettingsForm(QWidget, Generic[S]):
         super().__init__()
         self._settings = settings
         self._fields: dict[str, _Field] = {}
-        layout = QFormLayout(self)
+        self._rows = layout = QFormLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setVerticalSpacing(5)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -66,8 +68,17 @@ class SettingsForm(QWidget, Generic[S]):
 
     def entries(self) -> dict[str, Any]:
         """What each row holds, by its title."""
-        shown = (option for option in self._settings.options() if option.name in self._fields)
-        return {option.title: self._fields[option.name].get() for option in shown}
+        shown = {
+            name: it for name, it in self._fields.items() if self._rows.isRowVisible(it.editor)
+        }
+        return {
+            it.title: shown[it.name].get() for it in self._settings.options() if it.name in shown
+        }
+
+    def leave_out(self, names: Collection[str]) -> None:
+        """Hide the rows of fields that do not apply now, and show the others."""
+        for name, field in self._fields.items():
+            self._rows.setRowVisible(field.editor, name not in names)
 
     def set_value(self, settings: S) -> None:
         self._settings = settings
@@ -98,3 +109,57 @@ class SettingsForm(QWidget, Generic[S]):
         line.editingFinished.connect(self.edited)
         whole = ".0" if option.kind is float else ""
         return _Field(line, line.text, lambda value: line.setText(str(value).removesuffix(whole)))
+
+
+class FoldedForm(QWidget, Generic[S]):
+    """A settings form whose rarer fields are folded away. It refuses bad values in place."""
+
+    changed = Signal(Settings)
+
+    def __init__(self, settings: S, usual: tuple[str, ...]) -> None:
+        super().__init__()
+        rare = tuple(name for name in type(settings).model_fields if name not in usual)
+        self._names = tuple(filter(None, (usual, rare)))
+        self.forms = [SettingsForm(settings, names) for names in self._names]
+        self.refusal = Notice()
+        self.more = button("More settings", self._unfold)
+        self.more.setFlat(True)
+        self.setLayout(column(*self.forms, self.more, self.refusal))
+        self._shown = settings
+        (self.forms[1] if rare else self.more).hide()
+        for form in self.forms:
+            form.edited.connect(self.accept)
+
+    def editor(self, name: str) -> Any:
+        return self.forms[name not in self._names[0]].editor(name)
+
+    def leave_out(self, names: Collection[str]) -> None:
+        for form in self.forms:
+            form.leave_out(names)
+
+    def show_settings(self, settings: S) -> None:
+        """What is half typed stays, unless the settings themselves have changed."""
+        if settings != self._shown:
+            self._shown = settings
+            self.refusal.hide()
+            for form in self.forms:
+                form.set_value(settings)
+
+    def accept(self) -> bool:
+        """Announce what the forms hold, or say what is wrong with it."""
+        settings = self._shown
+        try:
+            for form, names in zip(self.forms, self._names, strict=True):
+                settings = settings.but(form.value().model_dump(include=set(names)))
+        except InputError as error:
+            self.refusal.report(error)
+            return False
+        self.refusal.hide()
+        if settings != self._shown:
+            self.changed.emit(settings)
+        return True
+
+    def _unfold(self) -> None:
+        folded = self.forms[1].isHidden()
+        self.forms[1].setVisible(folded)
+        self.more.setText("Fewer settings" if folded else "More settings")
