@@ -17,7 +17,7 @@ T = TypeVar("T")
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
 
-def with_progress(job: Job[T]) -> T:
+def with_progress(job: Job[T], improved: Callable[[Any], object] = lambda partial: None) -> T:
     """Run a job under a progress bar, which shows only on a terminal and after a moment."""
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with tqdm(total=1.0, bar_format=layout, disable=None, leave=False, delay=0.5) as bar:
@@ -25,6 +25,8 @@ def with_progress(job: Job[T]) -> T:
         def show(progress: Progress) -> None:
             if progress.message:
                 bar.set_description_str(progress.message, refresh=False)
+            if progress.partial is not None:
+                improved(progress.partial)
             bar.update(0 if progress.fraction is None else min(progress.fraction, 1) - bar.n)
 
         return finish(job, show)

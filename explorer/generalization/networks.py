@@ -41,7 +41,7 @@ class Autoencoder(nn.Module):
 
     def draw(self, post: Tensor) -> Tensor:
         """The logit of each pixel."""
-        grid = post.relu().unflatten(1, self.inner).contiguous(memory_format=torch.channels_last)
+        grid = post.relu().view(-1, *self.inner).contiguous(memory_format=torch.channels_last)
         logits: Tensor = self.decoder(grid)
         return logits
 

@@ -128,7 +128,7 @@ def resized(images: Images, side: int) -> Images:
         return images
     if height == width == 2 * side:  # the usual case, and ten times faster
         rows = images[:, ::2].astype(np.uint16) + images[:, 1::2]
-        return ((rows[:, :, ::2] + rows[:, :, 1::2] + 2) >> 2).astype(np.uint8)
+        return np.asarray((rows[:, :, ::2] + rows[:, :, 1::2] + 2) >> 2, np.uint8)
     pictures = map(Image.fromarray, images[..., 0] if channels == 1 else images)
     scaled = [picture.resize((side, side), Image.Resampling.BOX) for picture in pictures]
     return np.array(scaled, np.uint8).reshape(count, side, side, channels)

@@ -74,7 +74,7 @@ class Source:
         section = self.to_section()
         digest = hashlib.sha256(repr(section.data).encode(errors="replace"))
         for array in section.tensors["images"].values():
-            digest.update(np.ascontiguousarray(array))
+            digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
     def to_section(self) -> Section:
@@ -83,7 +83,8 @@ class Source:
             return Section(data)
         data |= {"factor_names": list(given.factor_names), "factor_kinds": list(given.factor_kinds)}
         arrays = {"images": given.images, "factors": given.factors, "units": given.units}
-        return Section(data, {"images": {k: a for k, a in arrays.items() if a is not None}})
+        held = {name: np.asarray(array) for name, array in arrays.items() if array is not None}
+        return Section(data, {"images": held})
 
     @classmethod
     def from_section(cls, section: Section) -> "Source":

@@ -54,14 +54,14 @@ def _draw(factors: tuple[Factor, ...], grid: NDArray[np.int64], zoom: float, row
 
 
 def _square(x: NDArray[np.float32], y: NDArray[np.float32]) -> NDArray[np.bool_]:
-    return np.less_equal(np.maximum(abs(x), abs(y)), 9.5)
+    return np.asarray(np.maximum(abs(x), abs(y)) <= 9.5)
 
 
 def _ellipse(x: NDArray[np.float32], y: NDArray[np.float32]) -> NDArray[np.bool_]:
-    return np.less_equal(np.square(x / 13) + np.square(y / 7), 1)
+    return np.asarray(np.square(x / 13) + np.square(y / 7) <= 1)
 
 
 def _heart(x: NDArray[np.float32], y: NDArray[np.float32]) -> NDArray[np.bool_]:
     xx, raised = np.square(x * (_HEART_WIDTH / 19)), y * (_HEART_WIDTH / 19) + 0.2
     ring = xx + raised * raised - 1
-    return np.less_equal(ring * ring * ring, xx * raised * raised * raised)
+    return np.asarray(ring * ring * ring <= xx * raised * raised * raised)

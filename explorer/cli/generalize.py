@@ -1,0 +1,213 @@
+"""`generalize`: train autoencoders, and see which of their codes generalise."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any, TypeVar
+
+import click
+
+from explorer.cli import generalize_metrics
+from explorer.cli.flags import settings_flags
+from explorer.cli.main import BAD_INPUT
+from explorer.cli.report import json_flag, print_refusal, print_result, with_progress
+from explorer.core.errors import ExplorerError, InputError, about
+from explorer.core.plugins import registry
+from explorer.core.project import SUFFIX
+from explorer.core.settings import Settings
+from explorer.core.text import counted
+from explorer.generalization import findings, runs, sweep
+from explorer.generalization.data.source import Source, read
+from explorer.generalization.evaluation import statements
+from explorer.generalization.evaluation.results import MetricSettings, ReadoutSettings
+from explorer.generalization.settings import ModelSettings, SplitSettings
+from explorer.generalization.study import read_study, write_study
+from explorer.generalization.sweep import Row, SweepSettings
+
+S = TypeVar("S", bound=Settings)
+
+data_argument = click.argument("data", required=False)
+out_flag = click.option(
+    "--out",
+    "outs",
+    multiple=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="A project (.cexp) to add to, or a table (.csv) to write. May be given twice.",
+)
+
+
+class RunFlags(MetricSettings, ReadoutSettings, SplitSettings, ModelSettings):
+    seed: int = ModelSettings.model_fields["seed"]  # type: ignore[assignment]
+
+    def part(self, kind: type[S], without: str = "") -> S:
+        return kind.checked(self.model_dump(include=set(kind.model_fields) - {without}))
+
+    def recipe(self) -> runs.Recipe:
+        return runs.Recipe(
+            split=self.part(SplitSettings),
+            model=self.part(ModelSettings),
+            readouts=self.part(ReadoutSettings, without="seed"),
+            metrics=self.part(MetricSettings, without="seed"),
+        )
+
+
+class SweepFlags(RunFlags, SweepSettings):
+    def lists(self) -> SweepSettings:
+        """A flag such as --beta, given without its plural, replaces the usual list."""
+        given = self.model_fields_set
+        single = [f"{n}s" for n in ("model", "beta", "seed") if n in given and f"{n}s" not in given]
+        return self.part(SweepSettings).but(dict.fromkeys(single, ""))
+
+
+class _Refusing(click.Command):
+    """A command whose refusal is also a JSON line when --json is given."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (ExplorerError, MemoryError) as error:
+            print_refusal(ctx.params["data"] or "sprites", error, ctx.params["as_json"])
+            return BAD_INPUT
+
+
+@click.group()
+def command() -> None:
+    """Train autoencoders, and see which of their codes generalise.
+
+    DATA is a data set's name, the file of dSprites, MPI3D or 3D Shapes, or a table of your own
+    images. Without it, the built-in sprites are used.
+    """
+
+
+command.add_command(generalize_metrics.command)
+
+
+@command.command(cls=_Refusing)
+@data_argument
+@out_flag
+@settings_flags(RunFlags)
+@json_flag
+def run(data: str | None, outs: Sequence[Path], settings: RunFlags, as_json: bool) -> None:
+    """Train one model on DATA, and evaluate it on unseen combinations."""
+    source, recipe = _source(data, settings), settings.recipe()
+    _check(outs)
+    trained = with_progress(runs.train(source, recipe))
+    for done in (False, True):  # days of training are saved before anything else can go wrong
+        result = with_progress(runs.evaluate(trained)) if done else trained
+        for out in filter(_is_project, outs):
+            write_study(
+                out, replace(read_study(out), source=source, recipe=recipe).with_run(result)
+            )
+    row = sweep.row_of(result)
+    for out in outs:
+        if not _is_project(out):
+            sweep.write_table(out, [row])
+    assert (found := row.evaluation) is not None
+    lines = [
+        f"{result.title}, trained on {found.training_images:,} images of {source.name}",
+        f"Unseen images overlap their reconstructions at IoU {found.overlap:.3f}.",
+        *(f"{name:<28} {_cell(value)}" for name, value in statements.metric_table(found.metrics)),
+        *_table([[_cell(c) for c in line] for line in statements.readout_table(found.readouts)]),
+        *found.readouts.notes,
+        *found.metrics.notes,
+    ]
+    print_result(_record(row), "\n".join(lines), as_json)
+
+
+@command.command("sweep", cls=_Refusing)
+@data_argument
+@out_flag
+@click.option("--scheduler", default="", metavar="ADDRESS", help="Run on this Dask cluster.")
+@settings_flags(SweepFlags)
+@json_flag
+def run_sweep(
+    data: str | None, outs: Sequence[Path], scheduler: str, settings: SweepFlags, as_json: bool
+) -> int:
+    """Train and evaluate every combination of the listed settings. Run it again to resume."""
+    source, lists = _source(data, settings), settings.lists()
+    wanted = sweep.recipes(settings.recipe(), lists)
+    _check(outs)
+    rows = tuple(row for out in filter(_is_project, outs) for row in read_study(out).rows)
+    finished: list[Row] = []
+
+    def keep(row: object) -> None:
+        if isinstance(row, Row):
+            finished.append(row)
+            _save_rows(outs, finished, lists)
+
+    finished = with_progress(sweep.sweep(source, wanted, rows, scheduler), keep)
+    _save_rows(outs, finished, lists)
+    for row in finished if as_json else ():
+        print_result(_record(row), "", as_json)
+    if not as_json:
+        click.echo("\n".join(_summary(finished)))
+    failed = [row for row in finished if row.error]
+    for row in failed:
+        click.echo(f"{row.recipe.model.title}, seed {row.recipe.model.seed}: {row.error}", err=True)
+    return BAD_INPUT if failed else 0
+
+
+def _source(data: str | None, settings: ModelSettings) -> Source:
+    if data is None:
+        return Source("sprites-true-size" if settings.preset == "paper" else "sprites")
+    if data in registry().data_sets or not (Path(data).suffix or Path(data).exists()):
+        registry().data_sets[data]
+        return Source(data)
+    return read(Path(data))
+
+
+def _is_project(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def _check(outs: Sequence[Path]) -> None:
+    """Refuse now what would be refused after the training."""
+    for out in outs:
+        with about(out):
+            if _is_project(out):
+                read_study(out)
+            elif out.suffix.lower() != ".csv":
+                raise InputError(f"--out takes a project ({SUFFIX}) or a table (.csv)")
+            TemporaryFile(dir=out.resolve().parent).close()
+
+
+def _save_rows(outs: Sequence[Path], rows: Sequence[Row], lists: SweepSettings) -> None:
+    for out in outs:
+        if _is_project(out):
+            study = read_study(out)
+            write_study(out, replace(study, sweep=lists, rows=sweep.merged(study.rows, rows)))
+        else:
+            sweep.write_table(out, rows)
+
+
+def _record(row: Row) -> dict[str, Any]:
+    cells = row.cells()
+    return {"file": cells.pop("data"), **{k: v for k, v in cells.items() if v or k != "error"}}
+
+
+def _summary(rows: Sequence[Row]) -> list[str]:
+    if not (found := next((row.evaluation.readouts for row in rows if row.evaluation), None)):
+        return ["No run finished."]
+    labels = 500 if 500 in found.counts else found.counts[-1]
+    reading = findings.Reading(labels=labels, head=found.heads[0])
+    columns = [(tap, "trained") for tap in ("pre", "latent", "post")]
+    columns += [("post", "untrained"), ("pixels", "pixels")]
+    table = [["", "pre", "latent", "post", "untrained post", "pixels"]]
+    for title, its in findings.by_setting(rows).items():
+        table.append([f"{title} ({counted(len(its), 'run')})"])
+        for tap, source in columns:
+            score = findings.spread(reading._replace(tap=tap).of(row, source) for row in its)
+            table[-1].append("{:.2f} ({:.2f} to {:.2f})".format(*score) if score else "–")
+    heading = f"Mean score over the factors, with {reading.head} heads and {labels:,} labels"
+    return [heading, *_table(table)]
+
+
+def _cell(value: object) -> str:
+    return "–" if value is None else f"{value:z.3f}" if isinstance(value, float) else str(value)
+
+
+def _table(table: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in table]
