@@ -80,10 +80,10 @@ def _bottleneck(means: dict[Readout, float]) -> Iterator[Statement]:
         return
     pre, latent, post, *one_hot = taps("trained")
     worst = latent < min(pre, post) - _CLEAR
-    sentence = f"It scores {figure(latent)}, between {figure(pre)} before and {figure(post)} after."
+    sentence = f"It scores {figure(latent)}, against {figure(pre)} before and {figure(post)} after."
     if one_hot:
         sentence += f" With one-hot tokens it scores {figure(one_hot[0])}."
-    if worst and len(fresh := taps("untrained")) >= 3 and fresh[1] < min(fresh[0:3:2]) - _CLEAR:
+    if worst and len(fresh := taps("untrained")) >= 3 and fresh[1] < min(fresh[0], fresh[2]):
         sentence += " The untrained network's is worst too."
     headline = f"The bottleneck {'reads out worst' if worst else 'holds its own'}"
     yield Statement(None, headline, sentence, "latent")

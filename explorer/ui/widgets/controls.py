@@ -213,15 +213,25 @@ class Segmented(QFrame):
 
     def __init__(self, titles: Mapping[str, str]) -> None:
         super().__init__()
+        self.buttons: dict[str, QPushButton] = {}
+        self._group, self._row = QButtonGroup(self), row(spacing=2, margin=2)
+        self._group.buttonClicked.connect(lambda: self.chosen.emit(self.value()))
+        self.setLayout(self._row)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.set_titles(titles)
+
+    def set_titles(self, titles: Mapping[str, str], usual: str = "") -> None:
+        """The choice stays if it is still there. Otherwise it is `usual`, or the first."""
+        if list(titles) == list(self.buttons):
+            return
+        kept = self.value() if self.buttons else usual
+        empty(self._row)
         self.buttons = {value: QPushButton(title) for value, title in titles.items()}
-        self._group = QButtonGroup(self)
         for segment in self.buttons.values():
             segment.setCheckable(True)
             self._group.addButton(segment)
-        self._group.buttonClicked.connect(lambda: self.chosen.emit(self.value()))
-        self.setLayout(row(*self.buttons.values(), spacing=2, margin=2))
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.set_value(next(iter(titles)))
+            self._row.addWidget(segment)
+        self.set_value(next(value for value in (kept, usual, *titles) if value in titles))
 
     def value(self) -> str:
         return next(value for value, segment in self.buttons.items() if segment.isChecked())

@@ -1,0 +1,142 @@
+"""What the workspace holds, free of Qt: choices, which undo, and results, which only accumulate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.core.codes import Codes, codes_of, read_codes
+from explorer.core.project import Section, Tensors
+from explorer.core.settings import Record
+from explorer.generalization.data.source import Source
+from explorer.generalization.evaluation.results import (
+    Metrics,
+    MetricSettings,
+    Readouts,
+    ReadoutSettings,
+)
+from explorer.generalization.runs import Recipe, Run
+from explorer.generalization.study import Study
+from explorer.generalization.sweep import Row, SweepSettings, merged
+
+# Another model's codes get the metrics as they are published, whatever runs do to save time.
+_FOR_FILES = Recipe(readouts=ReadoutSettings(), metrics=MetricSettings())
+
+
+class Judgement(Record):
+    readouts: Readouts
+    metrics: Metrics
+
+
+@dataclass(frozen=True, eq=False)
+class CodesFile:
+    title: str
+    codes: Codes
+    recipe: Recipe = _FOR_FILES
+    """Only its read-out and metric settings matter."""
+    evaluation: Judgement | None = None
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return self.codes.factor_kinds or ("ordered",) * len(self.codes.factor_names)
+
+
+def read_codes_file(path: Path) -> CodesFile:
+    return CodesFile(path.name, read_codes(path))
+
+
+Result = Run | CodesFile
+Shelf = tuple[Result | Row, ...]
+"""All that was ever computed or opened. Undo does not touch it, so it cannot lose a run."""
+
+
+@dataclass(frozen=True)
+class Document:
+    source: Source = field(default_factory=Source)
+    recipe: Recipe = field(default_factory=Recipe)
+    file_recipe: Recipe = _FOR_FILES
+    sweep: SweepSettings = field(default_factory=SweepSettings)
+    opened: frozenset[int] = frozenset()
+    """The places on the shelf of the codes files that are open."""
+    removed: frozenset[int] = frozenset()
+
+    def results(self, shelf: Shelf) -> dict[int, Result]:
+        return {
+            place: item
+            for place, item in enumerate(shelf)
+            if not isinstance(item, Row) and place not in self.removed
+            if isinstance(item, Run) or place in self.opened
+        }
+
+    def rows(self, shelf: Shelf) -> tuple[Row, ...]:
+        kept = (item for place, item in enumerate(shelf) if place not in self.removed)
+        return merged((), (item for item in kept if isinstance(item, Row)))
+
+
+class _SavedFile(Record):
+    title: str
+    factor_names: tuple[str, ...]
+    factor_kinds: tuple[str, ...] | None
+    recipe: Recipe
+    evaluation: Judgement | None
+
+
+class _Extras(Record):
+    """The keys beyond a `Study`'s. A project from the command line has none of them."""
+
+    files: tuple[_SavedFile, ...] = ()
+    file_recipe: Recipe = _FOR_FILES
+    shown: int = -1
+    """Counting the runs, and then the files."""
+
+
+class Restored(NamedTuple):
+    document: Document
+    shelf: Shelf
+    shown: int
+
+
+def to_section(document: Document, shelf: Shelf, shown: Result | None) -> Section:
+    results = document.results(shelf).values()
+    runs = tuple(each for each in results if isinstance(each, Run))
+    files = [each for each in results if isinstance(each, CodesFile)]
+    study = Study(document.source, document.recipe, runs, document.sweep, document.rows(shelf))
+    order: Sequence[Result] = [*runs, *files]
+    extras = _Extras(
+        files=tuple(
+            _SavedFile(
+                title=file.title,
+                factor_names=file.codes.factor_names,
+                factor_kinds=file.codes.factor_kinds,
+                recipe=file.recipe,
+                evaluation=file.evaluation,
+            )
+            for file in files
+        ),
+        file_recipe=document.file_recipe,
+        shown=order.index(shown) if shown else -1,
+    )
+    section = study.to_section()
+    arrays = {f"codes{number}": _matrices(file.codes) for number, file in enumerate(files)}
+    return Section(
+        {**section.data, **extras.model_dump(mode="json")}, {**section.tensors, **arrays}
+    )
+
+
+def _matrices(codes: Codes) -> Tensors:
+    return {name: it for name, it in vars(codes).items() if isinstance(it, np.ndarray)}
+
+
+def from_section(section: Section) -> Restored:
+    study, extras = Study.from_section(section), _Extras.checked(section.data)
+    files = []
+    for number, saved in enumerate(extras.files):
+        words = {"factor_names": saved.factor_names, "factor_kinds": saved.factor_kinds}
+        arrays = {name: np.array(each) for name, each in words.items() if each}
+        codes = codes_of({**section.tensors.get(f"codes{number}", {}), **arrays})
+        files.append(CodesFile(saved.title, codes, saved.recipe, saved.evaluation))
+    shelf: Shelf = (*study.runs, *files, *study.rows)
+    document = Document(study.source, study.recipe, extras.file_recipe, study.sweep)
+    return Restored(replace(document, opened=frozenset(range(len(shelf)))), shelf, extras.shown)

@@ -1,0 +1,133 @@
+"""Read-outs and a sweep's three questions as charts, each with its answer. Free of Qt."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from explorer.core.charts import ChartData, Look, Series
+from explorer.core.text import counted
+from explorer.generalization import findings
+from explorer.generalization.evaluation.results import METRICS, Readouts
+from explorer.generalization.evaluation.statements import Statement, figure
+from explorer.generalization.findings import Reading
+from explorer.generalization.sweep import Row
+
+MEASURES = {"mean": "mean score", "accuracy": "accuracy", "r2": "R²"}
+Answer = tuple[ChartData, Statement] | None
+"""None where no finished run has what it takes."""
+
+_FEWEST_RUNS = 6  # to say anything of a correlation
+
+
+def against_labels(found: Readouts, head: str, factor: int | None) -> ChartData:
+    """One factor's scores, or their mean. Of the untrained taps, the best is shown."""
+
+    def line(name: str, source: str, taps: Sequence[str]) -> Series:
+        points: dict[int, float] = {}
+        for row in found.rows:
+            score = row.mean if factor is None else row.scores[factor]
+            if (row.head, row.source) == (head, source) and row.tap in taps and score is not None:
+                points[row.labels] = max(score, points.get(row.labels, score))
+        return Series.through(name, points, "line" if source == "trained" else "guide")
+
+    series = [line(tap, "trained", [tap]) for tap in found.taps]
+    series += [
+        line("pixels", "pixels", ["pixels"]),
+        line("best untrained", "untrained", found.taps),
+    ]
+    it = None if factor is None else found.factors[factor]
+    title = f"{it.name}, {MEASURES[it.measure]}" if it else MEASURES["mean"]
+    return ChartData(x_title="labels", y_title=title, series=tuple(s for s in series if s.x))
+
+
+def _dots(name: str, pairs: Sequence[tuple[float | None, float | None]]) -> list[Series]:
+    known = [(x, y) for x, y in pairs if x is not None and y is not None]
+    x, y = (tuple(pair[side] for pair in known) for side in (0, 1))
+    return [Series(name=name, x=x, y=y, look="points")] if known else []
+
+
+def tap_against_tap(rows: Sequence[Row], reading: Reading, other: str) -> Answer:
+    """A dot for each run, so that those of one setting show the spread over seeds."""
+    across = reading._replace(tap=other)
+    series = [
+        dots
+        for title, runs in findings.by_setting(rows).items()
+        for dots in _dots(title, [(across.of(run), reading.of(run)) for run in runs])
+    ]
+    if not series:
+        return None
+    leads = [y - x for dots in series for x, y in zip(dots.x, dots.y, strict=True)]
+    blank = [(across.of(row, "untrained"), reading.of(row, "untrained")) for row in rows]
+    untrained = _dots("Untrained", blank)
+    values = [value for dots in series + untrained for value in dots.x + dots.y]
+    ends = min(values), max(values)
+    chart = ChartData(
+        x_title=f"{MEASURES[reading.measure]} at {other}",
+        y_title=f"{MEASURES[reading.measure]} at {reading.tap}",
+        series=(*series, *untrained, Series(name="Equal", x=ends, y=ends, look="guide")),
+    )
+    ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
+    headline = "Neither tap always wins"
+    if len(leads) in (ahead, behind):
+        headline = f"{(reading.tap if ahead else other).capitalize()} reads out better"
+    sentence = (
+        f"In {ahead} of {counted(len(leads), 'run')}, {reading.tap} is ahead of {other}. "
+        f"The mean difference is {figure(sum(leads) / len(leads))}"
+    )
+    for dots in untrained:
+        sentence += f", and {figure((sum(dots.y) - sum(dots.x)) / len(dots.x))} before training"
+    return chart, Statement(None, headline, f"{sentence}.")
+
+
+def metric_against_score(rows: Sequence[Row], reading: Reading, metric: str) -> Answer:
+    found, name = findings.metric_against_score(rows, metric, reading), METRICS.get(metric, metric)
+    if not found.points:
+        return None
+    series = [
+        dots
+        for group in found.groups
+        for dots in _dots(
+            group.title, [(it.metric, it.score) for it in found.points if it.title == group.title]
+        )
+    ]
+    score = f"{MEASURES[reading.measure]} at {reading.tap}"
+    chart = ChartData(x_title=name, y_title=score, series=tuple(series))
+    count, rho = len(found.points), found.rho
+    sentence = (
+        f"Its rank correlation with the {score} is {figure(rho)}, over {counted(count, 'run')}."
+    )
+    if rho is None or count < _FEWEST_RUNS:
+        sentence = sentence if rho is not None else "It takes three runs that differ."
+        return chart, Statement(None, "Too few runs to tell", sentence)
+    if abs(rho) * (count - 1) ** 0.5 < 1.96:  # the usual approximation of a test at 5%
+        sentence += " So few runs give as much by chance."
+        return chart, Statement(None, f"No sign that {name} predicts it", sentence)
+    return chart, Statement(rho > 0, f"{name} {'rises' if rho > 0 else 'falls'} with it", sentence)
+
+
+def model_against(
+    rows: Sequence[Row], reading: Reading, axis: Literal["labels", "training_fraction"]
+) -> Answer:
+    lines = findings.model_against(rows, axis, reading)
+    models = [line for line in lines if line.model not in ("pixels", "untrained")]
+    if not models:
+        return None
+    series = []
+    for line in lines:
+        x, spreads = zip(*line.points, strict=True)
+        y, low, high, _ = zip(*spreads, strict=True)
+        look: Look = "points" if len(x) == 1 else "line" if line in models else "guide"
+        series.append(Series(name=line.title, x=x, y=y, low=low, high=high, look=look))
+    score = f"{MEASURES[reading.measure]} at {reading.tap}"
+    chart = ChartData(x_title=axis.replace("_", " "), y_title=score, series=tuple(series))
+    least = min(line.points[0][0] for line in models)
+    first = {line.title: line.points[0][1] for line in lines if line.points[0][0] == least}
+    (title, best), *others = sorted(first.items(), key=lambda item: -item[1].mean)
+    given = f"{least:g} labels" if axis == "labels" else f"{least:.3g} of the images to train on"
+    sentence = f"With {given}, its {score} is {figure(best.mean)}"
+    for rival, spread in others[:1]:
+        sentence += f", against {figure(spread.mean)} for {rival}."
+        if min(best.runs, spread.runs) == 1:
+            sentence += " One seed cannot show whether that is chance."
+        elif spread.high >= best.low:
+            sentence += " Their ranges over seeds overlap."
+    return chart, Statement(None, f"Ahead: {title}", sentence)

@@ -1,0 +1,223 @@
+"""Many runs: their table, and the three plots that compare them."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
+
+from explorer.core.errors import InputError
+from explorer.core.runner import Lane
+from explorer.generalization import sweep
+from explorer.generalization.evaluation.results import METRICS
+from explorer.generalization.findings import Reading
+from explorer.generalization.study import shipped
+from explorer.generalization.sweep import Row
+from explorer.ui.generalization import plots
+from explorer.ui.generalization.desk import Desk, View
+from explorer.ui.generalization.run_table import RunTable
+from explorer.ui.widgets.charts import Chart
+from explorer.ui.widgets.controls import (
+    Segmented,
+    box,
+    button,
+    column,
+    label,
+    narrow_choice,
+    row,
+    tip,
+)
+from explorer.ui.widgets.form import FoldedForm
+from explorer.ui.widgets.icons import set_icon
+from explorer.ui.widgets.panels import Panel
+from explorer.ui.widgets.report import Part
+
+PLOTS = {"taps": "Tap against tap", "metric": "Metric against score", "models": "Models"}
+_AXES = {"labels": "labels", "training_fraction": "training fraction"}
+
+
+class SweepPage(View):
+    def __init__(self, desk: Desk) -> None:
+        self.plots, self.chart = Segmented(PLOTS), Chart("Sweep", margin=0)
+        self.table, self.caption = RunTable(), label(look="muted")
+        self.csv_button = button("Save as CSV…", self.save_table)
+        self.clear_button = button("Clear", self.clear)
+        for link in (self.csv_button, self.clear_button):
+            link.setFlat(True)
+        self.choices: dict[str, QComboBox] = {
+            name: narrow_choice(name) for name in ("Against", "Tap", "Head", "Labels", "Score")
+        }
+        against = self.choices["Against"]
+        against.setMinimumWidth(180)
+        super().__init__(desk, column(self.chart))
+        below = row(self.caption, self.clear_button, self.csv_button)
+        below.setStretch(0, 1)
+        top = row(self.plots, None, label("Across", "muted", wrap=False), against)
+        content = column(top, self.stage, below, self.table, margin=12)
+        content.setStretchFactor(self.stage, 5)
+        content.setStretchFactor(self.table, 3)
+        self.picture = box(content)
+        self._against = {"taps": "latent", "metric": "mig", "models": "labels"}
+        self.plots.chosen.connect(self.refresh)
+        against.activated.connect(self._turn)
+        self.table.picked.connect(self._adopt)
+        reading = QFormLayout()
+        reading.setVerticalSpacing(5)
+        for name, choice in list(self.choices.items())[1:]:
+            choice.activated.connect(self.refresh)
+            reading.addRow(name, choice)
+
+        self.form = FoldedForm(desk.document.sweep, tuple(sweep.SweepSettings.model_fields))
+        self.form.changed.connect(lambda new: desk.commit("Change settings", sweep=new))
+        self.scheduler = QLineEdit(placeholderText="Dask scheduler (optional)")
+        self.scheduler.setAccessibleName("Dask scheduler")
+        self.scheduler.setToolTip(tip("The address that “dask scheduler” prints."))
+        self.start_button = button("", self.toggle, icon="play")
+        self.side = [
+            self.verdicts,
+            Panel(
+                "Sweep",
+                "Each line is a list with commas between, and every combination is a run. An empty "
+                "line, and all else, is as on the left. Finished runs are not repeated, so a sweep "
+                "goes on where it stopped. With a scheduler's address, the runs go to its workers.",
+                self.form,
+                self.scheduler,
+                self.start_button,
+            ),
+            Panel(
+                "Read-out",
+                "Which read-out stands for generalization in the plots and the table. A dot is "
+                "one seed's run, and a band spans the least and the most over seeds.",
+                reading,
+            ),
+        ]
+
+    @property
+    def rows(self) -> tuple[Row, ...]:
+        """The example's, until the user has some."""
+        own = self.desk.document.rows(self.desk.shelf)
+        return own if own or self.desk.running("sweep") else shipped().rows
+
+    def refresh(self) -> None:
+        desk, rows, running = self.desk, self.rows, self.desk.running("sweep")
+        self.form.show_settings(desk.document.sweep)
+        self.start_button.setText("Stop" if running else self._invitation())
+        set_icon(self.start_button, "stop" if running else "play")
+        own = bool(desk.document.rows(desk.shelf))
+        self.clear_button.setVisible(own and not running)
+        self.csv_button.setEnabled(bool(rows))
+        whose = "Your runs" if own or running else "An example, until you have runs of your own"
+        self.caption.setText(f"{whose}: {len(rows):,}. Double-click one to take up its settings.")
+
+        found = [each.evaluation for each in rows if each.evaluation]
+        taps = {tap: tap for it in found for tap in it.readouts.taps}
+        counts = {n: f"{n:,}" for n in sorted({n for it in found for n in it.readouts.counts})}
+        reading = Reading(
+            self._offer("Tap", taps, "post"),
+            self._offer("Labels", counts, 500),
+            self._offer("Head", {h: h for it in found for h in it.readouts.heads}, "linear"),
+            self._offer("Score", plots.MEASURES, "mean"),
+        )
+        metrics = {
+            k: METRICS.get(k, k) for it in found for k in it.metrics.scores | it.metrics.plugins
+        }
+        plot = self.plots.value()
+        self.choices["Against"].clear()
+        options = {"taps": taps, "metric": metrics, "models": _AXES}[plot]
+        against = self._offer("Against", options, self._against[plot])
+        self.table.show_runs(rows, reading, self._against["metric"])
+        draw: Any = {
+            "taps": plots.tap_against_tap,
+            "metric": plots.metric_against_score,
+            "models": plots.model_against,
+        }[plot]
+        if answer := draw(rows, reading, against) if found else None:
+            self.chart.setAccessibleName(PLOTS[plot])
+            self.chart.show_data(answer[0])
+            self.verdicts.say([answer[1]])
+            self.stage.reveal()
+        elif found:
+            self.wait("No run has this read-out. Choose another on the right.")
+        else:
+            self.wait("The plots fill in as runs finish." if running else "No run has finished.")
+
+    def report(self) -> list[Part]:
+        return [self.desk.document.sweep, *super().report()]
+
+    def _offer(self, name: str, options: Mapping[Any, str], usual: object) -> Any:
+        """Fill a list, and return what is chosen in it."""
+        choice = self.choices[name]
+        if [choice.itemData(index) for index in range(choice.count())] != list(options):
+            wanted = choice.currentData() if choice.currentData() in options else usual
+            choice.clear()
+            for value, title in options.items():
+                choice.addItem(title, value)
+            choice.setCurrentIndex(max(choice.findData(wanted), 0))
+        return choice.currentData() or usual
+
+    def _turn(self) -> None:
+        self._against[self.plots.value()] = self.choices["Against"].currentData()
+        self.refresh()
+
+    def _invitation(self) -> str:
+        document = self.desk.document
+        try:
+            wanted = set(sweep.recipes(document.recipe, document.sweep))
+        except InputError:
+            return "Start"
+        own = document.rows(self.desk.shelf)
+        left = wanted - {
+            it.recipe for it in own if it.evaluation and it.data == document.source.name
+        }
+        if left == wanted:
+            return f"Start {len(wanted):,} run{'s' * (len(wanted) != 1)}"
+        return f"Resume: {len(left):,} of {len(wanted):,} left" if left else "Start again"
+
+    def toggle(self) -> None:
+        desk = self.desk
+        if desk.running("sweep"):
+            desk.cancel("sweep")
+            return
+        if not self.form.accept():
+            return
+        try:
+            wanted = sweep.recipes(desk.document.recipe, desk.document.sweep)
+        except InputError as error:
+            self.form.refusal.report(error)
+            return
+        desk.notice.hide()
+        address = self.scheduler.text().strip()
+        desk.start(
+            Lane.PROCESS if address else Lane.TRAINING,
+            sweep.sweep,
+            desk.document.source,
+            wanted,
+            desk.document.rows(desk.shelf),
+            address,
+            key="sweep",
+            title="Sweep",
+            done=lambda rows: None,  # each has come on its own
+            progressed=lambda progress: self._keep(progress.partial),
+            ended=desk.redraw,
+        )
+        desk.redraw()
+
+    def _keep(self, finished: Row | None) -> None:
+        if finished:
+            self.desk.shelve(finished)
+            self.desk.redraw()
+
+    def clear(self) -> None:
+        places = {place for place, item in enumerate(self.desk.shelf) if isinstance(item, Row)}
+        self.desk.commit("Clear the sweep", removed=self.desk.document.removed | places)
+
+    def save_table(self) -> None:
+        write = partial(sweep.write_table, rows=self.table.runs)
+        self.desk.exports.save("Sweep", {"CSV table": (".csv",)}, write)
+
+    def _adopt(self, place: int) -> None:
+        self.desk.commit("Take up a run's settings", recipe=self.table.runs[place].recipe)
+        offer = {"Train it": self.desk.train} if not self.desk.running("training") else {}
+        self.desk.notice.inform(
+            "A sweep keeps no models. This run's settings are on the left.", offer
+        )

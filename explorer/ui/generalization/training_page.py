@@ -1,0 +1,94 @@
+"""Reconstructions and losses: live while a run trains, and afterwards those of the result."""
+
+import time
+
+from explorer.core.jobs import Progress
+from explorer.generalization.evaluation.statements import Statement, figure
+from explorer.generalization.model import Preview, overlap
+from explorer.generalization.runs import Run
+from explorer.ui.generalization.desk import Desk, View
+from explorer.ui.generalization.galleries import Gallery
+from explorer.ui.generalization.views import Samples
+from explorer.ui.widgets.controls import box, column, label
+from explorer.ui.widgets.panels import Panel
+from explorer.ui.widgets.plots import CurvePlot
+
+_BETWEEN_CURVES = 0.5  # seconds
+
+
+class TrainingPage(View):
+    def __init__(self, desk: Desk) -> None:
+        self.unseen = Gallery("Reconstructions of unseen combinations")
+        self.seen = Gallery("Reconstructions of training images")
+        self.curves = CurvePlot()
+        self.curves.setMinimumHeight(100)
+        self._seen = box(column(label("Training images", "heading"), self.seen))
+        content = column(label("Unseen combinations", "heading"), self.unseen, margin=12)
+        content.setStretchFactor(self.unseen, 3)
+        for widget in (self._seen, self.curves):
+            content.addSpacing(4)
+            content.addWidget(widget, 3)
+        super().__init__(desk, content)
+        self._live, self._drawn = False, 0.0
+        desk.trained_further.connect(self._follow)
+        self.side = [
+            self.verdicts,
+            Panel(
+                "Reconstructions",
+                "Overlap is the intersection over union of the bright pixels of an image and its "
+                "reconstruction, so it suits shapes on a dark ground. The curves are means over "
+                "recent batches, in nats an image.",
+                label("Point at an image to see its factors.", "muted"),
+            ),
+        ]
+
+    def refresh(self) -> None:
+        was_live, self._live = self._live, self.desk.running("training")
+        self._seen.setHidden(self._live)
+        if self._live:
+            if not was_live:
+                self.forget(self.key)
+                self.wait("Waiting for the other training…")
+        elif run := self.run_in_view():
+            self.examine(run, self._show)
+            if self.stage.currentIndex():
+                self._judge(run)
+
+    def _follow(self, progress: Progress) -> None:
+        if not (self._live and (ticket := self.desk.training)):
+            return
+        if isinstance(preview := progress.partial, Preview):
+            self.unseen.show_rows({"Image": preview.originals, "Redrawn": preview.reconstructions})
+            self.stage.reveal()
+            sentence = f"{ticket.message}. These images overlap by {figure(overlap(*preview))}."
+            self.verdicts.say([Statement(None, "Training", sentence)])
+        elif progress.message and not self.stage.currentIndex():
+            self.wait(f"{progress.message}…")
+        if self.curves.isVisible() and time.monotonic() - self._drawn > _BETWEEN_CURVES:
+            self.curves.set_curves(ticket.curves)
+            self._drawn = time.monotonic()
+
+    def _show(self, found: list[Samples]) -> None:
+        for gallery, samples in zip((self.unseen, self.seen), found, strict=True):
+            rows = {"Image": samples.originals, "Redrawn": samples.reconstructions}
+            gallery.show_rows(rows, samples.descriptions)
+        self.stage.reveal()
+        if isinstance(run := self.desk.result, Run):
+            self._judge(run)
+
+    def _judge(self, run: Run) -> None:
+        curves = run.model.record.curves.items()
+        self.curves.set_curves(
+            {name: ([x for x, _ in it], [y for _, y in it]) for name, it in curves}
+        )
+        if run.evaluation is None:
+            state = "is under way" if self.desk.evaluating else "is still to be done"
+            self.verdicts.say([Statement(None, "Trained", f"Its evaluation {state}.")])
+            return
+        share = run.evaluation.overlap
+        holds = True if share >= 0.75 else None if share >= 0.5 else False
+        how = {True: "well", None: "roughly", False: "poorly"}[holds]
+        sentence = (
+            f"Images that it never saw overlap with their reconstructions by {figure(share)}."
+        )
+        self.verdicts.say([Statement(holds, f"Unseen images are redrawn {how}", sentence)])

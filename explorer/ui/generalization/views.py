@@ -1,0 +1,168 @@
+"""The jobs behind the workspace's pictures. They are free of Qt."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.core.codes import Codes
+from explorer.core.jobs import Job, Progress
+from explorer.generalization.data.dataset import DataSet, Factor, Images
+from explorer.generalization.data.source import Source
+from explorer.generalization.model import TrainedModel
+from explorer.generalization.runs import Run, prepare
+from explorer.generalization.settings import SplitSettings
+from explorer.generalization.splits import Grid, Region, factor_grid, region_text
+from explorer.training.batches import Rows
+from explorer.training.device import load_torch
+from explorer.ui.generalization.document import CodesFile, Judgement
+
+_SAMPLES = 14
+_MOST_FOR_GROUPS = 50_000  # images
+_MOST_NUMBERS = 10_000_000  # in their codes
+
+
+@dataclass(frozen=True, eq=False)
+class GridView:
+    name: str
+    note: str
+    factors: tuple[Factor, ...]
+    axes: tuple[int, int]
+    """The factors down and across."""
+    grid: Grid
+    images: NDArray[np.uint8]
+    """Rows × columns of images."""
+    region: Region
+    counts: tuple[int, int, int]
+    """Of the images trained on, tested on, and in all."""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.factors[axis].name for axis in self.axes]
+
+    @property
+    def labels(self) -> list[list[str]]:
+        sides = zip(self.axes, (self.grid.row_starts, self.grid.column_starts), strict=True)
+        return [[self.factors[axis].labels[at] for at in starts] for axis, starts in sides]
+
+    def withholding(self, first: tuple[int, int], last: tuple[int, int]) -> dict[str, str]:
+        """The split settings that withhold the cells between two corners."""
+        region, at_an_end = {}, False
+        for side, starts in enumerate((self.grid.row_starts, self.grid.column_starts)):
+            low, high = sorted((first[side], last[side]))
+            edges = [*starts.tolist(), len(self.factors[self.axes[side]].values)]
+            if high - low + 1 < len(starts):
+                region[self.axes[side]] = edges[low], edges[high + 1] - 1
+                at_an_end = low == 0 or high == len(starts) - 1
+        split = "extrapolation" if len(region) == 1 and at_an_end else "region"
+        return {
+            "split": split if region else "random",
+            "withhold": region_text(self.factors, region),
+        }
+
+
+def grid_view(source: Source, settings: SplitSettings, axes: tuple[int, ...]) -> Job[GridView]:
+    """Unless `axes` are given, they are the factors that are withheld, and then the first."""
+    data, split = yield from prepare(source, settings)
+    count = len(data.factors)
+    if not axes or max(axes) >= count:
+        chosen = [*dict.fromkeys([*split.region, *range(count)]), 0][:2]
+        axes = tuple(sorted(chosen, key=lambda axis: len(data.factors[axis].values)))
+    down, across = axes
+    yield Progress()
+    grid = factor_grid(data, split, down, across)
+    side = 64 if grid.total.size <= 400 else 16
+    images = data.images(_typical(data, grid, down, across).ravel(), side)
+    images = images.reshape(*grid.total.shape, *images.shape[1:])
+    counts = len(split.train), len(split.test), len(data)
+    about = data.name, data.note, data.factors
+    return GridView(*about, (down, across), grid, images, split.region, counts)
+
+
+def _typical(data: DataSet, grid: Grid, down: int, across: int) -> Rows:
+    """For each cell, the image whose other factors are nearest to the middle of their range."""
+    sizes = np.array([len(factor.values) for factor in data.factors])
+    order = np.argsort(-np.abs(data.indices / sizes - 0.5).sum(axis=1))
+    row = grid.row_starts.searchsorted(data.indices[order, down], "right") - 1
+    column = grid.column_starts.searchsorted(data.indices[order, across], "right") - 1
+    typical = np.zeros_like(grid.total)
+    typical[row, column] = order  # the last, and so the nearest, stays
+    return typical
+
+
+class Samples(NamedTuple):
+    originals: Images
+    reconstructions: Images
+    latents: NDArray[Any]
+    descriptions: list[str]
+
+
+def examine(source: Source, settings: SplitSettings, model: TrainedModel) -> Job[list[Samples]]:
+    """Some test images, and some training images."""
+    data, split = yield from prepare(source, settings)
+    yield from load_torch()
+    found = []
+    for rows in (split.test[:_SAMPLES], split.train[:_SAMPLES]):
+        yield Progress()
+        images = data.images(rows, model.side)
+        latents = model.encode(images).latent
+        found.append(Samples(images, model.decode(latents), latents, [*map(data.describe, rows)]))
+    return found
+
+
+def vary(
+    model: TrainedModel, latent: NDArray[Any], values: NDArray[Any]
+) -> Job[tuple[Images, Images | None]]:
+    """`latent` decoded, which is also a partial result, and with each place set to its `values`."""
+    decoded, strips = model.decode(latent), []
+    yield Progress(partial=(decoded, None))
+    for place, tried in enumerate(values):
+        moved = np.tile(latent, (len(tried), 1))
+        moved[:, place] = tried
+        strips.append(model.decode(moved))
+        yield Progress()
+    return decoded, np.array(strips)
+
+
+def codes_on_grid(run: Run) -> Job[Codes]:
+    """The codes of all images, or of an evenly thinned grid of them. A message's are one-hot."""
+    data, model = (yield from run.source.open()), run.model
+    yield from load_torch()
+    settings = model.settings
+    width = settings.message_length * settings.vocabulary if model.speaks else settings.latents
+    rows = _thinned(data, min(_MOST_FOR_GROUPS, _MOST_NUMBERS // width))
+    parts = []
+    for start in range(0, len(rows), 128):
+        yield Progress("Encoding the images", start / len(rows))
+        parts.append(model.encode(data.images(rows[start : start + 128])).latent)
+    codes = np.concatenate(parts)
+    if model.speaks:
+        codes = (codes[..., None] == np.arange(settings.vocabulary)).reshape(len(rows), -1)
+        codes = codes[:, codes.any(axis=0)].astype(np.uint8)
+    return Codes(data.targets(rows), codes, None, None, None, data.factor_names, data.factor_kinds)
+
+
+def _thinned(data: DataSet, most: int) -> Rows:
+    """Every second value of the longest factors, again and again. A cycle must divide evenly."""
+    sizes, steps = [len(factor.values) for factor in data.factors], [1] * len(data.factors)
+    while len(data) / math.prod(steps) > most:
+        able = [
+            at
+            for at, (size, kind) in enumerate(zip(sizes, data.factor_kinds, strict=True))
+            if size >= 4 and (kind != "cyclic" or size % 2 == 0)
+        ]
+        if not able:
+            break
+        longest = max(able, key=sizes.__getitem__)
+        sizes[longest], steps[longest] = -(-sizes[longest] // 2), 2 * steps[longest]
+    return np.flatnonzero(~(data.indices % steps).any(axis=1))
+
+
+def judge_file(file: CodesFile) -> Job[CodesFile]:
+    from explorer.generalization.evaluation import codes_file  # which imports scikit-learn
+
+    metrics = yield from codes_file.measure_codes(file.codes, file.recipe.metrics)
+    readouts = yield from codes_file.read_out_codes(file.codes, file.recipe.readouts)
+    return replace(file, evaluation=Judgement(readouts=readouts, metrics=metrics))
