@@ -25,7 +25,9 @@ def test_every_package_is_listed():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
     folders = {path.parent.relative_to(ROOT) for path in (ROOT / "explorer").rglob("*.py")}
     found = {".".join(folder.parts) for folder in folders}
-    assert set(listed["packages"]) == found | {"explorer.plugins", "explorer.resources"}
+    plugins = {path.parent.relative_to(ROOT) for path in (ROOT / "plugins").rglob("*.py")}
+    found |= {".".join(("explorer", *folder.parts)) for folder in plugins}
+    assert set(listed["packages"]) == found | {"explorer.resources"}
 
 
 def test_the_first_window_loads_only_qt(tmp_path):

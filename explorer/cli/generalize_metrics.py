@@ -9,11 +9,7 @@ from explorer.cli.flags import settings_flags
 from explorer.cli.report import for_each_file, json_flag, with_progress
 from explorer.core.codes import read_codes
 from explorer.generalization.evaluation import statements
-from explorer.generalization.evaluation.results import MetricSettings, Readouts, ReadoutSettings
-
-
-class CodesSettings(MetricSettings, ReadoutSettings):
-    pass
+from explorer.generalization.evaluation.results import CodesSettings, Readouts
 
 
 @click.command("metrics")
@@ -37,20 +33,16 @@ def command(
     def report(path: Path) -> tuple[dict[str, Any], str]:
         codes = read_codes(path)
         metrics = with_progress(codes_file.measure_codes(codes, settings))
-        record: dict[str, Any] = dict(metrics.scores)
-        if metrics.plugins:
-            record["plugins"] = metrics.plugins
         lines = [f"{it.headline}. {it.sentence}" for it in statements.about_metrics(metrics)]
         lines += [f"{name:<28} {_shown(value)}" for name, value in statements.metric_table(metrics)]
-        notes = list(metrics.notes)
+        notes, found = list(metrics.notes), None
         if readouts or (readouts is None and not as_json):
             found = with_progress(codes_file.read_out_codes(codes, settings))
-            record["readouts"] = found.model_dump(mode="json")
             lines += _readout_lines(found)
             notes += found.notes
         if as_json and notes:
             click.echo(f"{path}: {' '.join(notes)}", err=True)
-        return record, "\n  ".join([*lines, *notes])
+        return codes_file.record(metrics, found), "\n  ".join([*lines, *notes])
 
     return for_each_file(files, report, as_json)
 

@@ -39,6 +39,5 @@ def graph_reader(function: Command) -> Command:
     return command
 
 
-def size_of(dag: Dag) -> tuple[dict[str, Any], str]:
-    text = f"{counted(len(dag), 'node')}, {counted(dag.edge_count, 'edge')}"
-    return {"nodes": len(dag), "edges": dag.edge_count}, text
+def size_of(dag: Dag) -> str:
+    return f"{counted(len(dag), 'node')}, {counted(dag.edge_count, 'edge')}"

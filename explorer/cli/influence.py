@@ -8,7 +8,8 @@ import click
 from explorer.cli.flags import settings_flags
 from explorer.cli.graph_files import Reader, graph_reader, size_of
 from explorer.cli.report import for_each_file, json_flag
-from explorer.graphs.influence import InfluenceSettings, for_json, for_people, influence
+from explorer.graphs.influence import InfluenceSettings, for_people, influence
+from explorer.graphs.records import of_influence
 
 _MOST_LISTED = 20
 
@@ -26,14 +27,13 @@ def command(
     def analyse(path: Path) -> tuple[dict[str, Any], str]:
         dag = read(path).dag
         found = influence(dag, settings.c)
-        size, text = size_of(dag)
+        text = size_of(dag)
         ranked = sorted(found.absolute, key=found.absolute.__getitem__, reverse=True)
         for name in ranked[:_MOST_LISTED]:
             delta, beta = for_people(found.absolute[name]), found.relative[name]
             text += f"\n  δ = {delta:<10} β = {beta:<7.4f} {dag.name(name)}"
         if weaker := len(ranked[_MOST_LISTED:]):
             text += f"\n  and {weaker:,} weaker, which --json lists"
-        absolute = {name: for_json(amount) for name, amount in found.absolute.items()}
-        return {**size, "absolute": absolute, "relative": found.relative}, text
+        return of_influence(dag, found), text
 
     return for_each_file(files, analyse, as_json)

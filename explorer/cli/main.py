@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -10,6 +11,7 @@ import click
 
 from explorer.core.errors import ExplorerError, explain
 from explorer.core.jobs import collect_rarely
+from explorer.core.plugins import DISABLE_VARIABLE
 
 PROGRAM = "compositionality-explorer"
 BAD_INPUT = 2
@@ -24,12 +26,16 @@ COMMANDS = {
     "roles": "Train a network, learn its roles, and operate on its encodings.",
     "compose": "Learn a composition of known functions from examples.",
     "generalize": "Train autoencoders, and see which of their codes generalise.",
-    "plugins": "List the plugins and whether each loaded.",
+    "plugins": "List the plugins and whether each loaded, or start a new one.",
+    "desktop": "Add the application to a Linux desktop's menu.",
 }
 
 
 def run(arguments: Sequence[str]) -> int:
     """Carry out one command line, and return its exit status."""
+    if "--no-plugins" in arguments:
+        os.environ[DISABLE_VARIABLE] = "1"
+        arguments = [each for each in arguments if each != "--no-plugins"]
     if arguments and arguments[0] in COMMANDS:
         name, *arguments = arguments
         program = f"{PROGRAM} {name}"

@@ -1,8 +1,6 @@
 """`pebble`: black pebbling, by count of pebbles or by memory."""
 
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -10,14 +8,9 @@ from explorer.cli.flags import settings_flags
 from explorer.cli.graph_files import Reader, graph_reader, size_of
 from explorer.cli.report import for_each_file, json_flag, with_progress
 from explorer.core.text import counted
-from explorer.graphs.dag import Dag
-from explorer.graphs.formats.attributes import whole
 from explorer.graphs.pebbling.game import PebbleSettings
-from explorer.graphs.pebbling.memory import Budget, amount, least_cost
-from explorer.graphs.pebbling.schedule import Schedule
-from explorer.graphs.pebbling.solve import Solver, fewest_pebbles, fewest_placements
-
-Report = tuple[dict[str, Any], str]
+from explorer.graphs.pebbling.memory import Budget, amount
+from explorer.graphs.records import Record, pebbling
 
 
 @click.command()
@@ -46,56 +39,31 @@ def command(
     as_json: bool,
 ) -> int:
     """Find a black pebbling of each graph with the fewest pebbles."""
-    if memory is None:
-        solve = partial(_by_count, settings=settings, pebbles=pebbles)
-    elif pebbles is None:
-        if "rule" not in settings.model_fields_set:
-            settings = settings.but({"rule": "plain"})
-        solve = partial(_by_memory, settings=settings, budget=Budget.parse(memory))
-    else:
+    if memory is not None and pebbles is not None:
         raise click.UsageError("Give --pebbles or --memory, not both.")
+    budget = None if memory is None else Budget.parse(memory)
 
-    def analyse(path: Path) -> Report:
+    def analyse(path: Path) -> tuple[Record, str]:
         dag = read(path).dag
-        (size, size_text), (record, text) = size_of(dag), solve(dag)
-        return {**size, **record}, f"{size_text}; {text}"
+        found = with_progress(pebbling(dag, settings, pebbles, budget))
+        text = _by_count(found, settings.rule) if budget is None else _by_memory(found)
+        return found, f"{size_of(dag)}; {text}"
 
     return for_each_file(files, analyse, as_json)
 
 
-def _record(schedule: Schedule, lower_bound: int, optimal: bool) -> dict[str, Any]:
-    return {
-        "pebbles": schedule.pebbles,
-        "lower_bound": lower_bound,
-        "optimal": optimal,
-        "placements": schedule.placements,
-        "moves": list(schedule),
-    }
-
-
-def _by_count(dag: Dag, settings: PebbleSettings, pebbles: int | None) -> Report:
-    if pebbles is None:
-        found = with_progress(fewest_pebbles(dag, settings))
-    else:
-        found = with_progress(fewest_placements(dag, settings, pebbles))
-    schedule = found.schedule
-    proof = "optimal" if found.optimal else f"at least {found.lower_bound:,} needed"
-    text = (
-        f"{counted(schedule.pebbles, f'{settings.rule} pebble')} ({proof}), "
-        f"{counted(schedule.placements, 'placement')}{' (the fewest)' if found.shortest else ''}"
+def _by_count(found: Record, rule: str) -> str:
+    proof = "optimal" if found["optimal"] else f"at least {found['lower_bound']:,} needed"
+    return (
+        f"{counted(found['pebbles'], f'{rule} pebble')} ({proof}), "
+        f"{counted(found['placements'], 'placement')}{' (the fewest)' * found['fewest_placements']}"
     )
-    record = _record(schedule, found.lower_bound, found.optimal)
-    return {**record, "fewest_placements": found.shortest}, text
 
 
-def _by_memory(dag: Dag, settings: PebbleSettings, budget: Budget) -> Report:
-    plan = with_progress(least_cost(dag, settings, budget))
-    lower_bound = Solver(dag, settings).best.lower_bound
-    record = _record(plan.schedule, lower_bound, plan.schedule.pebbles == lower_bound)
-    for key in ("peak_memory", "cost", "base_peak_memory", "base_cost"):
-        record[key] = whole(getattr(plan, key))
-    return record, (
-        f"peak memory {amount(plan.peak_memory)} "
-        f"({plan.memory_share:.1%} of {amount(plan.base_peak_memory)}) "
-        f"for {plan.extra_cost:.2%} more compute"
+def _by_memory(found: Record) -> str:
+    peak, base = found["peak_memory"], found["base_peak_memory"]
+    extra = found["cost"] / found["base_cost"] - 1 if found["base_cost"] else 0
+    return (
+        f"peak memory {amount(peak)} ({peak / base if base else 1:.1%} of {amount(base)}) "
+        f"for {extra:.2%} more compute"
     )

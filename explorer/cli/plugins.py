@@ -17,12 +17,7 @@ def command(context: click.Context, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     for plugin in plugins():
-        record = {
-            "name": plugin.name,
-            "loaded": plugin.loaded,
-            "error": plugin.error,
-            "enabled": plugin.enabled,
-        }
+        record = {"name": plugin.name, "loaded": plugin.loaded, "error": plugin.error}
         state = f"adds {plugin.contributions or 'nothing'}" if plugin.loaded else "disabled"
         text = f"{plugin.name}: {f'failed: {plugin.error}' if plugin.error else state}"
         print_result(record, text, as_json)

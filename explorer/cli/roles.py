@@ -11,21 +11,19 @@ from explorer.cli.main import BAD_INPUT
 from explorer.cli.report import json_flag, print_refusal, print_result, with_progress
 from explorer.core.errors import ExplorerError, InputError, about
 from explorer.core.plugins import registry
-from explorer.core.project import SUFFIX
 from explorer.core.settings import Settings
 from explorer.core.text import counted
 from explorer.roles import jobs
 from explorer.roles.document import (
-    SHIPPED,
     Document,
     check_writable,
+    open_source,
     read_document,
     write_document,
 )
 from explorer.roles.edits import parse_edit, read_edits
-from explorer.roles.models import Network, Pair
+from explorer.roles.models import Network
 from explorer.roles.own import files
-from explorer.roles.own.model import OwnModel
 from explorer.roles.schemes import compare
 from explorer.roles.schemes.choice import GIVEN, LEARNED, scheme_names
 from explorer.roles.settings import FitSettings, NetworkSettings, RoleSettings, SentenceSettings
@@ -98,7 +96,7 @@ def train(task: str, out: Path, settings: NetworkSettings, as_json: bool) -> Non
 @json_flag
 def learn(source: str, out: Path, settings: RoleSettings, as_json: bool) -> None:
     """Learn roles for the model in SOURCE, and save both."""
-    document = _open(source)
+    document = open_source(source)
     model = document.pair.network
     settings = _over(RoleSettings().but(model.task.role_defaults), settings)
     check_writable(out)
@@ -116,7 +114,7 @@ def learn(source: str, out: Path, settings: RoleSettings, as_json: bool) -> None
 @json_flag
 def fit(source: str, scheme: str | None, settings: FitSettings, as_json: bool) -> None:
     """Fit a role scheme to the encodings in SOURCE, and score it on held-out sequences."""
-    document = _open(source)
+    document = open_source(source)
     pair, own = document.pair, document.schemes
     if scheme not in (None, GIVEN, *(names := scheme_names(pair, own))):
         raise InputError(
@@ -136,6 +134,7 @@ def fit(source: str, scheme: str | None, settings: FitSettings, as_json: bool) -
     for record in result.table():
         more = _cell(record["untrained_r2"], ".3f", 14) + _cell(record["unseen"], ".1%", 8)
         text = _line(record["scheme"], record) + more + _cell(record["published"], ".1%", 11)
+        text += f"  ({record['only']} only)" if record["only"] else ""
         print_result(record, text, as_json)
     for each in () if as_json else result.fits:
         if each.note:
@@ -169,7 +168,7 @@ def surgery(
     """Turn the encoding of ORIGINAL into one of EDITED, binding by binding, and decode it."""
     if len(commands) != (0 if edits else 2):
         raise InputError("Give either two commands, each in quotes, or --edits FILE.")
-    pair = _open(source).pair
+    pair = open_source(source).pair
     task = pair.network.task
     lines: list[Edit | InputError]
     lines = read_edits(Path(edits), task) if edits else [parse_edit(task, *commands)]
@@ -189,17 +188,6 @@ def surgery(
         right = sum(bool(result.works) for result in results)
         click.echo(f"{right:,} of {len(results):,} as expected")
     return 0 if len(sound) == len(lines) else BAD_INPUT
-
-
-def _open(source: str) -> Document:
-    if source == SHIPPED:
-        return Document()
-    if (path := Path(source)).suffix.lower() == SUFFIX:
-        return read_document(path)
-    if isinstance(content := files.read(path), OwnModel):
-        return Document().with_pair(Pair(content))
-    step = "train" if isinstance(content, TaskChoice) else "encode"
-    raise InputError(f"{path}: this file holds no encodings. Give it to “roles {step}” first")
 
 
 def _save(out: Path, document: Document) -> None:

@@ -9,7 +9,7 @@ import click
 from explorer import __version__
 from explorer.cli.main import COMMANDS
 from explorer.core.errors import ExplorerError
-from explorer.core.plugins import DISABLE_VARIABLE, registry
+from explorer.core.plugins import registry
 
 _LISTING = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
 
@@ -23,14 +23,12 @@ _LISTING = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.item
     type=click.Path(path_type=Path),
     help="Save the window once its results are drawn, and exit.",
 )
-@click.option("--no-plugins", is_flag=True, help="Start without any plugin.")
+@click.option(
+    "--no-plugins", is_flag=True, expose_value=False, help="Load no plugin. Commands take it too."
+)
 @click.version_option(__version__, message="%(version)s")
-def command(
-    files: tuple[Path, ...], workspace: str | None, screenshot: Path | None, no_plugins: bool
-) -> None:
+def command(files: tuple[Path, ...], workspace: str | None, screenshot: Path | None) -> None:
     """Open the window, with a project, graph or group FILE if one is given."""
-    if no_plugins:
-        os.environ[DISABLE_VARIABLE] = "1"
     file = files[0] if files else None
     if file and not file.exists():
         raise ExplorerError(f"{file}: no such file, nor one of the commands {', '.join(COMMANDS)}")

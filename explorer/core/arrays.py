@@ -57,3 +57,10 @@ def _unpacked_size(name: str, open_it: Callable[[], IO[bytes]]) -> int:
             "save numbers, or text as np.array(strings, dtype=str)"
         )
     return math.prod(shape) * kind.itemsize
+
+
+def as_array(values: Any) -> Any:
+    """A torch tensor, which may need a gradient or be on a GPU, as an array; else unchanged."""
+    if not hasattr(values, "detach"):
+        return values
+    return (values.float() if values.is_floating_point() else values).detach().cpu().numpy()

@@ -37,41 +37,45 @@ class Codes:
 def read_codes(path: Path) -> Codes:
     arrays = read_arrays(path, _NAMES)
     with about(path):
-        if "factors" not in arrays or not arrays.keys() & {"codes", "messages"}:
-            absent = "factors" if "factors" not in arrays else "codes"
-            raise InputError(
-                f"`{absent}` is missing; a codes file is an .npz with `factors` (N × K), "
-                "and `codes` (N × d) or `messages`"
-            )
-        found = {name: _matrix(name, arrays[name]) for name in _NAMES[:5] if name in arrays}
-        if ("factors_test" in found) != ("codes_test" in found):
-            raise InputError("`factors_test` and `codes_test` must both be there, or neither")
-        for first, second, axis in (
-            ("factors", "codes", 0),
-            ("factors", "messages", 0),
-            ("factors_test", "codes_test", 0),
-            ("factors", "factors_test", 1),
-            ("codes", "codes_test", 1),
-        ):
-            if first in found and second in found:
-                ours, theirs = found[first].shape[axis], found[second].shape[axis]
-                if ours != theirs:
-                    size = counted(ours, ("row", "column")[axis])
-                    raise InputError(f"`{first}` has {size}, and `{second}` has {theirs:,}")
-        if (messages := found.get("messages")) is not None:
-            _refuse_any("messages", (messages < 0) | (messages % 1 != 0), "a symbol from 0 up")
-            messages = messages.astype(np.int64)
-        count = found["factors"].shape[1]
-        names = _texts(arrays, "factor_names", count) or ("",) * count
-        return Codes(
-            found["factors"],
-            found.get("codes"),
-            messages,
-            found.get("factors_test"),
-            found.get("codes_test"),
-            tuple(name or f"factor {number}" for number, name in enumerate(names, 1)),
-            _kinds(_texts(arrays, "factor_kinds", count)),
+        return codes_of(arrays)
+
+
+def codes_of(arrays: dict[str, Matrix]) -> Codes:
+    if "factors" not in arrays or not arrays.keys() & {"codes", "messages"}:
+        absent = "factors" if "factors" not in arrays else "codes"
+        raise InputError(
+            f"`{absent}` is missing; a codes file is an .npz with `factors` (N × K), "
+            "and `codes` (N × d) or `messages`"
         )
+    found = {name: _matrix(name, arrays[name]) for name in _NAMES[:5] if name in arrays}
+    if ("factors_test" in found) != ("codes_test" in found):
+        raise InputError("`factors_test` and `codes_test` must both be there, or neither")
+    for first, second, axis in (
+        ("factors", "codes", 0),
+        ("factors", "messages", 0),
+        ("factors_test", "codes_test", 0),
+        ("factors", "factors_test", 1),
+        ("codes", "codes_test", 1),
+    ):
+        if first in found and second in found:
+            ours, theirs = found[first].shape[axis], found[second].shape[axis]
+            if ours != theirs:
+                size = counted(ours, ("row", "column")[axis])
+                raise InputError(f"`{first}` has {size}, and `{second}` has {theirs:,}")
+    if (messages := found.get("messages")) is not None:
+        _refuse_any("messages", (messages < 0) | (messages % 1 != 0), "a symbol from 0 up")
+        messages = messages.astype(np.int64)
+    count = found["factors"].shape[1]
+    names = _texts(arrays, "factor_names", count) or ("",) * count
+    return Codes(
+        found["factors"],
+        found.get("codes"),
+        messages,
+        found.get("factors_test"),
+        found.get("codes_test"),
+        tuple(name or f"factor {number}" for number, name in enumerate(names, 1)),
+        _kinds(_texts(arrays, "factor_kinds", count)),
+    )
 
 
 def _matrix(name: str, array: Matrix) -> Matrix:

@@ -147,7 +147,9 @@ def _discover() -> Iterator[tuple[Plugin, Callable[[], ModuleType]]]:
     folders = filter(None, (str(user_folder()), os.environ.get(FOLDER_VARIABLE)))
     for folder in dict.fromkeys(map(os.path.realpath, folders)):
         for module in pkgutil.iter_modules([folder]):
-            path = Path(folder, f"{module.name}/__init__.py" if module.ispkg else f"{module.name}.py")
+            path = Path(
+                folder, f"{module.name}/__init__.py" if module.ispkg else f"{module.name}.py"
+            )
             yield Plugin(module.name, str(path)), partial(_import_file, module.name, path)
 
 

@@ -124,8 +124,8 @@ def _indexes(members: Members, names: Iterable[str]) -> tuple[list[_Index], list
         if name not in members:
             faults.append(f"it holds no {name}")
             continue
-        limits.TEXT_BYTES.check(members[name].size)
         try:
+            limits.TEXT_BYTES.check(members[name].size)
             data = parse_json(decode(members[name].read()))
         except InputError as error:
             faults.append(str(error))

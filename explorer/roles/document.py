@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from importlib import resources
+from itertools import count
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -11,14 +13,17 @@ import numpy as np
 from pydantic import create_model
 
 from explorer.core.errors import InputError, about
-from explorer.core.project import Section, Tensors, read_project, write_project
+from explorer.core.project import SUFFIX, Section, Tensors, read_project, write_project
 from explorer.core.settings import Record
+from explorer.core.trees import Tree
 from explorer.roles.chain import Chain
 from explorer.roles.examples import EXAMPLES
 from explorer.roles.models import Model, Network, NetworkRecord, Pair, Roles, RolesRecord
+from explorer.roles.own import files as own_files
 from explorer.roles.own.files import tokenised
 from explorer.roles.own.model import OwnModel, OwnRecord, own_model
-from explorer.roles.schemes.features import FeatureScheme
+from explorer.roles.schemes.choice import GIVEN, OwnScheme, scheme_names
+from explorer.roles.schemes.trees import TOGETHER, TreeScheme
 from explorer.roles.settings import (
     FitSettings,
     NetworkSettings,
@@ -55,7 +60,7 @@ class Document:
     """Other chains on this model, the latest first."""
     task: TaskChoice = field(default_factory=TaskChoice)
     """For the next run, as are the settings. A trained model's own are in its record."""
-    schemes: tuple[FeatureScheme, ...] = ()
+    schemes: tuple[OwnScheme, ...] = ()
     network_settings: NetworkSettings = field(default_factory=NetworkSettings)
     role_settings: RoleSettings = field(default_factory=RoleSettings)
     fit_settings: FitSettings = field(default_factory=FitSettings)
@@ -105,6 +110,27 @@ class Document:
         """Another chain in hand. The present one is kept, if it has any steps."""
         kept = [each for each in (self.chain, *self.earlier) if each.steps and each != chain]
         return replace(self, chain=chain, earlier=tuple(kept))
+
+    def is_taken(self, name: str) -> bool:
+        return name in (GIVEN, TOGETHER, *scheme_names(self.pair, self.schemes))
+
+    def with_tree(self, tree: Tree) -> tuple["Document", str]:
+        """With that tree among the schemes, and its name there."""
+        lengths = sorted(set(map(len, self.pair.network.task.outputs)))
+        if len(tree.leaves) not in lengths:
+            near = min(lengths, key=lambda length: abs(length - len(tree.leaves)))
+            raise InputError(
+                f"{tree.name} has {len(tree.leaves)} leaves, and none of this model's sequences "
+                f"has as many words. The nearest length is {near}."
+            )
+        stem = " ".join(tree.name.split())[:34] or "Tree"
+        for number in count(1):
+            name = stem if number == 1 else f"{stem} {number}"
+            if (scheme := TreeScheme.of(tree, name)) in self.schemes:
+                return self, name
+            if not self.is_taken(name):
+                break
+        return replace(self, schemes=(*self.schemes, scheme)), name
 
     def to_section(self) -> Section:
         """The shipped models are saved too, since a later release may ship others."""
@@ -202,6 +228,18 @@ def read_document(path: Path) -> Document:
         if SECTION not in sections:
             raise InputError("this project holds no network. Make one with “roles train”")
         return Document.from_section(sections[SECTION])
+
+
+def open_source(source: str | PathLike[str]) -> Document:
+    """The shipped models, a project, or a file of encodings."""
+    if source == SHIPPED:
+        return Document()
+    if (path := Path(source)).suffix.lower() == SUFFIX:
+        return read_document(path)
+    if isinstance(content := own_files.read(path), OwnModel):
+        return Document().with_pair(Pair(content))
+    step = "train" if isinstance(content, TaskChoice) else "encode"
+    raise InputError(f"{path}: this file holds no encodings. Give it to “roles {step}” first")
 
 
 def write_document(path: Path, document: Document) -> None:

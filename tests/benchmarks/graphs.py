@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from explorer.api import Dag, finish, read_graph, write_graph
+from explorer.api import Dag, read_graph, write_graph
+from explorer.core.jobs import finish
 from explorer.graphs import families
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.graphs.pebbling.memory import Budget, least_cost

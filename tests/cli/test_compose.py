@@ -29,7 +29,7 @@ def test_learns_with_and_without_the_structure(structure, cli, task):
     outcome = cli("compose", task(structure=structure), "--json")
     (record,) = outcome.records
     assert outcome.status == 0
-    assert record.keys() == {"file", "expression", "calls", "predictions"}
+    assert record.keys() == {"file", "expression", "calls", "predictions", "verdict"}
     assert record["expression"].replace("x1,x0", "x0,x1") == "sub(square(sub(x0,x1)),x2)"
     assert (record["calls"], record["predictions"]) == (3, [2, 3])
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox
 
 from explorer.core.runner import Lane
 from explorer.ui.shell.application import application
@@ -44,6 +44,15 @@ def activate(qtbot):
         qtbot.waitUntil(lambda: QApplication.activeWindow() is window)
 
     return give
+
+
+@pytest.fixture
+def press(qtbot, window, activate):
+    def keys(sequence):
+        activate(window)
+        qtbot.keySequence(window, sequence)
+
+    return keys
 
 
 @pytest.fixture
@@ -121,3 +130,33 @@ def click(qtbot, settle):
         settle()
 
     return press
+
+
+@pytest.fixture
+def pick(qtbot):
+    """Click an entry of the menu that is open, or of its submenus."""
+
+    def choose(*titles):
+        for title in titles:
+            menu = QApplication.activePopupWidget()
+            action = next(it for it in menu.actions() if it.text().replace("&", "") == title)
+            qtbot.mouseClick(
+                menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center()
+            )
+
+    return choose
+
+
+@pytest.fixture
+def export(window, pick, answer, activate, settle, tmp_path):
+    """Go through File ▸ Export, and return the file."""
+
+    def save(*titles, to):
+        answer(tmp_path / to)
+        window.menuBar().findChild(QMenu).popup(window.pos())
+        pick("Export", *titles)
+        settle()
+        activate(window)
+        return tmp_path / to
+
+    return save

@@ -1,6 +1,7 @@
 """Read-outs and metrics for the codes of any other model."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -57,3 +58,9 @@ def read_out_codes(codes: Codes, settings: ReadoutSettings) -> Job[Readouts]:
         notes.append("With no test codes, heads are scored on a third of the combinations.")
     found = yield from read_out(features, *sides, factors_of(codes.factor_names, kinds), settings)
     return found.model_copy(update={"notes": (*notes, *found.notes)})
+
+
+def record(metrics: Metrics, readouts: Readouts | None) -> dict[str, Any]:
+    """What the command prints as JSON, and a script is given."""
+    more = {"plugins": metrics.plugins, "readouts": readouts and readouts.model_dump(mode="json")}
+    return {**metrics.scores, **{key: value for key, value in more.items() if value}}

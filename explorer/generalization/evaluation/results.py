@@ -52,6 +52,8 @@ class ReadoutSettings(Settings):
             raise ValueError("write whole numbers with commas between, such as 100, 500")
         if not all(5 <= int(count) <= MOST_LABELS for count in re.findall(r"\d+", text)):
             raise ValueError(f"a head takes from 5 to {MOST_LABELS} labels")
+        if len(re.findall(r"\d+", text)) > 6:
+            raise ValueError("give at most 6 numbers of labels")
         return text
 
     @property
@@ -75,6 +77,10 @@ class MetricSettings(Settings):
         description="Topographic similarity compares a sample of at most so many pairs.",
     )
     seed: int = Field(default=0, ge=0, lt=2**32, description="Chooses the samples.")
+
+
+class CodesSettings(MetricSettings, ReadoutSettings):
+    pass
 
 
 class Factor(Record):

@@ -5,17 +5,22 @@ a group of 10,000 states is held on a few dozen points. The "frame" is the objec
 it is stretched along its own axes, then perhaps mirrored, then turned anticlockwise.
 """
 
+import inspect
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from explorer.core.plugins import registry
 from explorer.core.settings import Record
 from explorer.groups.scenes.figures import BOARD, Figure
+from explorer.groups.scenes.warps import UNMOVED, Warp, after, warp_of
 
 MOST_ORDER = 360
 _STRETCH = 3  # its powers are all the non-zero numbers modulo the board's side
+
+UPRIGHT = (1, 1), False, 0
 
 Trait = tuple[str, Any]
 
@@ -51,6 +56,24 @@ KINDS = {
 }
 _IN_SLOT = ("next", "swap", "swap last")
 _MIRRORS = {"mirror": 0, "diagonal": 1, "upend": 2}  # quarter turns after a left-right mirror
+_ADDED = "plugin "  # in front of the kind of a plugin's transformation
+_ON_PIXELS: dict[tuple[str, int], Callable[[int, int], tuple[int, int]]] = {
+    **{(kind, 4): lambda x, y: (-y, x) for kind in ("rotate", "spin")},
+    **{(kind, 2): lambda x, y: (-x, -y) for kind in ("rotate", "spin")},
+    **{(kind, 2): lambda x, y: (-x, y) for kind in ("mirror", "flip")},
+    ("upend", 2): lambda x, y: (x, -y),
+    ("diagonal", 2): lambda x, y: (-y, -x),
+    ("stretch", 2): lambda x, y: (_STRETCH * x, y),
+}
+
+
+def _kind(name: str) -> Kind:
+    if name in KINDS:
+        return KINDS[name]
+    title = name.removeprefix(_ADDED)
+    added = registry().transformations[title]
+    taken = any(each.title == title for each in KINDS.values())
+    return Kind(added.symbol, title + "′" * taken, inspect.getdoc(added.move.load()) or title)
 
 
 class Move(Record):
@@ -60,27 +83,43 @@ class Move(Record):
 
     @model_validator(mode="after")
     def _is_known(self) -> Self:
-        if self.kind not in KINDS:
-            raise ValueError(f"there is no move named {self.kind!r}")
+        _kind(self.kind)
         return self
 
     @property
+    def about(self) -> Kind:
+        return _kind(self.kind)
+
+    @property
+    def is_added(self) -> bool:
+        return self.kind not in KINDS
+
+    @property
+    def warp(self) -> Warp:
+        """What it does to the pixels of a drawing."""
+        if self.is_added:
+            name = self.kind.removeprefix(_ADDED)
+            return warp_of(name, registry().transformations[name].move)
+        on_pixels = _ON_PIXELS.get((self.kind, self.order if self.about.cycle else 2))
+        return warp_of(self.kind, on_pixels) if on_pixels else UNMOVED
+
+    @property
     def title(self) -> str:
-        return KINDS[self.kind].title + (f" {self.slot + 1}" if self.kind in _IN_SLOT else "")
+        return self.about.title + (f" {self.slot + 1}" if self.kind in _IN_SLOT else "")
 
     @property
     def variant(self) -> int | None:
         """What tells it from other moves of its kind."""
         if self.kind in _IN_SLOT:
             return self.slot + 1
-        return self.order if KINDS[self.kind].cycle else None
+        return self.order if self.about.cycle else None
 
     def suits(self, figure: Figure) -> bool:
         return any((self.kind, self.slot) == (it.kind, it.slot) for it in palette(figure))
 
 
 def move(kind: str, order: int | None = None, slot: int = 0) -> Move:
-    return Move(kind=kind, order=order or KINDS[kind].order, slot=slot)
+    return Move(kind=kind, order=order or _kind(kind).order, slot=slot)
 
 
 def palette(figure: Figure) -> list[Move]:
@@ -97,7 +136,8 @@ def palette(figure: Figure) -> list[Move]:
     if figure.kind == "attention":
         return [move("across", 5), move("reshape", 3), move("recolour")]
     absent = {*_IN_SLOT, "halves", "" if figure.kind == "pixels" else "stretch"}
-    return [move(kind) for kind in KINDS if kind not in absent]
+    added = registry().transformations.entries if figure.kind == "pixels" else ()
+    return [move(kind) for kind in (*KINDS, *(_ADDED + it for it in added)) if kind not in absent]
 
 
 class World:
@@ -105,8 +145,11 @@ class World:
 
     def __init__(self, figure: Figure, moves: Iterable[Move]) -> None:
         self.steps = {"hue": 1, "shape": 1, "size": 1, "place": 1, "frame": 4}
+        self.warps = False
+        """Whether the frame is a `Warp`."""
         for each in moves:
-            if cycle := KINDS[each.kind].cycle:
+            self.warps |= each.is_added
+            if cycle := each.about.cycle:
                 self.steps[cycle] = math.lcm(self.steps[cycle], each.order)
         self.start: list[Trait]
         if figure.kind == "sentence":
@@ -114,16 +157,18 @@ class World:
             self.start = [(name, 0) for name in self.steps]
         else:
             self.start = [(name, 0) for name in ("hue", "shape", "size", "y", "x")]
-            self.start.append(("frame", ((1, 1), False, 0)))
+            self.start.append(("frame", UNMOVED if self.warps else UPRIGHT))
 
     def act(self, each: Move, trait: Trait) -> Trait:
         name, value = trait
+        if name == "frame" and self.warps:
+            return name, after(value, each.warp) if each.kind == "flip" else after(each.warp, value)
         if name == "frame":
             return name, self._reframe(each, *value)
         if name in ("x", "y"):
             return self._displace(each, name, value)
         count = self.steps[name]
-        if KINDS[each.kind].cycle == name:
+        if each.about.cycle == name:
             value += count // each.order
         elif each.kind == "halves":
             value += count // 2

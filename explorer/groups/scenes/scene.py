@@ -9,7 +9,7 @@ from explorer.core.settings import Record
 from explorer.groups.coordinates import Moved
 from explorer.groups.notation import SUBSCRIPTS, SUPERSCRIPTS
 from explorer.groups.scenes.figures import Figure
-from explorer.groups.scenes.moves import KINDS, MOST_ORDER, Move, World
+from explorer.groups.scenes.moves import MOST_ORDER, Move, World
 
 _MOST_SHAPES, _MOST_STEPS = 24, 50_000
 
@@ -28,12 +28,17 @@ class Scene(Record):
     def _moves_fit_together(self) -> Self:
         moves = self.moves
         kinds, steps = {each.kind for each in moves}, World(self.figure, moves).steps
+        by_pixel = next((it.title for it in moves if it.is_added or it.kind == "stretch"), "")
         for each in moves:
             if not each.suits(self.figure):
                 raise ValueError(f"{each.title} does not apply to this {self.figure.noun}.")
-            odd_turn = KINDS[each.kind].cycle == "frame" and 4 % each.order
-            if odd_turn and "stretch" in kinds:
-                raise ValueError("Stretch moves whole pixels, so turns must be of order 2 or 4.")
+            if each.is_added and each.warp and "reshape" in kinds:
+                raise ValueError(f"{each.title} moves pixels, and the other shapes have none.")
+            odd_turn = each.about.cycle == "frame" and 4 % each.order
+            if odd_turn and by_pixel:
+                raise ValueError(
+                    f"{by_pixel} moves whole pixels, so turns must be of order 2 or 4."
+                )
             if odd_turn and each.kind == "rotate" and kinds & {"across", "up"}:
                 raise ValueError(
                     f"A page that wraps around is square, and a rotation of order {each.order} "
@@ -53,12 +58,11 @@ class Scene(Record):
 
     def symbols(self) -> dict[Move, str]:
         """A letter for each move, with a subscript where its kind occurs twice."""
-        moves = self.moves
-        kinds = [each.kind for each in moves]
+        letters = [each.about.symbol for each in self.moves]
+        marks = ("′" if it.is_added else str(it.variant or "") for it in self.moves)
         return {
-            each: KINDS[each.kind].symbol
-            + str(each.variant or "").translate(SUBSCRIPTS) * (kinds.count(each.kind) > 1)
-            for each in moves
+            each: letter + mark.translate(SUBSCRIPTS) * (letters.count(letter) > 1)
+            for each, letter, mark in zip(self.moves, letters, marks, strict=True)
         }
 
     def words(self, owner: int | None) -> tuple[Word, ...]:

@@ -28,12 +28,14 @@ from explorer.groups.permutations import (
     stack,
 )
 from explorer.groups.scenes.figures import Figure, Symmetry
-from explorer.groups.scenes.moves import Move, Trait, World
+from explorer.groups.scenes.moves import UPRIGHT, Move, Trait, World
 from explorer.groups.scenes.scene import Scene, Word, spelt
+from explorer.groups.scenes.warps import warped
 from explorer.groups.scenes.words import Syllables, Words
 from explorer.groups.schreier_sims import generate
 
 _ELEMENTS = limits.Limit(200_000, "ways to move the object")
+_WARPS = limits.Limit(20_000, "ways to move the pixels")
 
 
 class Pose(NamedTuple):
@@ -65,9 +67,12 @@ class Poser:
         if figure.kind == "sentence":
             slots = enumerate(figure.slots)
             return Pose(figure, phrases=tuple(slot[state[f"slot {i}"]] for i, slot in slots))
-        stretch, mirrored, turn = state["frame"]
+        figure, frame = self.shapes[state["shape"]], state["frame"]
+        if self.world.warps:
+            figure = figure.model_copy(update={"pixels": warped(figure.pixels, frame)})
+        stretch, mirrored, turn = UPRIGHT if self.world.warps else frame
         return Pose(
-            self.shapes[state["shape"]],
+            figure,
             (state["hue"], steps["hue"]),
             state["size"] / steps["size"],
             mirrored,
@@ -100,6 +105,8 @@ def stage(scene: Scene) -> Job["Stage"]:
             images.append(index := number.setdefault(image := act(each, trait), len(found)))
             if index == len(found):
                 found.append(image)
+        if poser.world.warps:
+            _WARPS.check(len(found))
     order = sorted(range(len(found)), key=found.__getitem__)
     traits, table = [found[i] for i in order], np.array(images, np.intp).reshape(len(found), -1)
     generators = np.ascontiguousarray(np.argsort(order)[table[order]].T, dtype=np.int32)
@@ -125,7 +132,7 @@ class Stage:
         self._moves, self._base = moves, np.array(whole.base, dtype=np.int32)
         self._symbols = scene.symbols()
         self._listed = list(self._symbols)
-        self._stretches = any(each.kind == "stretch" for each in self._listed)
+        self._by_pixel = any(each.is_added or each.kind == "stretch" for each in self._listed)
         start = np.array([traits.index(trait) for trait in poser.world.start], dtype=np.int32)
         self._worth = np.zeros(len(traits), dtype=np.int64)  # a state's key is its traits' sum
         self._spans: dict[str, tuple[int, int, int]] = {}  # first trait, count, stride
@@ -207,7 +214,7 @@ class Stage:
         figure, count = self.scene.figure, len(self._objects)
         if figure.kind == "sentence":
             looks = first_equal(_numbered(" ".join(self.pose(i).phrases) for i in range(count)))
-        elif not self._stretches and all(it.symmetry() == Symmetry() for it in self._poser.shapes):
+        elif not self._by_pixel and all(it.symmetry() == Symmetry() for it in self._poser.shapes):
             return None
         else:
             keys = self._key(self._states.rows[self._objects])
@@ -229,8 +236,12 @@ class Stage:
         symmetries = [figure.symmetry() for figure in figures]
         for rank, frame in zip(shapes.tolist(), frames.tolist(), strict=True):
             shape = self._traits[self._spans["shape"][0] + rank][1]
-            stretch, mirrored, turn = self._traits[self._spans["frame"][0] + frame][1]
-            if self._stretches and figures[shape].kind == "pixels":
+            orientation = self._traits[self._spans["frame"][0] + frame][1]
+            if self._poser.world.warps:
+                yield warped(figures[shape].pixels, orientation)
+                continue
+            stretch, mirrored, turn = orientation
+            if self._by_pixel and figures[shape].kind == "pixels":
                 board = figures[shape].board(stretch)[:, :: -1 if mirrored else 1]
                 yield np.rot90(board, 4 * turn // whole).tobytes()
                 continue

@@ -1,26 +1,28 @@
 """The whole method on one model, for scripts and notebooks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from explorer.core.arrays import as_array
 from explorer.core.errors import InputError
 from explorer.core.jobs import finish
-from explorer.roles import jobs
-from explorer.roles.document import Document, write_document
+from explorer.roles import jobs, sweep
+from explorer.roles.document import SHIPPED, Document, open_source, write_document
 from explorer.roles.edits import parse_edit
 from explorer.roles.models import Pair
 from explorer.roles.own.files import tokenised
 from explorer.roles.own.model import checked_vectors, own_model
-from explorer.roles.schemes import compare
+from explorer.roles.schemes import compare, rules
 from explorer.roles.schemes.choice import GIVEN, scheme_names
-from explorer.roles.settings import FitSettings
+from explorer.roles.settings import FitSettings, SweepSettings
 from explorer.roles.task import Tokens
+from explorer.roles.tasks.pairs import TaskChoice
 from explorer.roles.vocabulary import Vectors, in_chunks
 
 
@@ -43,7 +45,7 @@ class RoleStudy:
     ) -> None:
         def encoder(some: Sequence[Tokens]) -> Vectors:
             assert callable(encode)
-            return checked_vectors(_array(encode([" ".join(each) for each in some])), len(some))
+            return checked_vectors(as_array(encode([" ".join(each) for each in some])), len(some))
 
         def decoder(vectors: Vectors, lengths: Sequence[int]) -> list[Tokens]:
             assert decode is not None
@@ -57,7 +59,7 @@ class RoleStudy:
             chunks = finish(in_chunks(lambda rows: encoder(tokens[rows]), len(tokens)))
             encodings = np.concatenate(chunks or [np.empty((0, 1), np.float32)])
         given = {} if roles is None else {GIVEN: tokenised(roles)}
-        model = own_model(name, tokens, _array(encodings), given)
+        model = own_model(name, tokens, as_array(encodings), given)
         if callable(encode):
             model = replace(model, encode_new=encoder)
         if decode:
@@ -67,13 +69,38 @@ class RoleStudy:
             model = replace(model, rows=rows, decode=decoder)
         self._document = Document().with_pair(Pair(model))
 
+    @classmethod
+    def open(cls, source: str | PathLike[str] = SHIPPED) -> Self:
+        """The SCAN network that comes with the program, a project, or a file of encodings."""
+        return cls._of(open_source(source))
+
+    @classmethod
+    def train(cls, task: str | Mapping[str, str], **settings: Any) -> Self:
+        """A new network, as from `roles train`, on a task's name or on outputs by their inputs."""
+        choice = (
+            TaskChoice(name=task)
+            if isinstance(task, str)
+            else TaskChoice.checked({"name": "Your pairs", "pairs": list(task.items())})
+        )
+        document = Document().with_task(choice)
+        chosen = document.network_settings.but(settings)
+        pair = finish(jobs.train_network(choice, chosen))
+        return cls._of(replace(document.with_pair(pair), network_settings=chosen))
+
+    @classmethod
+    def _of(cls, document: Document) -> Self:
+        study = cls.__new__(cls)
+        study._document = document
+        return study
+
     def compare(self, *, scheme: str | None = None, **settings: Any) -> dict[str, dict[str, Any]]:
         """For each scheme that suits the sequences, what `roles fit --json` prints."""
         pair, chosen = self._document.pair, FitSettings.checked(settings)
+        own = self._document.schemes
         if scheme is None:
-            result = finish(compare.compare(pair, (), chosen))
-        elif scheme in (names := scheme_names(pair, ())):
-            result = compare.Comparison([finish(compare.fit(pair, scheme, (), chosen))], chosen)
+            result = finish(compare.compare(pair, own, chosen))
+        elif scheme in (names := scheme_names(pair, own)):
+            result = compare.Comparison([finish(compare.fit(pair, scheme, own, chosen))], chosen)
         else:
             raise InputError(
                 f"there is no role scheme named {scheme!r}; choose from {', '.join(names)}"
@@ -93,11 +120,18 @@ class RoleStudy:
         edit = parse_edit(pair.network.task, original, edited)
         return finish(jobs.operate(pair, [edit], hold_roles))[0].record()
 
+    def sweep(self, **settings: Any) -> dict[str, dict[int, float]]:
+        """After `learn`: for each way of editing, the share that works by the number of edits."""
+        found = finish(sweep.sweep(self._document.pair, SweepSettings.checked(settings)))
+        return {way: {n: it.share for n, it in by.items()} for way, by in found.by_edits.items()}
+
+    def rules(self) -> dict[str, Any]:
+        """After `learn`: plain `rules` for the roles, and their `agreement` on the test part."""
+        found = finish(rules.explain(self._document.pair))
+        level = found.levels[found.suggested]
+        listed = [rule._asdict() for rule in found.rules(level.rules)]
+        return {"rules": listed, "agreement": level.agreement}
+
     def save(self, path: str | PathLike[str]) -> None:
         """As a project for the window. It holds the encodings and the roles, but no functions."""
         write_document(Path(path), self._document)
-
-
-def _array(values: Any) -> Any:
-    """A torch tensor may need a gradient or be on a GPU."""
-    return values.detach().float().cpu().numpy() if hasattr(values, "detach") else values

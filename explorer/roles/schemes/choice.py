@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 
-from explorer.core.errors import ExplorerError, InputError
+from explorer.core.errors import InputError
 from explorer.core.jobs import Job
 from explorer.core.plugins import registry
 from explorer.core.text import counted
@@ -11,6 +11,7 @@ from explorer.roles.models import Pair
 from explorer.roles.own.model import OwnModel
 from explorer.roles.schemes.features import FeatureScheme
 from explorer.roles.schemes.fixed import Assigned, UnsuitedError
+from explorer.roles.schemes.trees import TreeScheme, together
 from explorer.roles.scores import Encodings
 from explorer.roles.task import Tokens
 from explorer.roles.tasks.scan import CONNECTIVES
@@ -19,25 +20,31 @@ from explorer.roles.vocabulary import in_chunks
 
 LEARNED, GIVEN = "learned", "given"
 Scheme = Callable[[Tokens], Assigned]
-OwnSchemes = Sequence[FeatureScheme]
+OwnScheme = FeatureScheme | TreeScheme
+OwnSchemes = Sequence[OwnScheme]
+
+
+def own_schemes(own: OwnSchemes) -> dict[str, OwnScheme]:
+    return {scheme.name: scheme for scheme in (*own, *together(own))}
 
 
 def scheme_names(pair: Pair, own: OwnSchemes = ()) -> list[str]:
     model = pair.network
     given = model.rows.given if isinstance(model, OwnModel) else ()
-    names = [*registry().role_schemes.entries, *given, *(scheme.name for scheme in own), LEARNED]
+    names = [*registry().role_schemes.entries, *given, *own_schemes(own), LEARNED]
     return list(dict.fromkeys(names))
 
 
 def scheme_named(name: str, own: OwnSchemes) -> Scheme:
-    mine = [scheme for scheme in own if scheme.name == name]
-    return mine[0] if mine else registry().role_schemes[name].load()
+    return own_schemes(own).get(name) or registry().role_schemes[name].load()
 
 
 def describe(name: str, own: OwnSchemes) -> str:
     if name in (LEARNED, GIVEN):
         return "The roles that ROLE found, snapped." if name == LEARNED else "The file's own roles."
     scheme = scheme_named(name, own)
+    if isinstance(scheme, TreeScheme):
+        return scheme.description()
     if isinstance(scheme, FeatureScheme):
         return f"Your scheme: {', '.join(scheme.features)}."
     return (inspect.getdoc(scheme) or "From a plugin.").split("\n")[0]
@@ -72,8 +79,8 @@ def _bind(name: str, scheme: Scheme, sequences: Sequence[Tokens]) -> Bound:
                 given = counted(len(roles), "role")
                 raise ValueError(f"it gives {given} for {counted(len(tokens), 'token')}")
             hash(roles)
-        except ExplorerError:
-            raise
+        except InputError as error:
+            raise UnsuitedError(str(error)) from error
         except Exception as error:
             raise InputError(f"the scheme {name} fails on “{' '.join(tokens)}”: {error}") from error
         bound.append(tuple(zip(tokens, roles, strict=True)))

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QSpinBox, QWidget
 
 from explorer.groups.notation import component
 from explorer.groups.scenes.figures import Figure
-from explorer.groups.scenes.moves import KINDS, MOST_ORDER, palette
+from explorer.groups.scenes.moves import MOST_ORDER, palette
 from explorer.groups.scenes.scene import Scene, Word, alone, spelt
 from explorer.groups.scenes.stage import sample
 from explorer.ui.groups.board import LEFT
@@ -63,7 +63,7 @@ class Chip(QAbstractButton):
     def set_word(self, figure: Figure, word: Word, text: str) -> None:
         self.word, self._figure = word, figure
         self.setText(text)
-        self.setToolTip(tip(KINDS[word[0][0].kind].meaning if _is_plain(word) else text))
+        self.setToolTip(tip(word[0][0].about.meaning if _is_plain(word) else text))
         self.update()
 
     def dragged(self) -> QMimeData:
@@ -139,7 +139,7 @@ class Generator(QWidget):
         self.chip.set_word(
             scene.figure, word, f"{text}  {first.title}" if _is_plain(word) else text
         )
-        self.order.setVisible(_is_plain(word) and bool(KINDS[first.kind].cycle))
+        self.order.setVisible(_is_plain(word) and bool(first.about.cycle))
         self.order.blockSignals(True)
         self.order.setValue(first.order)
         self.order.blockSignals(False)

@@ -1,15 +1,17 @@
 """Starting Qt and running the window."""
 
+import gc
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QLoggingCategory, QTimer
 from PySide6.QtWidgets import QApplication
 
 from explorer.core.errors import InputError
+from explorer.core.folders import NAME
 from explorer.core.runner import Lane
 from explorer.ui.shell.preferences import Preferences
 from explorer.ui.shell.safety import Collector, ErrorHook, guard_event_handlers
@@ -20,8 +22,10 @@ def application() -> QApplication:
     """The process's Qt application, set up on the first call."""
     existing = QApplication.instance()
     qt = existing if isinstance(existing, QApplication) else QApplication(sys.argv[:1])
+    gc.disable()  # see Collector
     if qt.findChild(Collector) is None:
         qt.setApplicationName(TITLE)
+        qt.setDesktopFileName(NAME)
         qt.setStyle("Fusion")
         Collector(qt)
         guard_event_handlers()
@@ -31,41 +35,59 @@ def application() -> QApplication:
 
 
 @contextmanager
-def opened_window() -> Iterator[MainWindow]:
+def opened_window(*, as_last_time: bool = False) -> Iterator[MainWindow]:
     """The main window, which shows any stray error, until the block ends."""
     application()
     window, hook = MainWindow(Preferences()), sys.excepthook
     sys.excepthook = ErrorHook(window)
     try:
+        if as_last_time:
+            window.arrangement.restore_window()
         window.show()
         yield window
     finally:
+        if window.project.modified and window.isVisible():  # nobody was asked
+            window.saving.autosave.now()
         window.shut_down()
         sys.excepthook = hook
 
 
-def show(workspace: str, content: object) -> None:
-    """Open the window on something from a script, and return when it is closed."""
-    with opened_window() as window:
-        window.open_content(workspace, content)
-        application().exec()
+def show(workspace: str | None, content: object) -> None:
+    """Open the window from a script, on a file or on a workspace's content, until it is closed."""
+    collecting = gc.isenabled()
+    try:
+        with opened_window(as_last_time=True) as window:
+            if isinstance(content, Path):
+                window.open(content)
+            elif workspace:
+                window.open_content(workspace, content)
+            loop = QEventLoop()  # of its own, as the script may have other windows open
+            window.closed.connect(loop.quit)
+            loop.exec()
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    finally:
+        if collecting:  # the script goes on without the event loop, and so without the Collector
+            gc.collect()
+            gc.enable()
 
 
 def run(file: Path | None, workspace: str | None, screenshot: Path | None) -> None:
     if screenshot:  # the offscreen platform warns of each window feature that it lacks
         QLoggingCategory.setFilterRules("default.warning=false")
     failures: list[BaseException] = []
-    with opened_window() as window:
+    with opened_window(as_last_time=screenshot is None) as window:
         if screenshot:
             window.failed.connect(failures.append)
         if file:
-            window.open(file)
+            window.open(file, rather=workspace)
         if workspace:
             if file:
                 settle(window)
             window.show_page(workspace)
         if screenshot is None:
             signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+            signal.signal(signal.SIGTERM, lambda *_: QApplication.exit())
             application().exec()
             return
         settle(window)

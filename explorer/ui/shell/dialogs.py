@@ -37,18 +37,38 @@ def file_to_save(parent: QWidget, suggestion: Path, kinds: Kinds) -> Path | None
     return chosen
 
 
+def _ask(parent: QWidget, title: str, text: str, more: str, *answers: tuple[Button, str]) -> Button:
+    """One of the answers, of which the first is the default, or Cancel."""
+    question = QMessageBox(parent)
+    question.setWindowTitle(title)
+    question.setTextFormat(Qt.TextFormat.PlainText)
+    question.setText(text)
+    question.setInformativeText(more)
+    for answer, caption in (*answers, (Button.Cancel, "")):
+        added = question.addButton(answer)
+        added.setText(caption or added.text())
+    question.setDefaultButton(answers[0][0])
+    chosen = Button(question.exec())
+    question.deleteLater()
+    return chosen
+
+
 def ask_to_save(parent: QWidget, name: str) -> Button:
     """Save, Discard or Cancel."""
-    question = QMessageBox(parent)
-    question.setWindowTitle("Unsaved Changes")
-    question.setTextFormat(Qt.TextFormat.PlainText)
-    question.setText(f"Save the changes to {name}?")
-    question.setInformativeText("They are lost otherwise.")
-    question.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
-    question.setDefaultButton(Button.Save)
-    answer = Button(question.exec())
-    question.deleteLater()
-    return answer
+    text, more = f"Save the changes to {name}?", "They are lost otherwise."
+    return _ask(parent, "Unsaved Changes", text, more, (Button.Save, ""), (Button.Discard, ""))
+
+
+def ask_to_overwrite(parent: QWidget, name: str) -> Button:
+    """Save for another name, Ignore to overwrite, or Cancel."""
+    text = f"Another window or program has changed {name} since you opened or saved it."
+    answers = (Button.Save, "Save &As…"), (Button.Ignore, "&Overwrite")
+    return _ask(parent, "File Changed", text, "Overwriting it loses those changes.", *answers)
+
+
+def ask_to_delete(parent: QWidget) -> bool:
+    text, more = "Delete the unsaved work?", "It cannot be brought back."
+    return _ask(parent, "Unsaved Work", text, more, (Button.Discard, "Delete")) == Button.Discard
 
 
 def about(parent: QWidget) -> None:

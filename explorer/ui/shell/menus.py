@@ -1,13 +1,18 @@
 """The main window's actions and menu bar."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+import shiboken6
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
 from PySide6.QtWidgets import QMenu
 
+from explorer.core import plugins
 from explorer.core.registry import Registry
 from explorer.ui.shell import dialogs
+from explorer.ui.shell.palette import Command, Palette, Shortcuts, in_menus, on_page
+from explorer.ui.shell.plugins_dialog import PluginsDialog
 from explorer.ui.shell.theme import THEMES
 from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.workspace import Workspace, make_action
@@ -19,7 +24,7 @@ Key = QKeySequence.StandardKey
 
 
 class Menus:
-    def __init__(self, window: "MainWindow", registry: Registry) -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window = window
         self._undo_group = QUndoGroup(window)
         self._workspace_menu: QAction | None = None
@@ -28,15 +33,32 @@ class Menus:
         self.jobs = window.jobs_dock.toggleViewAction()
         self.recent = QMenu("Open &Recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
+        self._export = QAction("&Export", window)
         bar = window.menuBar()
         self._fill_file(bar.addMenu("&File"))
         self._edit = bar.addMenu("&Edit")
         self._fill_edit(self._edit)
         self._edit.addSeparator()
         self._own_edits = len(self._edit.actions())
-        self._fill_view(bar.addMenu("&View"), registry)
+        self._view = bar.addMenu("&View")
+        self._page_group = QActionGroup(window)
+        self._below_pages = self._view.addSeparator()
+        self._fill_view(self._view)
         self._help = bar.addMenu("&Help")
-        self._help.addAction(make_action(window, "&About", partial(dialogs.about, window)))
+        self._fill_help(self._help)
+
+    def set_pages(self, registry: Registry) -> None:
+        window = self._window
+        for old in self.pages.values():
+            shiboken6.delete(old)
+        self.pages = {}
+        pages = [(None, "Start", "home"), *((w.name, w.title, w.icon) for w in registry.workspaces)]
+        for number, (name, title, icon) in enumerate(pages):
+            keys = [f"Ctrl+{number}"] if number < 10 else []
+            action = make_action(window, title, partial(window.show_page, name), *keys, icon=icon)
+            action.setCheckable(True)
+            self.pages[name] = self._page_group.addAction(action)
+        self._view.insertActions(self._below_pages, self._page_group.actions())
 
     def follow(self, name: str | None, workspace: Workspace | None) -> None:
         """Point Undo and the workspace menu at the page in view."""
@@ -47,6 +69,8 @@ class Menus:
             self._workspace_menu = None
         for action in self._edit.actions()[self._own_edits :]:
             self._edit.removeAction(action)
+        self._export.setMenu(workspace.export_menu if workspace else None)  # type: ignore[arg-type]
+        self._export.setEnabled(workspace is not None)
         if workspace is not None:
             self._edit.addActions(workspace.edit_menu.actions())
             self._undo_group.addStack(workspace.undo_stack)
@@ -55,15 +79,19 @@ class Menus:
         self._undo_group.setActiveStack(workspace.undo_stack if workspace else None)  # type: ignore[arg-type]
 
     def _fill_file(self, menu: QMenu) -> None:
-        window = self._window
+        window, saving = self._window, self._window.saving
         action = partial(make_action, window)
-        menu.addAction(action("&New Project", window.new_project, Key.New))
+        menu.addAction(action("&New Project", saving.new, Key.New))
         menu.addAction(action("&Open…", window.choose_file, Key.Open, icon="open"))
         menu.addMenu(self.recent)
+        menu.addAction(action("Recover Unsaved &Work", saving.look_for_work))
         menu.addSeparator()
-        menu.addAction(action("&Save Project", window.save, Key.Save, icon="save"))
-        menu.addAction(action("Save Project &As…", window.save_as, "Ctrl+Shift+S", Key.SaveAs))
+        menu.addAction(action("&Save Project", saving.save, Key.Save, icon="save"))
+        menu.addAction(action("Save Project &As…", saving.save_as, "Ctrl+Shift+S", Key.SaveAs))
+        menu.addAction(self._export)
         menu.addSeparator()
+        manage = partial(PluginsDialog, window, saving.reload_plugins)
+        menu.addAction(action("&Plugins…", manage, icon="plugins"))
         menu.addAction(action("&Quit", window.close, "Ctrl+Q"))
 
     def _fill_edit(self, menu: QMenu) -> None:
@@ -75,18 +103,8 @@ class Menus:
             set_icon(action, icon)
             menu.addAction(action)
 
-    def _fill_view(self, menu: QMenu, registry: Registry) -> None:
+    def _fill_view(self, menu: QMenu) -> None:
         window = self._window
-        pages = [(None, "Start", "home"), *((w.name, w.title, w.icon) for w in registry.workspaces)]
-        page_group = QActionGroup(window)
-        for number, (name, title, icon) in enumerate(pages):
-            keys = [f"Ctrl+{number}"] if number < 10 else []
-            show = partial(window.show_page, name)
-            self.pages[name] = page_group.addAction(
-                make_action(window, title, show, *keys, icon=icon)
-            )
-        menu.addActions(page_group.actions())
-        menu.addSeparator()
         self.jobs.setShortcut("Ctrl+J")
         set_icon(self.jobs, "jobs")
         menu.addAction(self.jobs)
@@ -95,13 +113,42 @@ class Menus:
             choose = partial(window.set_theme, theme)
             self.themes[theme] = theme_group.addAction(make_action(window, title, choose))
         menu.addMenu("&Theme").addActions(theme_group.actions())
-        for action in (*self.pages.values(), *self.themes.values()):
+        for action in self.themes.values():
             action.setCheckable(True)
         self.other_theme = make_action(
             window, "Switch Light and Dark", window.switch_theme, "Ctrl+Shift+L", icon="theme"
         )
         self.other_theme.setIconText("Theme")
         menu.addAction(self.other_theme)
+        menu.addAction(make_action(window, "&Reset the Layout", window.arrangement.reset))
+
+    def _fill_help(self, menu: QMenu) -> None:
+        window = self._window
+        action = partial(make_action, window)
+        self.palette = action(
+            "&Find a Command…",
+            lambda: Palette(window, self._commands()),
+            "Ctrl+K",
+            "Ctrl+Shift+P",
+            icon="search",
+        )
+        self.palette.setIconText("Find")
+        menu.addAction(self.palette)
+        shortcuts = action("&Keyboard Shortcuts", lambda: Shortcuts(window, self._commands()), "F1")
+        menu.addAction(shortcuts)
+        menu.addAction(action("&About", partial(dialogs.about, window)))
+
+    def _commands(self) -> Iterator[Command]:
+        """The workspace's own first."""
+        window = self._window
+        bar = sorted(window.menuBar().actions(), key=lambda it: it is not self._workspace_menu)
+        yield from in_menus(bar)
+        if window.page:
+            title = self.pages[window.page].text()
+            yield from on_page(window.project.workspaces[window.page], title)
+        for example in plugins.registry().examples:
+            place = f"Example in {self.pages[example.workspace].text()}"
+            yield Command(example.title, place, partial(window.open_example, example.name))
 
     def _list_recent(self) -> None:
         self.recent.clear()

@@ -1,35 +1,83 @@
 """The project that is open: its workspaces, built on first use, and whether it is saved."""
 
+import itertools
+import shutil
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from explorer.core.errors import explain
+from explorer.core.atomic import replacing
+from explorer.core.errors import ExplorerError, explain
 from explorer.core.project import Section, write_project
 from explorer.core.registry import Registry
 from explorer.ui.widgets.workspace import Host, Workspace
 
 
+def stamp_of(path: Path) -> str:
+    """What differs once a file has been written again. Empty if it is not there."""
+    try:
+        found = path.stat()
+    except OSError:
+        return ""
+    return f"{found.st_size} {found.st_mtime_ns} {found.st_ino}"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The file that a project belongs in."""
+
+    path: Path | None = None
+    stamp: str = ""
+    """Its `stamp_of` when it was last read or written here."""
+    lossy: bool = False
+    """Whether it holds something that saving would not write back."""
+
+
 class OpenProject(QObject):
     changed = Signal()
-    built = Signal(Workspace)
+    built = Signal(str, Workspace)
 
     def __init__(
-        self, registry: Registry, host: Host, path: Path | None, sections: Mapping[str, Section]
+        self,
+        registry: Registry,
+        host: Host,
+        origin: Origin,
+        sections: Mapping[str, Section],
+        *,
+        saved: bool = True,
     ) -> None:
         super().__init__()
-        self.path = path
+        self.origin = origin
         self.workspaces: dict[str, Workspace] = {}
         self._registry = registry
         self._host = host
         self._sections = dict(sections)
+        self._saved = saved
         self._unreadable: set[str] = set()
         self._edited: set[str] = set()
 
     @property
+    def path(self) -> Path | None:
+        return self.origin.path
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else "Untitled"
+
+    @property
     def modified(self) -> bool:
-        return any(map(self._is_modified, self.workspaces))
+        return not self._saved or any(map(self._is_modified, self.workspaces))
+
+    @property
+    def absent(self) -> list[str]:
+        """The sections whose workspace is not installed."""
+        return [name for name in self._sections if name not in self._registry.workspaces]
+
+    @property
+    def first_page(self) -> str | None:
+        return next((name for name in self._sections if name not in self.absent), None)
 
     def _is_modified(self, name: str) -> bool:
         return name in self._edited or not self.workspaces[name].undo_stack.isClean()
@@ -37,6 +85,12 @@ class OpenProject(QObject):
     def is_untouched(self, name: str) -> bool:
         """Whether a workspace holds nothing that the user made or saved."""
         return name not in self._sections and not self._is_modified(name)
+
+    def start_afresh(self, name: str) -> None:
+        """What the workspace holds now is nothing to undo, and nothing to ask about."""
+        self.workspaces[name].undo_stack.clear()
+        self._edited.discard(name)
+        self.changed.emit()
 
     def workspace(self, name: str, *, fill: bool = True) -> Workspace:
         """With `fill` off, a new workspace is left for the caller to open something in."""
@@ -48,16 +102,13 @@ class OpenProject(QObject):
                 except Exception as error:
                     self._unreadable.add(name)
                     workspace.open_default()
-                    workspace.undo_stack.clear()
                     workspace.notice.refuse(
                         f"This part of the project could not be opened ({explain(error)}). "
-                        "It stays in the file unless you change something here and save."
+                        "Saving keeps it; if you change something here, in a copy of the file."
                     )
             elif fill:
                 workspace.open_default()
-                workspace.undo_stack.clear()
-            self._edited.discard(name)
-            self.changed.emit()
+            self.start_afresh(name)
         return self.workspaces[name]
 
     def _build(self, name: str) -> Workspace:
@@ -66,26 +117,52 @@ class OpenProject(QObject):
         workspace.menu.setTitle(f"&{entry.title}")
         workspace.edited.connect(lambda: self._edited.add(name))
         workspace.edited.connect(self.changed)
+        workspace.undo_stack.indexChanged.connect(self.changed)
         workspace.undo_stack.cleanChanged.connect(self.changed)
         self.workspaces[name] = workspace
-        self.built.emit(workspace)
+        self.built.emit(name, workspace)
         return workspace
 
-    def save(self, path: Path, shown: str | None) -> None:
-        sections = dict(self._sections)
+    def snapshot(self, shown: str | None) -> tuple[Origin, dict[str, Section], list[str]]:
+        """The sections as they are now, and the errors of workspaces that could not give theirs."""
+        origin, sections, faults = self.origin, dict(self._sections), []
         for name, workspace in self.workspaces.items():
-            keep_original = name in self._unreadable and not self._is_modified(name)
-            if not keep_original and (section := workspace.save()):
-                sections[name] = section
+            if name in self._unreadable:
+                if not self._is_modified(name):
+                    continue
+                origin = replace(origin, lossy=True)
+            try:
+                if section := workspace.save():
+                    sections[name] = section
+            except Exception as error:  # one plugin's fault must not cost the others their work
+                faults.append(f"{name} ({explain(error)})")
         if shown in sections:  # a project opens on its first section
             sections = {shown: sections[shown], **sections}
+        return origin, sections, faults
+
+    def is_overtaken(self, path: Path) -> bool:
+        """Whether `path` is this project's file, and someone else has written it since."""
+        return self._is_own(path) and stamp_of(path) not in ("", self.origin.stamp)
+
+    def _is_own(self, path: Path) -> bool:
+        return self.path is not None and path.resolve() == self.path.resolve()
+
+    def save(self, path: Path, shown: str | None) -> Path | None:
+        """Returns where the old file was put, if it held something that the new one does not."""
+        origin, sections, faults = self.snapshot(shown)
+        copy = _set_aside(path) if origin.lossy and self._is_own(path) and path.exists() else None
         write_project(path, sections)
-        self.path, self._sections = path, sections
+        self.origin, self._sections = Origin(path, stamp_of(path)), sections
+        if faults:
+            self.changed.emit()
+            raise ExplorerError(f"The file lacks the changes to {', '.join(faults)}.")
         self._unreadable = {name for name in self._unreadable if not self._is_modified(name)}
         self._edited.clear()
+        self._saved = True
         for workspace in self.workspaces.values():
             workspace.undo_stack.setClean()
         self.changed.emit()
+        return copy
 
     def close(self) -> None:
         self.blockSignals(True)
@@ -93,3 +170,11 @@ class OpenProject(QObject):
             _, workspace = self.workspaces.popitem()
             workspace.hide()
             workspace.deleteLater()
+
+
+def _set_aside(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem} (original {number})") for number in itertools.count(1))
+    copy = next(name for name in names if not name.exists())
+    with replacing(copy) as stream, path.open("rb") as original:
+        shutil.copyfileobj(original, stream)
+    return copy

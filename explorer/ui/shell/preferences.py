@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QByteArray, QSettings
 
 from explorer.core.folders import settings_folder
 
@@ -37,3 +37,16 @@ class Preferences:
     def folder(self) -> Path:
         """Where a file dialog should start."""
         return next((path.parent for path in self.recent), Path.cwd())
+
+    def layout(self, part: str) -> QByteArray:
+        state = self._store.value(f"layout/{part}")
+        return state if isinstance(state, QByteArray) else QByteArray()
+
+    def keep_layout(self, part: str, state: QByteArray) -> None:
+        self._store.setValue(f"layout/{part}", state)
+
+    def forget_layout(self) -> None:
+        self._store.remove("layout")
+
+    def flush(self) -> None:
+        self._store.sync()

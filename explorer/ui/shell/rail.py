@@ -6,17 +6,27 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
-from explorer.ui.widgets.controls import action_button, column, resized
+from explorer.ui.widgets.controls import action_button, column, empty, resized
 
 
 class Rail(QFrame):
-    def __init__(self, pages: Sequence[QAction], tools: Sequence[QAction]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.buttons = {action.iconText(): self._button(action) for action in (*pages, *tools)}
-        buttons = list(self.buttons.values())
-        self.setLayout(
-            column(*buttons[: len(pages)], None, *buttons[len(pages) :], spacing=4, margin=5)
-        )
+        self.buttons: dict[str, QToolButton] = {}
+        self._column = column(spacing=2, margin=5)
+        self.setLayout(self._column)
+        # On a low screen the buttons shrink, and the window need not grow.
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+
+    def set_actions(self, pages: Sequence[QAction], tools: Sequence[QAction]) -> None:
+        empty(self._column)
+        self.buttons = {}
+        for action in (*pages, None, *tools):
+            if action is None:
+                self._column.addStretch(1)
+            else:
+                self.buttons[action.iconText()] = added = self._button(action)
+                self._column.addWidget(added)
 
     def _button(self, action: QAction) -> QToolButton:
         button = action_button(action)

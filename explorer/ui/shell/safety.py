@@ -19,7 +19,6 @@ class Collector(QTimer):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        gc.disable()
         self.timeout.connect(self._collect)
         self.start(500)
 

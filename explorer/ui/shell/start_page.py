@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QSizePolicy, QW
 from explorer.core.registry import Example, Registry
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import box, button, column, empty, label, row, tip
+from explorer.ui.widgets.notice import Notice
 from explorer.ui.widgets.panels import Card, Symbol, scrolling
 
 _COLUMNS = 3
@@ -38,7 +39,7 @@ class StartPage(QWidget):
     example_chosen = Signal(str)
     file_chosen = Signal(Path)
 
-    def __init__(self, registry: Registry, choose_file: Callable[[], object]) -> None:
+    def __init__(self, choose_file: Callable[[], object]) -> None:
         super().__init__()
         self.cards: dict[str, Card] = {}
         self.recent_buttons: list[QPushButton] = []
@@ -63,14 +64,18 @@ class StartPage(QWidget):
             )
         )
         side.setFixedWidth(_SIDE_WIDTH + 44)
-        gallery = column(spacing=7, margin=16)
+        self.notice = Notice()
+        self._gallery = column(spacing=10)
+        shelves = scrolling(column(self.notice, self._gallery, spacing=10, margin=16))
+        self.setLayout(row(side, shelves, spacing=0))
+
+    def set_examples(self, registry: Registry) -> None:
+        empty(self._gallery)
+        self.cards = {}
         for workspace in registry.workspaces:
-            examples = [each for each in registry.examples if each.workspace == workspace.name]
-            if examples:
-                gallery.addWidget(label(workspace.title, "title", wrap=False))
-                gallery.addLayout(self._shelf(examples), 1)
-                gallery.addSpacing(3)
-        self.setLayout(row(side, scrolling(gallery), spacing=0))
+            if examples := [each for each in registry.examples if each.workspace == workspace.name]:
+                title = label(workspace.title, "title", wrap=False)
+                self._gallery.addWidget(box(column(title, self._shelf(examples), spacing=7)), 1)
 
     def _shelf(self, examples: Sequence[Example]) -> QLayout:
         shelf = QGridLayout()

@@ -1,4 +1,4 @@
-"""The main window: it shows one page at a time, and opens and saves files."""
+"""The main window: it shows one page at a time, and sends each file to its workspace."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -12,14 +12,16 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from explorer.core.errors import ExplorerError
 from explorer.core.formats import format_of, formats, read_file
 from explorer.core.plugins import plugins, registry
-from explorer.core.project import SUFFIX, Section, read_project
+from explorer.core.project import SUFFIX, Section
 from explorer.core.runner import Lane
 from explorer.ui.shell import dialogs
 from explorer.ui.shell.jobs_dock import JobsDock
+from explorer.ui.shell.layout import Layout
 from explorer.ui.shell.menus import Menus
-from explorer.ui.shell.open_project import OpenProject
+from explorer.ui.shell.open_project import OpenProject, Origin
 from explorer.ui.shell.preferences import Preferences
 from explorer.ui.shell.rail import Rail
+from explorer.ui.shell.saving import PROJECTS, Saving
 from explorer.ui.shell.start_page import StartPage
 from explorer.ui.shell.theme import THEMES, apply_theme
 from explorer.ui.widgets.colours import DARK, colours
@@ -30,11 +32,11 @@ from explorer.ui.widgets.notice import Notice
 from explorer.ui.widgets.workspace import Host, Workspace
 
 TITLE = "Compositionality Explorer"
-_PROJECTS = {"Projects": (SUFFIX,)}
 
 
 class MainWindow(QMainWindow):
     failed = Signal(BaseException)
+    closed = Signal()
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
@@ -46,17 +48,19 @@ class MainWindow(QMainWindow):
         self.jobs_dock = JobsDock(self.jobs)
         self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.jobs_dock)
         self.jobs_dock.hide()
-        self.start_page = StartPage(registry(), self.choose_file)
+        self.start_page = StartPage(self.choose_file)
         self.start_page.example_chosen.connect(self.open_example)
         self.start_page.file_chosen.connect(self.open)
         self.start_page.set_recent(preferences.recent)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
-        self.menus = Menus(self, registry())
-        self.rail = Rail(list(self.menus.pages.values()), [self.menus.jobs, self.menus.other_theme])
-        self.setCentralWidget(box(row(self.rail, self._pages, spacing=0)))
         self.notice = Notice()
         self.notice.float_over(self._pages, top=48)
+        self.saving = Saving(self)
+        self.arrangement = Layout(self, preferences)
+        self.menus = Menus(self)
+        self.rail = Rail()
+        self.setCentralWidget(box(row(self.rail, self._pages, spacing=0)))
         self.job_summary = label(look="muted", wrap=False)
         self.jobs_dock.summary_changed.connect(self.job_summary.setText)
         self.statusBar().addPermanentWidget(self.job_summary)
@@ -65,12 +69,20 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setWindowIcon(icon("application"))
         self.setAcceptDrops(True)
-        self.resize(1280, 720)
-        self._begin(None, {})
+        self.furnish()
+        self._open_project(Origin(), {}, saved=True)
         self._follow_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
+        self.saving.offer_recovery(self.start_page.notice)
         if broken := [f"{it.name}: {it.error}" for it in plugins() if it.error]:
             self.notice.refuse("Plugins that did not load. " + "; ".join(broken))
+
+    def furnish(self) -> None:
+        """Offer what the registry holds."""
+        self.start_page.set_examples(registry())
+        self.menus.set_pages(registry())
+        tools = [self.menus.palette, self.menus.jobs, self.menus.other_theme]
+        self.rail.set_actions(list(self.menus.pages.values()), tools)
 
     def report(self, error: BaseException) -> None:
         self.notice.report(error)
@@ -102,7 +114,7 @@ class MainWindow(QMainWindow):
         self.show_page(name)
         load(workspace)
         if untouched:  # only looking at something is no change to be asked about
-            workspace.undo_stack.clear()
+            self.project.start_afresh(name)
 
     def set_theme(self, name: str) -> None:
         self.preferences.theme = name
@@ -120,7 +132,7 @@ class MainWindow(QMainWindow):
 
     def choose_file(self, workspace: str | None = None) -> None:
         kinds = {entry.name: entry.suffixes for entry in formats(workspace)}
-        offered = kinds if workspace else {**_PROJECTS, **kinds}
+        offered = kinds if workspace else {**PROJECTS, **kinds}
         if path := self.choose_source(offered):
             self.open(path, workspace)
 
@@ -131,95 +143,48 @@ class MainWindow(QMainWindow):
         usable = re.sub(r'[\\/:*?"<>|.\s]+', " ", name).strip()
         return dialogs.file_to_save(self, self.preferences.folder / usable, kinds)
 
-    def open(self, path: Path, workspace: str | None = None) -> None:
-        """Open a project in place of this one, or a file in the given workspace or its own."""
+    def open(self, path: Path, workspace: str | None = None, *, rather: str | None = None) -> None:
+        """Open a project in place of this one, or a file in the given workspace or its own.
+
+        A file that suits several equally goes to `rather`, or else to the one in view.
+        """
         try:
             if path.suffix.lower() == SUFFIX:
-                self._open_project(path)
+                self.saving.open(path)
             else:
-                self._read(path, format_of(path, workspace, rather=self.page).workspace)
+                self._read(path, format_of(path, workspace, rather=rather or self.page).workspace)
         except ExplorerError as error:
             self.report(error)
 
     def _read(self, path: Path, workspace: str) -> None:
         def show(content: object) -> None:
             self.open_content(workspace, content)
-            self._remember(path)
+            self.remember(path)
 
         title = f"Opening {path.name}"
         self.jobs.start(
             Lane.PROCESS, read_file, path, workspace, title=title, done=show, failed=self.report
         )
 
-    def _open_project(self, path: Path) -> None:
-        read_project(path)  # refuse a bad file before asking about the open one
-        if not self._may_discard():
-            return
-        sections = read_project(path)  # which may just have been saved over it
-        self._end()
-        self._begin(path, sections)
-        self._remember(path)
-        self.show_page(next((name for name in sections if name in registry().workspaces), None))
-        if absent := [name for name in sections if name not in registry().workspaces]:
-            self.notice.inform(
-                f"This project also holds data for {', '.join(absent)}, which is not installed. "
-                "Saving keeps that data."
-            )
-
-    def new_project(self) -> None:
-        if self._may_discard():
-            page = self.page
-            self._end()
-            self._begin(None, {})
-            self.show_page(page)
-
-    def save(self) -> bool:
-        return self._write(self.project.path) if self.project.path else self.save_as()
-
-    def save_as(self) -> bool:
-        path = self.choose_destination(self._project_name(), _PROJECTS)
-        if path is None:
-            return False
-        if path.suffix.lower() != SUFFIX:  # a name with a dot in it gets no default suffix
-            path = path.with_name(path.name + SUFFIX)
-            if path.exists():
-                self.notice.refuse(f"Not saved: {path.name} exists. Choose it to replace it.")
-                return False
-        return self._write(path)
-
-    def _finish_typing(self) -> None:
-        """A field hands over its text when it loses the focus, which a shortcut does not take."""
-        if field := self.focusWidget():
-            field.clearFocus()
-            if field.isVisible():
-                field.setFocus()
-
-    def _write(self, path: Path) -> bool:
-        self._finish_typing()
-        try:
-            self.project.save(path, self.page)
-        except ExplorerError as error:
-            self.notice.refuse(f"Not saved, and your work is still open. {error}")
-            return False
-        self.notice.hide()
-        self._remember(path)
-        self.statusBar().showMessage(f"Saved {path}", 4000)
-        return True
-
-    def _may_discard(self) -> bool:
-        self._finish_typing()
-        if not self.project.modified:
-            return True
-        answer = dialogs.ask_to_save(self, self._project_name())
-        return self.save() if answer == dialogs.Button.Save else answer == dialogs.Button.Discard
-
-    def _remember(self, path: Path) -> None:
+    def remember(self, path: Path) -> None:
         self.preferences.remember(path)
         self.start_page.set_recent(self.preferences.recent)
 
     # The open project
 
-    def _begin(self, path: Path | None, sections: Mapping[str, Section]) -> None:
+    def begin(self, origin: Origin, sections: Mapping[str, Section], *, saved: bool = True) -> None:
+        """Put another project in place of this one, without asking."""
+        self.end()
+        self._open_project(origin, sections, saved=saved)
+
+    def end(self) -> None:
+        self.show_page(None)
+        while self.jobs.active:  # a job's end may start another
+            self.jobs.cancel(self.jobs.active[0])
+        self.arrangement.forget_workspaces()
+        self.project.close()
+
+    def _open_project(self, origin: Origin, sections: Mapping[str, Section], saved: bool) -> None:
         host = Host(
             self.jobs,
             self.choose_file,
@@ -228,25 +193,21 @@ class MainWindow(QMainWindow):
             self.open_content,
             lambda name: self.project.workspace(name).contents(),
         )
-        self.project = OpenProject(registry(), host, path, sections)
-        self.project.built.connect(self._pages.addWidget)
-        self.project.changed.connect(self._retitle)
+        self.project = OpenProject(registry(), host, origin, sections, saved=saved)
+        self.project.built.connect(self._add_page)
+        self.project.changed.connect(self._follow_project)
         self.notice.hide()
         self.show_page(None)
-        self._retitle()
+        self._follow_project()
 
-    def _end(self) -> None:
-        self.show_page(None)
-        while self.jobs.active:  # a job's end may start another
-            self.jobs.cancel(self.jobs.active[0])
-        self.project.close()
+    def _add_page(self, name: str, workspace: Workspace) -> None:
+        self.arrangement.adopt(name, workspace)
+        self._pages.addWidget(workspace)
 
-    def _project_name(self) -> str:
-        return self.project.path.stem if self.project.path else "Untitled"
-
-    def _retitle(self) -> None:
-        self.setWindowTitle(f"{self._project_name()}[*] – {TITLE}")
+    def _follow_project(self) -> None:
+        self.setWindowTitle(f"{self.project.name}[*] – {TITLE}")
         self.setWindowModified(self.project.modified)
+        self.saving.follow_project()
 
     # Events
 
@@ -261,13 +222,18 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, partial(self.open, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._may_discard():
+        if self.saving.may_discard():
+            self.saving.autosave.clear()
+            self.arrangement.keep_window()
             self.shut_down()
         else:
             event.ignore()
 
     def shut_down(self) -> None:
-        """Stop every job and drop the project, without asking."""
+        """Stop every job and drop the project, without asking. An autosave stays."""
         self.hide()
-        self._end()
+        self.end()
+        self.saving.autosave.close()
         self.jobs.close()
+        self.preferences.flush()
+        self.closed.emit()

@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QAbstractButton
 from explorer.ui.widgets.colours import colours
 
 FOLDER = files("explorer.resources") / "icons"
+_STAND_IN = FOLDER / "plugins.svg"
 _INK = "#808896"  # the colour in the files, which reads on both themes where it is not replaced
 _PIXELS = 64
 
@@ -37,7 +39,9 @@ def recolour_icons(root: QObject) -> None:
 
 @cache
 def _pixmap(name: str, ink: str) -> QPixmap:
-    drawing = (FOLDER / f"{name}.svg").read_text(encoding="utf-8").replace(_INK, ink)
+    choices = (Path(name) if name.endswith(".svg") else FOLDER / f"{name}.svg", _STAND_IN)
+    file = next(each for each in choices if each.is_file())  # a plugin's may be missing
+    drawing = file.read_text(encoding="utf-8").replace(_INK, ink)
     pixmap = QPixmap(_PIXELS, _PIXELS)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

@@ -109,6 +109,10 @@ class Jobs(QObject):
         self._tickets.clear()
         self._runner.close()
 
+    def restart(self) -> None:
+        self.close()
+        self._runner = Runner(self._post)
+
     def _post(self, run: Run, news: Progress | Ended) -> None:
         self._inbox.append((run, news, time.monotonic()))
         self._news.emit()

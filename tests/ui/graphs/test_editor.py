@@ -255,8 +255,8 @@ def test_a_large_graph_can_be_edited(user, graphs):
     assert graphs.expression.text.isReadOnly()
 
 
-def test_exports(user, graphs, answer, activate, tmp_path):
-    for name, keys in (("g.graphml", "Ctrl+E"), ("g.svg", "Ctrl+E"), ("s.csv", "Ctrl+Shift+E")):
+def test_exports(user, graphs, export, answer, activate, tmp_path):
+    for name, keys in (("g.graphml", "Ctrl+Shift+E"), ("g.svg", "Ctrl+E")):
         activate(graphs.window())
         answer(tmp_path / name)
         user.keys(keys)
@@ -264,6 +264,7 @@ def test_exports(user, graphs, answer, activate, tmp_path):
         assert graphs.notice.text() == f"Saved {tmp_path / name}"
     assert read_graph(tmp_path / "g.graphml") == graphs.sheet.drawing.dag
     assert "f6" in (tmp_path / "g.svg").read_text()
+    export("Schedule…", to="s.csv")
     rows = (tmp_path / "s.csv").read_text().splitlines()
     assert (rows[0], rows[3]) == ("step,move,from,node,pebbles,memory", "3,slide,x1,f1,2,2")
 

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from explorer.api import RoleStudy
+from explorer.api import RoleStudy, show
 from explorer.core.tables import read_rows
 from explorer.roles.schemes import rules
 from explorer.ui.shell.window import MainWindow
@@ -126,7 +126,7 @@ def test_attention_and_the_role_browser_are_linked(view, enter, click):
 
 
 def test_own_encodings_from_drop_to_rules(
-    window, roles, drop, settle, click, view, qtbot, trained, tmp_path, monkeypatch
+    window, roles, drop, settle, click, view, qtbot, trained, tmp_path, monkeypatch, export
 ):
     planted = Planted()
     texts = planted.sequences(900)
@@ -140,9 +140,9 @@ def test_own_encodings_from_drop_to_rules(
     qtbot.keyClick(page.features["position from the right"], Qt.Key.Key_Space)
     click(page.add_button)
     assert page.table.item(column(page.table, 0).index("mine 1"), 3).text() == "1.000"
+    saved = export("Role schemes", "Save Table as CSV…", to="schemes.csv")
+    assert read_rows(saved.read_text())[-1].cells[0] == "mine 1"
     roles.host = replace(roles.host, choose_destination=lambda name, kinds: tmp_path / name)
-    click(page.export_button)
-    assert read_rows((tmp_path / "schemes").read_text())[-1].cells[0] == "mine 1"
 
     roles.commit("", fit_settings=roles.document.fit_settings.but({"epochs": 2}))
     steps = view("construction")
@@ -218,6 +218,6 @@ def test_a_script_shows_its_model_with_its_decoder(qapp):
     timer = QTimer(interval=20)
     timer.timeout.connect(look)
     timer.start()
-    RoleStudy(planted.sequences(300), planted.encode, planted.decode).show()
+    show(RoleStudy(planted.sequences(300), planted.encode, planted.decode))
     timer.stop()
     assert (seen[0].scheme, seen[0].score.substitution_accuracy) == ("rtl", 1)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from explorer.core.plugins import registry
 from explorer.core.project import Section, read_project, write_project
 from explorer.core.runner import Lane
+from explorer.ui.shell.open_project import Origin
 from explorer.ui.shell.preferences import Preferences
 from explorer.ui.shell.safety import ErrorHook
 from explorer.ui.widgets.colours import DARK, LIGHT, colours
@@ -16,25 +17,6 @@ from tests.core import sample_jobs
 
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 Button = QMessageBox.StandardButton
-
-
-@pytest.fixture
-def press(qtbot, window, activate):
-    def keys(sequence):
-        activate(window)
-        qtbot.keySequence(window, sequence)
-
-    return keys
-
-
-@pytest.fixture
-def edited(qtbot, window, settle):
-    """The Graphs workspace, with one node added to its pyramid."""
-    graphs = window.show_page("graphs")
-    qtbot.mouseClick(graphs.palette_panel.nodes["input"], LEFT)
-    settle()
-    assert window.isWindowModified()
-    return graphs
 
 
 @pytest.mark.parametrize("example", list(registry().examples), ids=lambda each: each.name)
@@ -108,7 +90,7 @@ def test_discarding(window, edited, press, answer):
 
 
 def test_a_failed_save_keeps_the_work_open(window, edited, answer, tmp_path):
-    window.project.path = tmp_path / "gone" / "p.cexp"
+    window.project.origin = Origin(tmp_path / "gone" / "p.cexp")
     answer(Button.Save)
     assert not window.close()
     assert "Not saved" in window.notice.text()

@@ -1,0 +1,65 @@
+"""What scripts and plugins import. Importing it loads neither Qt nor torch.
+
+An analysis takes what its command takes, and returns what the command prints with `--json`. Its
+input is a file, or a dict with the file's keys, whose values may be arrays or tensors. Its further
+keywords are the command's flags. Refused input raises `InputError`.
+"""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
+from explorer.api._generalization import score_codes, sweep, train_autoencoder
+from explorer.api._graphs import influence, pebble, read_graph, trace, trade_off, write_graph
+from explorer.api._groups import check_encoder, check_group
+from explorer.api._learning import compose, experiment
+from explorer.api._window import show
+from explorer.core.errors import InputError
+from explorer.core.images import ImageSet
+from explorer.core.jobs import Job, Progress
+from explorer.core.plugins import API_VERSION
+from explorer.core.registry import Registry
+from explorer.graphs.dag import Dag, Drawing, Node
+
+if TYPE_CHECKING:
+    from explorer.roles.own.study import RoleStudy
+    from explorer.roles.schemes.features import word_features
+
+__all__ = [
+    "API_VERSION",
+    "Dag",
+    "Drawing",
+    "ImageSet",
+    "InputError",
+    "Job",
+    "Node",
+    "Progress",
+    "Registry",
+    "RoleStudy",
+    "check_encoder",
+    "check_group",
+    "compose",
+    "experiment",
+    "influence",
+    "pebble",
+    "read_graph",
+    "score_codes",
+    "show",
+    "sweep",
+    "trace",
+    "trade_off",
+    "train_autoencoder",
+    "word_features",
+    "write_graph",
+]
+
+if not TYPE_CHECKING:
+    # Every plugin imports this module before the first window, so the rest waits for its use.
+    _LATER = {"RoleStudy": "own.study", "word_features": "schemes.features"}
+
+    def __getattr__(name: str) -> Any:
+        if name not in _LATER:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return pkgutil.resolve_name(f"explorer.roles.{_LATER[name]}:{name}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,90 @@
+"""What a script has, as what the subjects take."""
+
+import sys
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from explorer.core import codes
+from explorer.core.arrays import as_array
+from explorer.core.errors import InputError
+from explorer.core.formats import read_file
+from explorer.core.jobs import finish
+from explorer.graphs.dag import Dag, Drawing
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from explorer.groups.group_file import GroupFile
+    from explorer.learning.task import Task
+
+File: TypeAlias = str | PathLike[str]
+Data: TypeAlias = File | Mapping[str, Any]
+Graph: TypeAlias = "Dag | Drawing | nx.DiGraph | File"
+Result: TypeAlias = dict[str, Any]
+
+
+def is_a(thing: object, module: str, name: str) -> bool:
+    """Without importing the module: if nobody has, nothing is of its classes."""
+    return module in sys.modules and isinstance(thing, getattr(sys.modules[module], name))
+
+
+def plain(thing: Any) -> Any:
+    """As JSON would give it."""
+    if isinstance(thing, Mapping):
+        return {str(key): plain(value) for key, value in thing.items()}
+    if isinstance(thing, list | tuple | range):
+        return [plain(each) for each in thing]
+    return thing.tolist() if hasattr(thing, "tolist") else thing
+
+
+def drawing_of(graph: Graph) -> Drawing:
+    from explorer.graphs.formats.attributes import UNDIRECTED, assemble
+
+    if isinstance(graph, Dag | Drawing):
+        return Drawing(graph) if isinstance(graph, Dag) else graph
+    if isinstance(graph, str | PathLike):
+        read: Drawing = finish(read_file(Path(graph), "graphs"))
+        return read
+    if not is_a(graph, "networkx", "Graph"):
+        raise InputError(f"a graph is a Dag, a networkx graph or a file, not {_kind(graph)}")
+    if not graph.is_directed():
+        raise InputError(UNDIRECTED)
+    nodes = [(str(node), given) for node, given in graph.nodes.items()]
+    edges = [(str(u), str(v), given) for u, v, given in graph.in_edges(data=True)]
+    return assemble(nodes, edges, str(graph.name or "Your graph"))
+
+
+def group_of(group: Data) -> "GroupFile":
+    from explorer.groups import group_file
+
+    if isinstance(group, str | PathLike):
+        return group_file.read(Path(group))
+    return group_file.parse(plain(group), "Your group")
+
+
+def task_of(task: Data) -> "Task":
+    from explorer.learning import task_file
+
+    if isinstance(task, str | PathLike):
+        return task_file.read(Path(task))
+    return task_file.parse(plain(task), "Your task")
+
+
+def codes_of(given: Data) -> codes.Codes:
+    if isinstance(given, str | PathLike):
+        return codes.read_codes(Path(given))
+    if not isinstance(given, Mapping):
+        raise InputError(f'expected a file or {{"factors": …, "codes": …}}, not {_kind(given)}')
+    try:
+        arrays = {key: np.asarray(as_array(it)) for key, it in given.items() if it is not None}
+    except ValueError as error:
+        raise InputError(f"the rows of an array differ in length ({error})") from error
+    return codes.codes_of(arrays)
+
+
+def _kind(thing: object) -> str:
+    return type(thing).__name__

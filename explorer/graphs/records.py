@@ -1,0 +1,62 @@
+"""Results as plain data: what a command prints as JSON, and a script is given."""
+
+from typing import Any
+
+from explorer.core.errors import InputError
+from explorer.core.jobs import Job
+from explorer.graphs.dag import Dag
+from explorer.graphs.formats.attributes import whole
+from explorer.graphs.influence import Influence, for_json
+from explorer.graphs.pebbling.game import PebbleSettings
+from explorer.graphs.pebbling.memory import Budget, Plan, least_cost
+from explorer.graphs.pebbling.schedule import Schedule
+from explorer.graphs.pebbling.solve import Solution, Solver, fewest_pebbles, fewest_placements
+
+Record = dict[str, Any]
+
+
+def pebbling(
+    dag: Dag, settings: PebbleSettings, pebbles: int | None = None, budget: Budget | None = None
+) -> Job[Record]:
+    if budget is None and pebbles is None:
+        record = of_solution((yield from fewest_pebbles(dag, settings)))
+    elif budget is None and pebbles is not None:
+        record = of_solution((yield from fewest_placements(dag, settings, pebbles)))
+    elif budget is not None and pebbles is None:
+        settings = for_memory(settings)
+        plan = yield from least_cost(dag, settings, budget)
+        lower_bound = Solver(dag, settings).best.lower_bound
+        proof = {"lower_bound": lower_bound, "optimal": plan.schedule.pebbles == lower_bound}
+        record = of_plan(plan) | proof
+    else:
+        raise InputError("give a number of pebbles or a memory budget, not both")
+    return _size(dag) | record
+
+
+def for_memory(settings: PebbleSettings) -> PebbleSettings:
+    """A real operator cannot write over its argument, so the rule defaults to plain."""
+    return settings if "rule" in settings.model_fields_set else settings.but({"rule": "plain"})
+
+
+def of_solution(found: Solution) -> Record:
+    proof = {"lower_bound": found.lower_bound, "optimal": found.optimal}
+    return _of_schedule(found.schedule) | proof | {"fewest_placements": found.shortest}
+
+
+def of_plan(plan: Plan) -> Record:
+    keys = ("peak_memory", "cost", "base_peak_memory", "base_cost")
+    return _of_schedule(plan.schedule) | {key: whole(getattr(plan, key)) for key in keys}
+
+
+def of_influence(dag: Dag, found: Influence) -> Record:
+    absolute = {name: for_json(amount) for name, amount in found.absolute.items()}
+    return _size(dag) | {"absolute": absolute, "relative": found.relative}
+
+
+def _of_schedule(schedule: Schedule) -> Record:
+    moves = [list(move) for move in schedule]
+    return {"pebbles": schedule.pebbles, "placements": schedule.placements, "moves": moves}
+
+
+def _size(dag: Dag) -> Record:
+    return {"nodes": len(dag), "edges": dag.edge_count}

@@ -1,0 +1,171 @@
+"""Opening, saving and recovering the window's project, with the questions that go with it."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from explorer.core import plugins
+from explorer.core.errors import ExplorerError, explain
+from explorer.core.project import SUFFIX, Salvage, salvage_project
+from explorer.ui.shell import dialogs
+from explorer.ui.shell.open_project import Origin, stamp_of
+from explorer.ui.shell.recovery import Autosave, Slot, abandoned
+from explorer.ui.widgets.notice import Notice
+
+if TYPE_CHECKING:
+    from explorer.ui.shell.window import MainWindow
+
+PROJECTS = {"Projects": (SUFFIX,)}
+
+
+class Saving:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.autosave = Autosave(window, lambda: window.project.snapshot(window.page)[:2])
+        self.autosave.failed.connect(window.notice.refuse)
+
+    def follow_project(self) -> None:
+        if self._window.project.modified:
+            self.autosave.soon()
+        else:
+            self.autosave.clear()
+
+    # Opening
+
+    def new(self) -> None:
+        if self.may_discard():
+            page = self._window.page
+            self._window.begin(Origin(), {})
+            self._window.show_page(page)
+
+    def open(self, path: Path) -> None:
+        stamp, found = stamp_of(path), salvage_project(path)  # refuse a bad file before asking
+        if not self.may_discard():
+            return
+        if stamp != stamp_of(path):  # the answer saved over it
+            stamp, found = stamp_of(path), salvage_project(path)
+        self._show(Origin(path, stamp, lossy=bool(found.lost or found.damage)), found, saved=True)
+        self._window.remember(path)
+        if not found.lost:
+            self.offer_recovery(self._window.notice, path)
+
+    def _show(self, origin: Origin, found: Salvage, *, saved: bool) -> None:
+        window = self._window
+        window.begin(origin, found.sections, saved=saved)
+        if found.lost:
+            window.notice.refuse(
+                f"This project is damaged, and {', '.join(found.lost)} could not be opened: "
+                f"{'; '.join(found.lost.values())}. The rest is whole, and saving keeps a copy of "
+                "the damaged file."
+            )
+        elif found.damage:
+            window.notice.inform(f"The file is damaged ({found.damage}), but every part opened.")
+        elif absent := window.project.absent:
+            window.notice.inform(
+                f"This project also holds data for {', '.join(absent)}, which is not installed or "
+                "not enabled. Saving keeps that data."
+            )
+        window.show_page(window.project.first_page)
+
+    def reload_plugins(self) -> None:
+        """The workspaces are built again, from what they would save."""
+        window = self._window
+        self._finish_typing()
+        page, modified = window.page, window.project.modified
+        origin, sections, _ = window.project.snapshot(page)
+        window.end()
+        window.jobs.restart()  # the worker processes have the old plugins
+        plugins.reload()
+        window.furnish()
+        self._show(origin, Salvage(sections, {}, ""), saved=not modified)
+        window.show_page(page if page and page in plugins.registry().workspaces else None)
+
+    # Recovering
+
+    def offer_recovery(self, notice: Notice, path: Path | None = None) -> bool:
+        """The latest work that a window left behind, or the latest on one file."""
+        wanted = path and path.resolve()
+        for slot in abandoned():
+            own = slot.origin.path
+            if wanted is None or (own and own.resolve() == wanted):
+                notice.inform(
+                    f"Unsaved work on {own.stem if own else 'an untitled project'} was kept when "
+                    f"a window did not close properly, on {slot.when:%d %B at %H:%M}.",
+                    {"Recover": partial(self._recover, slot), "Delete": partial(self._drop, slot)},
+                )
+                return True
+        return False
+
+    def look_for_work(self) -> None:
+        if not self.offer_recovery(self._window.notice):
+            self._window.notice.inform("No window has left unsaved work behind.")
+
+    def _recover(self, slot: Slot) -> None:
+        found = salvage_project(slot.file)
+        if self.may_discard():
+            if not (slot.claim() and slot.file.exists()):
+                raise ExplorerError("Another window has taken up that work.")
+            self.autosave.adopt(slot)
+            self._show(slot.origin, found, saved=False)
+        self._offer_next()
+
+    def _drop(self, slot: Slot) -> None:
+        if dialogs.ask_to_delete(self._window) and slot.claim():
+            slot.clear()
+        self._offer_next()
+
+    def _offer_next(self) -> None:
+        if not self.offer_recovery(self._window.start_page.notice):
+            self._window.start_page.notice.hide()
+
+    # Saving
+
+    def save(self) -> bool:
+        path = self._window.project.path
+        return self._write(path) if path else self.save_as()
+
+    def save_as(self) -> bool:
+        path = self._window.choose_destination(self._window.project.name, PROJECTS)
+        if path is None:
+            return False
+        if path.suffix.lower() != SUFFIX:  # a name with a dot in it gets no default suffix
+            path = path.with_name(path.name + SUFFIX)
+            if path.exists():
+                self._window.notice.refuse(
+                    f"Not saved: {path.name} exists. Choose it to replace it."
+                )
+                return False
+        return self._write(path)
+
+    def may_discard(self) -> bool:
+        self._finish_typing()
+        if not self._window.project.modified:
+            return True
+        answer = dialogs.ask_to_save(self._window, self._window.project.name)
+        return self.save() if answer == dialogs.Button.Save else answer == dialogs.Button.Discard
+
+    def _write(self, path: Path) -> bool:
+        window = self._window
+        self._finish_typing()
+        if window.project.is_overtaken(path):
+            answer = dialogs.ask_to_overwrite(window, path.name)
+            if answer != dialogs.Button.Ignore:
+                return answer == dialogs.Button.Save and self.save_as()
+        try:
+            copy = window.project.save(path, window.page)
+        except (ExplorerError, MemoryError) as error:
+            window.notice.refuse(f"Not saved, and your work is still open. {explain(error)}")
+            return False
+        window.notice.hide()
+        if copy:
+            window.notice.inform(f"What could not be opened is still in {copy.name}.")
+        window.remember(path)
+        window.statusBar().showMessage(f"Saved {path}", 4000)
+        return True
+
+    def _finish_typing(self) -> None:
+        """A field hands over its text when it loses the focus, which a shortcut does not take."""
+        if field := self._window.focusWidget():
+            field.clearFocus()
+            if field.isVisible():
+                field.setFocus()

@@ -1,0 +1,160 @@
+"""Nothing is lost: to a kill, to another window, or to damage."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QMessageBox, QSplitter
+
+from explorer.core.project import Section, read_project, write_project
+from explorer.ui.shell import recovery
+from explorer.ui.shell.layout import Layout
+
+Button = QMessageBox.StandardButton
+
+KILLED = """
+import os, sys
+from pathlib import Path
+from PySide6.QtCore import QTimer
+from explorer.ui.shell import application, recovery
+
+with application.opened_window() as window:
+    window.open(Path(sys.argv[1]))
+    window.show_page("graphs").palette_panel.nodes["input"].clicked.emit()
+    watch = QTimer(interval=20)
+    watch.timeout.connect(lambda: any(recovery._folder().glob("*.cexp")) and os._exit(9))
+    watch.start()
+    application.application().exec()
+"""
+
+
+def autosaves(home):
+    return list(home.glob("data/recovery/*.cexp"))
+
+
+def nodes_in(path):
+    return len(read_project(path)["graphs"].data["graphs"][0]["graph"]["nodes"])
+
+
+@pytest.fixture
+def left_behind(tmp_path):
+    """A project with weights, whose window was killed after an edit."""
+    path = tmp_path / "mine.cexp"
+    write_project(path, {"other": Section({}, {"model": {"w": np.arange(3)}})})
+    assert subprocess.run([sys.executable, "-c", KILLED, path], timeout=120).returncode == 9
+    return path
+
+
+def test_work_comes_back_after_a_kill(left_behind, qtbot, window, click, press, home):
+    assert "Unsaved work on mine" in window.start_page.notice.text()
+    window.open(left_behind)
+    click(window.notice.offers["Recover"])
+    assert (window.page, window.isWindowModified()) == ("graphs", True)
+    assert (window.start_page.notice.text(), len(autosaves(home))) == ("", 1)
+    press("Ctrl+S")
+    assert nodes_in(left_behind) == 11
+    assert read_project(left_behind)["other"].tensors["model"]["w"].tolist() == [0, 1, 2]
+    qtbot.waitUntil(lambda: not autosaves(home))
+
+
+def test_a_living_windows_autosave_is_its_own(qtbot, window, edited, press, answer, home):
+    window.saving.autosave.now()
+    qtbot.waitUntil(lambda: len(autosaves(home)) == 1)
+    assert recovery.abandoned() == []
+    answer(Button.Discard)
+    window.close()
+    assert list(home.glob("data/recovery/*")) == []
+
+
+def test_left_work_is_deleted_only_when_confirmed(window, click, answer, home):
+    slot = recovery.Slot()
+    slot.write(window.project.origin, {})
+    slot.release()
+    for reply, left in ((Button.Cancel, 1), (Button.Discard, 0)):
+        window.saving.look_for_work()
+        answer(reply)
+        click(window.notice.offers["Delete"])
+        assert len(autosaves(home)) == left
+
+
+def test_a_failing_autosave_says_so(qtbot, window, edited, home):
+    (home / "data").write_text("in the way")
+    window.saving.autosave.now()
+    qtbot.waitUntil(lambda: "Autosave failed" in window.notice.text())
+
+
+def test_a_file_changed_elsewhere_is_not_overwritten_unasked(
+    window, edited, press, answer, tmp_path
+):
+    answer(path := tmp_path / "p.cexp")
+    press("Ctrl+S")
+    write_project(path, {"theirs": Section({})})
+    for replies in ([Button.Cancel], [Button.Ignore]):
+        assert list(read_project(path)) == ["theirs"]
+        answer(*replies)
+        press("Ctrl+S")
+    assert nodes_in(path) == 11
+    write_project(path, {"theirs": Section({})})
+    answer(Button.Save, tmp_path / "beside.cexp")
+    press("Ctrl+S")
+    assert (list(read_project(path)), nodes_in(tmp_path / "beside.cexp")) == (["theirs"], 11)
+
+
+def test_a_damaged_project_opens_in_part_and_is_kept(window, edited, press, drop, tmp_path):
+    path, weights = tmp_path / "p.cexp", np.full(8, 77, np.uint8)
+    write_project(path, {"roles": Section({}, {"m": {"w": weights}}), "graphs": edited.save()})
+    path.write_bytes(damaged := path.read_bytes().replace(weights.tobytes(), bytes(8)))
+    press("Ctrl+Z")
+    drop(window, path)
+    assert "roles could not be opened" in window.notice.text()
+    assert len(window.project.workspaces["graphs"].sheet.drawing.dag) == 11
+    press("Ctrl+S")
+    assert (tmp_path / "p (original 1).cexp").read_bytes() == damaged
+    assert nodes_in(path) == 11
+
+
+def test_a_workspace_that_cannot_save_holds_up_no_other(window, edited, press, answer, tmp_path):
+    window.show_page("groups").save = lambda: 1 / 0
+    answer(tmp_path / "p.cexp")
+    press("Ctrl+S")
+    assert "lacks the changes to groups" in window.notice.text()
+    assert (nodes_in(tmp_path / "p.cexp"), window.isWindowModified()) == (11, True)
+
+
+def test_panel_widths_are_kept_and_reset(qtbot, window, press, settle):
+    def across():
+        settle()
+        return window.project.workspaces["graphs"].findChild(QSplitter)
+
+    window.show_page("graphs")
+    usual, handle = across().sizes(), across().handle(1)
+    qtbot.mousePress(handle, Qt.MouseButton.LeftButton)
+    qtbot.mouseMove(handle, handle.rect().translated(60, 0).center())
+    qtbot.mouseRelease(handle, Qt.MouseButton.LeftButton)
+    dragged = across().sizes()
+    assert dragged[0] > usual[0] + 40
+    press("Ctrl+N")
+    assert across().sizes() == dragged
+    window.arrangement.reset()
+    window.resize(1280, 720)
+    assert across().sizes() == usual
+
+
+def test_the_window_comes_back_within_a_smaller_screen(qtbot, window):
+    window.setGeometry(3000, 2000, 2500, 1400)
+    window.arrangement.keep_window()
+    Layout(window, window.preferences).restore_window()
+    assert window.screen().availableGeometry().contains(window.geometry())
+    window.resize(700, 500)
+    window.arrangement.keep_window()
+    Layout(window, window.preferences).restore_window()
+    assert window.size() == QSize(700, 500)
+
+
+def test_every_page_fits_a_small_screen(window, settle):
+    for name in window.menus.pages:
+        window.show_page(name)
+        settle()
+    assert window.minimumSizeHint().boundedTo(QSize(1024, 600)) == window.minimumSizeHint()
