@@ -170,6 +170,8 @@ def _notes(factors: Sequence[Factor], targets: Sequence[_Target]) -> Iterator[st
             yield f"{factor.name} has test values without a label, which no head can give."
         elif not target.categorical and not target.test_varies:
             yield f"{factor.name} has one test value, so its R² uses the variance of all items."
+        elif not target.categorical and target.test.var(0).sum() < target.train.var(0).sum() / 2:
+            yield f"{factor.name} varies little among the test items, so its R² is harsh."
 
 
 def _linear(tap: Features, count: int, targets: Sequence[_Target]) -> Job[list[float | None]]:

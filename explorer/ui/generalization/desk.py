@@ -80,13 +80,18 @@ class Desk(Workspace):
         """At the end, or in the place of its earlier state."""
         place = len(self.shelf) if place is None else place
         self.shelf = (*self.shelf[:place], item, *self.shelf[place + 1 :])
-        self.edited.emit()
+        if not isinstance(item, CodesFile):  # only looking at a file is no change
+            self.edited.emit()
         return place
 
     def train(self) -> None:
         def trained(run: Run) -> None:
             self.unfinished, self._wanted = None, self.shelve(run)
             self._evaluate(self._wanted, run)
+
+        def failed(error: BaseException) -> None:
+            self.unfinished = None
+            self.notice.report(error)
 
         self.unfinished = self.document.source, self.document.recipe
         self.training = self.start(
@@ -96,6 +101,7 @@ class Desk(Workspace):
             key="training",
             title=self.document.recipe.model.title,
             done=trained,
+            failed=failed,
             progressed=self.trained_further.emit,
             ended=self.redraw,
         )
@@ -110,9 +116,13 @@ class Desk(Workspace):
         """The field of the document whose settings would evaluate the result in view."""
         return "file_recipe" if isinstance(self.result, CodesFile) else "recipe"
 
-    def evaluate(self, result: Result | None = None) -> None:
-        """The result in view, or a changed copy of it, by the settings as they are now."""
-        if result := result or self.result:
+    def evaluate_again(self) -> None:
+        self.edited.emit()
+        self.evaluate()
+
+    def evaluate(self) -> None:
+        """The result in view, by the settings as they are now."""
+        if result := self.result:
             now: Recipe = getattr(self.document, self.judged_by)
             changes = {"readouts": now.readouts, "metrics": now.metrics}
             self._evaluate(

@@ -50,7 +50,7 @@ class EvaluationPage(View):
 
     def _evaluate(self) -> None:
         if self.form.accept():
-            self.desk.evaluate()
+            self.desk.evaluate_again()
 
     def refresh(self) -> None:
         desk, result = self.desk, self.desk.result
@@ -154,7 +154,8 @@ class ReadoutPage(EvaluationPage):
             return
         names = file.codes.factor_names[:_MOST_KINDS]
         if [choice.accessibleName() for choice in self.kinds] != list(names):
-            empty(self._kinds)
+            while self._kinds.rowCount():
+                self._kinds.removeRow(0)
             self.kinds = [narrow_choice(name) for name in names]
             for place, choice in enumerate(self.kinds):
                 choice.addItems(KINDS)
@@ -168,7 +169,7 @@ class ReadoutPage(EvaluationPage):
             kinds = (*file.kinds[:place], KINDS[index], *file.kinds[place + 1 :])
             changed = replace(file, codes=replace(file.codes, factor_kinds=kinds), evaluation=None)
             self.desk.shelve(changed, self.desk.place)
-            self.desk.evaluate()
+            self.desk.evaluate_again()
 
 
 class MetricPage(EvaluationPage):

@@ -29,6 +29,7 @@ class Inputs(QObject):
         self.data.activated.connect(lambda index: self.choose(self._sources[index]))
         self.open_button = icon_button("open", "Open a data set or a codes file", self.open_file)
         self.split = FoldedForm(recipe.split, ("split", "withhold", "training_fraction"))
+        self.split.widen("withhold")
         self.split.changed.connect(self._split_changed)
         usual = "model", "preset", "beta", "message_length", "vocabulary", "steps", "seed"
         self.model = FoldedForm(recipe.model, usual)

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHeaderView
 
 from explorer.generalization.evaluation.results import METRICS
 from explorer.generalization.findings import Reading
@@ -17,7 +18,7 @@ _SETTINGS = {
     "beta": "β",
     "message_length": "Length",
     "vocabulary": "Tokens",
-    "training_fraction": "Fraction",
+    "training_fraction": "Share",
     "seed": "Seed",
 }
 _TAPS = "pre", "latent", "post"
@@ -37,7 +38,10 @@ class RunTable(Table):
         """In the order shown."""
         self._lines: list[tuple[Row, list[Any]]] = []
         header = self.horizontalHeader()
-        header.setMinimumSectionSize(52)
+        header.setMinimumSectionSize(48)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        header.resizeSection(0, self.fontMetrics().horizontalAdvance("language") + 20)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._fill)

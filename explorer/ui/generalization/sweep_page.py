@@ -1,13 +1,14 @@
 """Many runs: their table, and the three plots that compare them."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from explorer.core.errors import InputError
 from explorer.core.runner import Lane
+from explorer.core.text import counted
 from explorer.generalization import sweep
 from explorer.generalization.evaluation.results import METRICS
 from explorer.generalization.findings import Reading
@@ -34,6 +35,8 @@ from explorer.ui.widgets.report import Part
 
 PLOTS = {"taps": "Tap against tap", "metric": "Metric against score", "models": "Models"}
 _AXES = {"labels": "labels", "training_fraction": "training fraction"}
+
+_recipes = lru_cache(1)(sweep.recipes)
 
 
 class SweepPage(View):
@@ -87,7 +90,8 @@ class SweepPage(View):
             Panel(
                 "Read-out",
                 "Which read-out stands for generalization in the plots and the table. A dot is "
-                "one seed's run, and a band spans the least and the most over seeds.",
+                "one seed's run, and a band spans the least and the most over seeds. Click a "
+                "heading of the table to sort, and double-click a run to take up its settings.",
                 reading,
             ),
         ]
@@ -106,8 +110,9 @@ class SweepPage(View):
         own = bool(desk.document.rows(desk.shelf))
         self.clear_button.setVisible(own and not running)
         self.csv_button.setEnabled(bool(rows))
-        whose = "Your runs" if own or running else "An example, until you have runs of your own"
-        self.caption.setText(f"{whose}: {len(rows):,}. Double-click one to take up its settings.")
+        count = counted(len(rows), "run")
+        mine = own or running or not rows
+        self.caption.setText(count if mine else f"An example of {count}, until you start your own")
 
         found = [each.evaluation for each in rows if each.evaluation]
         taps = {tap: tap for it in found for tap in it.readouts.taps}
@@ -139,7 +144,9 @@ class SweepPage(View):
         elif found:
             self.wait("No run has this read-out. Choose another on the right.")
         else:
-            self.wait("The plots fill in as runs finish." if running else "No run has finished.")
+            self.wait(
+                "The plots fill in as runs finish." if running else "Start a sweep on the right."
+            )
 
     def report(self) -> list[Part]:
         return [self.desk.document.sweep, *super().report()]
@@ -162,7 +169,7 @@ class SweepPage(View):
     def _invitation(self) -> str:
         document = self.desk.document
         try:
-            wanted = set(sweep.recipes(document.recipe, document.sweep))
+            wanted = set(_recipes(document.recipe, document.sweep))
         except InputError:
             return "Start"
         own = document.rows(self.desk.shelf)
@@ -170,7 +177,7 @@ class SweepPage(View):
             it.recipe for it in own if it.evaluation and it.data == document.source.name
         }
         if left == wanted:
-            return f"Start {len(wanted):,} run{'s' * (len(wanted) != 1)}"
+            return f"Start {counted(len(wanted), 'run')}"
         return f"Resume: {len(left):,} of {len(wanted):,} left" if left else "Start again"
 
     def toggle(self) -> None:
@@ -181,7 +188,7 @@ class SweepPage(View):
         if not self.form.accept():
             return
         try:
-            wanted = sweep.recipes(desk.document.recipe, desk.document.sweep)
+            wanted = _recipes(desk.document.recipe, desk.document.sweep)
         except InputError as error:
             self.form.refusal.report(error)
             return

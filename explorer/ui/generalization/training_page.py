@@ -23,7 +23,8 @@ class TrainingPage(View):
         self.curves = CurvePlot()
         self.curves.setMinimumHeight(100)
         self._seen = box(column(label("Training images", "heading"), self.seen))
-        content = column(label("Unseen combinations", "heading"), self.unseen, margin=12)
+        self.heading = label(look="heading")
+        content = column(self.heading, self.unseen, margin=12)
         content.setStretchFactor(self.unseen, 3)
         for widget in (self._seen, self.curves):
             content.addSpacing(4)
@@ -48,11 +49,16 @@ class TrainingPage(View):
         if self._live:
             if not was_live:
                 self.forget(self.key)
-                self.wait("Waiting for the other training…")
+                self.wait("Waiting for its turn…")
+                self._name(self.desk.training.title if self.desk.training else "")
         elif run := self.run_in_view():
+            self._name(run.title)
             self.examine(run, self._show)
             if self.stage.currentIndex():
                 self._judge(run)
+
+    def _name(self, title: str) -> None:
+        self.heading.setText(f"Unseen combinations, redrawn by {title}")
 
     def _follow(self, progress: Progress) -> None:
         if not (self._live and (ticket := self.desk.training)):

@@ -64,7 +64,7 @@ class GeneralizationWorkspace(Desk):
         self.add_action("Start or Stop the S&weep", self._toggle_sweep, "Ctrl+Shift+T")
         self.menu.addSeparator()
         self._of_result = (
-            self.add_action("&Evaluate Again", self.evaluate),
+            self.add_action("&Evaluate Again", self.evaluate_again),
             self.add_action("&Remove the Result", self.inputs.remove, icon="delete"),
             self.add_action("Test the Codes in &Groups", self.test_in_groups, icon="groups"),
         )
@@ -78,8 +78,7 @@ class GeneralizationWorkspace(Desk):
         self.show_result(0)
 
     def open_example(self, name: str) -> None:
-        if not self.shelf:
-            self.open_default()
+        self.shelf = self.shelf or shipped().runs
         if name == "withheld":
             split = self.document.recipe.split.but(_LARGE_HEARTS)
             recipe = self.document.recipe.model_copy(update={"split": split})
@@ -87,7 +86,7 @@ class GeneralizationWorkspace(Desk):
             self.show_view("data")
             return
         run = next(run for run in shipped().runs if run.model.speaks == (name == "message"))
-        places = [at for at, it in self.results.items() if it is run]
+        places = [at for at, it in self.results.items() if it.evaluation == run.evaluation]
         self.views.set_value("explore")
         self.show_result(places[0] if places else self.shelve(run))
 
@@ -143,6 +142,7 @@ class GeneralizationWorkspace(Desk):
         self.inputs.refresh()
         for control in (*self._of_result, self.groups_button):
             control.setEnabled(self.result is not None)
+        self.groups_button.setText("Encoding…" if self.running("groups") else "Test in Groups")
         page = self._page(name := self.views.value())
         self._pictures.setCurrentWidget(page.picture)
         for each, side in self._sides.items():
@@ -157,6 +157,15 @@ class GeneralizationWorkspace(Desk):
         hand_over = partial(self.host.open_in, "groups")
         if isinstance(result := self.result, Run):
             title = "Encoding every image for Groups"
-            self.start(Lane.QUICK, codes_on_grid, result, key="groups", title=title, done=hand_over)
+            self.start(
+                Lane.QUICK,
+                codes_on_grid,
+                result,
+                key="groups",
+                title=title,
+                done=hand_over,
+                ended=self.redraw,
+            )
+            self.redraw()
         elif result:
             hand_over(result.codes)

@@ -75,6 +75,11 @@ class SettingsForm(QWidget, Generic[S]):
             it.title: shown[it.name].get() for it in self._settings.options() if it.name in shown
         }
 
+    def widen(self, name: str) -> None:
+        """In a narrow panel, put this field on a line of its own."""
+        self._rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self.editor(name).setMinimumWidth(170)
+
     def leave_out(self, names: Collection[str]) -> None:
         """Hide the rows of fields that do not apply now, and show the others."""
         for name, field in self._fields.items():
@@ -132,6 +137,9 @@ class FoldedForm(QWidget, Generic[S]):
 
     def editor(self, name: str) -> Any:
         return self.forms[name not in self._names[0]].editor(name)
+
+    def widen(self, name: str) -> None:
+        self.forms[name not in self._names[0]].widen(name)
 
     def leave_out(self, names: Collection[str]) -> None:
         for form in self.forms:
