@@ -12,6 +12,7 @@ from explorer.cli.report import with_progress
 from explorer.core.formats import format_of, write_file
 from explorer.core.jobs import finish
 from explorer.graphs.dag import Drawing, Node
+from explorer.graphs.formats import tikz
 from explorer.graphs.layout import laid_out, needs_layout
 from explorer.graphs.named_model import TraceSettings, trace_named
 
@@ -23,11 +24,11 @@ from explorer.graphs.named_model import TraceSettings, trace_named
 @settings_flags(TraceSettings)
 @graph_reader
 def command(source: str, target: Path, trace: bool, settings: TraceSettings, read: Reader) -> None:
-    """Write a graph in the format that OUT's name asks for, or draw it as SVG, PDF or PNG."""
+    """Write a graph in OUT's format, or draw it as SVG, PDF, PNG or TikZ."""
     if settings.model_fields_set and not trace:
         raise click.UsageError("--input-shape and --backward go with --trace.")
     drawing = with_progress(trace_named(source, settings)) if trace else read(Path(source))
-    if target.suffix.lower() in (".svg", ".pdf", ".png"):
+    if target.suffix.lower() in (".svg", ".pdf", ".png", ".tex"):
         _draw(laid_out(drawing) if needs_layout(drawing) else drawing, target)
     else:
         finish(write_file(drawing, target, "graphs"))
@@ -37,6 +38,9 @@ def command(source: str, target: Path, trace: bool, settings: TraceSettings, rea
 
 
 def _draw(drawing: Drawing, target: Path) -> None:
+    if target.suffix.lower() == ".tex":
+        tikz.write(drawing, target)
+        return
     if sys.platform == "linux":  # elsewhere the platform's own plugin is the one with the fonts
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     from explorer.ui.shell.application import application

@@ -7,7 +7,7 @@ are not plain words go in double quotes. Neither direction recurses.
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -40,8 +40,10 @@ def _tokens(text: str) -> Iterator[_Token]:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, ids: Mapping[str, str]) -> None:
         self.text = text
+        self.ids = ids
+        """What some names stand for."""
         self.tokens = list(_tokens(text))
         self.at = 0
         self.nodes: dict[str, Node] = {}
@@ -60,6 +62,10 @@ class _Parser:
         return self.fault(token, f"expected {wanted}, not {found}")
 
     def name(self, token: _Token) -> str:
+        word = self.word(token)
+        return self.ids.get(word, word)
+
+    def word(self, token: _Token) -> str:
         try:
             return str(json.loads(token.text)) if token.text[0] == '"' else token.text
         except ValueError as error:
@@ -97,7 +103,7 @@ class _Parser:
             token = self.take(across_lines=bool(open_calls))
             if token.kind == "name" and self.tokens[self.at].kind == "(":
                 self.at += 1
-                open_calls.append((self.name(token), []))
+                open_calls.append((self.word(token), []))
                 limits.NESTING.check(len(open_calls))
                 continue
             if token.kind == "name" and open_calls:
@@ -134,35 +140,51 @@ class _Parser:
 
 
 def parse(text: str) -> Dag:
-    return _Parser(text).parse()
+    return _Parser(text, {}).parse()
 
 
 def _quoted(name: str) -> str:
     return name if re.fullmatch(_WORD, name) else json.dumps(name, ensure_ascii=False)
 
 
-def write(dag: Dag) -> str:
+def _aliases(dag: Dag) -> dict[str, str]:
+    """Labels that can stand for their nodes. Sources with the same label add their ids."""
+    counts = Counter(node.label for node in dag.nodes.values())
+    aliases = {}
+    for name, node in dag.nodes.items():
+        clear = counts[node.label] == 1 and node.label not in dag.nodes
+        if node.label not in ("", name) and (clear or not node.arguments):
+            aliases[name] = node.label if clear else f"{node.label}[{name}]"
+    used = Counter([*aliases.values(), *dag.nodes])
+    return {name: alias for name, alias in aliases.items() if used[alias] == 1}
+
+
+def write(dag: Dag, *, labelled: bool = False) -> str:
+    """With `labelled`, nodes go by their labels, which only `rewrite` can read back."""
+    aliases = _aliases(dag) if labelled else {}
     outputs = set(dag.outputs)
     lines = []
     inline: dict[str, tuple[str, int]] = {}  # a node's text where it is used, and its depth
     for name in dag.order:
         node, uses = dag.nodes[name], len(dag.users[name]) + (name in outputs)
-        inline[name] = _quoted(name), 0
+        inline[name] = _quoted(aliases.get(name, name)), 0
         if node.arguments or node.function or not uses:
             parts = [inline[argument] for argument in node.arguments]
             depth = 1 + max([depth for _, depth in parts], default=0)
             call = f"{_quoted(node.function or UNKNOWN)}({', '.join(text for text, _ in parts)})"
             numbered = re.fullmatch(rf"({re.escape(node.function)}_?|[a-z])\d+", name)
-            if numbered and uses == 1 and parts and depth < _DEEPEST_WRITTEN and len(call) < 200:
+            nameless = numbered and name not in aliases
+            if nameless and uses == 1 and parts and depth < _DEEPEST_WRITTEN and len(call) < 200:
                 inline[name] = call, depth
             else:
-                lines.append(f"{_quoted(name)} = {call}")
+                lines.append(f"{inline[name][0]} = {call}")
     return "\n".join([*lines, *(inline[name][0] for name in dag.outputs)])
 
 
 def rewrite(drawing: Drawing, text: str) -> Drawing:
     """The drawing that `text` describes, keeping what the text cannot say about its old nodes."""
-    old, parser = drawing.dag, _Parser(text)
+    old = drawing.dag
+    parser = _Parser(text, {alias: name for name, alias in _aliases(old).items()})
     new = parser.parse()
     same = _identify(old, new, {*parser.defined, *new.sources})
     taken = {*same.values(), *old.nodes}

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -28,7 +29,8 @@ MOST_DRAWN = 5_000
 
 def fingerprint(*parts: object) -> str:
     """Tells whether a result is still that of what it was computed from."""
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+    text = re.sub(r"\.0\b", "", json.dumps(parts))  # a default of 0 comes back from a file as 0.0
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 class Choices(Record):

@@ -6,7 +6,7 @@ import threading
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 from explorer.core.runner import Lane
 from explorer.ui.shell.application import application
@@ -134,26 +134,28 @@ def click(qtbot, settle):
 
 @pytest.fixture
 def pick(qtbot):
-    """Click an entry of the menu that is open, or of its submenus."""
+    """Choose an entry of the menu that is open, or of its submenus."""
 
     def choose(*titles):
         for title in titles:
             menu = QApplication.activePopupWidget()
             action = next(it for it in menu.actions() if it.text().replace("&", "") == title)
-            qtbot.mouseClick(
-                menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center()
-            )
+            menu.setActiveAction(action)  # which opens a submenu
+            if QApplication.activePopupWidget() is menu:
+                qtbot.keyClick(menu, Qt.Key.Key_Return)
 
     return choose
 
 
 @pytest.fixture
-def export(window, pick, answer, activate, settle, tmp_path):
+def export(qtbot, window, pick, answer, activate, settle, tmp_path):
     """Go through File ▸ Export, and return the file."""
 
     def save(*titles, to):
         answer(tmp_path / to)
-        window.menuBar().findChild(QMenu).popup(window.pos())
+        bar = window.menuBar()
+        at = bar.actionGeometry(bar.actions()[0]).center()
+        qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=at)
         pick("Export", *titles)
         settle()
         activate(window)

@@ -12,10 +12,17 @@ from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress
 from explorer.roles.models import Network, Pair
 from explorer.roles.own.model import OwnModel
-from explorer.roles.schemes.choice import LEARNED, OwnSchemes, bindings_of, scheme_names
+from explorer.roles.schemes.choice import (
+    LEARNED,
+    OwnSchemes,
+    bindings_of,
+    own_schemes,
+    scheme_names,
+)
 from explorer.roles.schemes.fixed import UnsuitedError
 from explorer.roles.schemes.published import PUBLISHED
-from explorer.roles.scores import Parts, Score, score
+from explorer.roles.schemes.trees import TreeScheme
+from explorer.roles.scores import Encodings, Parts, Score, score
 from explorer.roles.settings import FitSettings
 from explorer.roles.tpr import Binding, Bindings, Bound, Factors, fit_tables
 from explorer.training.device import load_torch
@@ -39,6 +46,12 @@ class Fit(NamedTuple):
     factors: Factors | None = None
     note: str = ""
     """Why there is no score."""
+    scope: str = ""
+    """The lengths of the only sequences that it was fitted and scored on, if it left some out."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.scope} only: {self.scheme}" if self.scope else self.scheme
 
     @property
     def merit(self) -> tuple[float, float]:
@@ -53,7 +66,9 @@ class Comparison:
 
     @property
     def best(self) -> Fit | None:
-        return max((fit for fit in self.fits if fit.score), key=lambda it: it.merit, default=None)
+        """Of those that were scored on the same sequences, namely all."""
+        whole = (fit for fit in self.fits if fit.score and not fit.scope)
+        return max(whole, key=lambda it: it.merit, default=None)
 
     def verdict(self) -> tuple[bool | None, str, str]:
         if (best := self.best) is None or best.score is None:
@@ -90,17 +105,22 @@ class Comparison:
                 "untrained_r2": fit.control,
                 "unseen": fit.unseen,
                 "published": fit.published,
+                "only": fit.scope or None,
             }
             for fit in self.fits
             if fit.score
         ]
 
 
-def compare(pair: Pair, own: OwnSchemes, settings: FitSettings) -> Job[Comparison]:
-    """Every scheme. One that does not suit the sequences, or is at fault, gets a note."""
-    names = scheme_names(pair, own)
-    fits = [Fit(name, note="…") for name in names]
+def compare(
+    pair: Pair, own: OwnSchemes, settings: FitSettings, known: Sequence[Fit] = ()
+) -> Job[Comparison]:
+    """Every scheme not yet `known`. One that is unsuited, or at fault, gets a note."""
+    names, kept = scheme_names(pair, own), {fit.scheme: fit for fit in known}
+    fits = [kept.get(name, Fit(name, note="…")) for name in names]
     for index, name in enumerate(names):
+        if name in kept:
+            continue
         yield Progress(f"Fitting {name}", index / len(names), partial=Comparison([*fits], settings))
         try:
             fits[index] = yield from _part(fit(pair, name, own, settings), index, len(names))
@@ -131,7 +151,7 @@ def across_layers(
         except InputError:  # the comparison's row says why; or a layer's encodings are all alike
             continue
         if result.score:
-            found.setdefault(name, {})[layer] = result.score.r2
+            found.setdefault(result.title, {})[layer] = result.score.r2
     return found
 
 
@@ -172,9 +192,12 @@ def _fit(
     parts: Parts,
     control: Parts | None,
 ) -> Job[Fit]:
-    seen = yield from bindings_of(pair, name, own, parts.train)
-    tested = yield from bindings_of(pair, name, own, parts.test)
-    targets = [(each.train, each.test) for each in (parts, control) if each]
+    targets, scope = [(each.train, each.test) for each in (parts, control) if each], ""
+    if isinstance(scheme := own_schemes(own).get(name), TreeScheme):
+        targets = [(_within(scheme, train), _within(scheme, test)) for train, test in targets]
+        scope = scheme.scope if len(targets[0][1].sequences) < len(parts.test.sequences) else ""
+    seen = yield from bindings_of(pair, name, own, targets[0][0])
+    tested = yield from bindings_of(pair, name, own, targets[0][1])
     withheld = _withhold(seen, tested, settings.seed) if settings.withheld_pairs else set()
     if withheld:
         kept = [row for row, bindings in enumerate(seen) if withheld.isdisjoint(bindings)]
@@ -195,7 +218,15 @@ def _fit(
         untrained = (yield from score(tables[-1].encode(tested), controls[0][1], None)).r2
     known = set(chain.from_iterable(seen) if factors else tables[0].rows)
     shown = tuple(sorted(map(Binding._make, withheld), key=str))
-    return Fit(name, result, untrained, _unseen(tested, known), None, shown, factors)
+    return Fit(name, result, untrained, _unseen(tested, known), None, shown, factors, scope=scope)
+
+
+def _within(scheme: TreeScheme, part: Encodings) -> Encodings:
+    lengths = set(scheme.lengths)
+    rows = [row for row, sequence in enumerate(part.sequences) if len(sequence) in lengths]
+    if len(rows) < 2:
+        raise UnsuitedError(f"too few sequences have {scheme.scope} to fit some and score others")
+    return part.take(rows)
 
 
 def _unseen(tested: Bound, known: set[tuple[str, Hashable]]) -> float:

@@ -97,7 +97,10 @@ class Inputs(QObject):
     def choose(self, source: Source) -> None:
         recipe = self._desk.document.recipe
         if source != self._desk.document.source:  # whose factors may have other names
-            recipe = recipe.model_copy(update={"split": recipe.split.but({"withhold": ""})})
+            split = recipe.split.but({"withhold": ""})
+            if source.given and source.given.units is not None:  # too few for a small share
+                split = split.but({"training_fraction": 0.8})
+            recipe = recipe.model_copy(update={"split": split})
         self._desk.commit("Choose data", source=source, recipe=recipe)
         self._desk.page_wanted.emit("data")
 

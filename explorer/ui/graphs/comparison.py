@@ -13,6 +13,7 @@ from explorer.graphs.dag import Drawing
 from explorer.graphs.influence import for_people, log10
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import column, label, resized, row, tip
+from explorer.ui.widgets.exports import Rows, as_picture, as_table
 from explorer.ui.widgets.plots import Plot
 from explorer.ui.widgets.workspace import Workspace
 
@@ -90,6 +91,11 @@ class ComparisonPage(QWidget):
         self.table.setFixedHeight(8 * 22 + 12)
         for plot in (self.delta, self.beta, self.plane):
             plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        as_picture(self.delta, "δ against length", self._rows)
+        as_picture(self.beta, "β against length", self._rows)
+        as_picture(self.plane, "The plane of δ and β")
+        as_picture(self, "Architectures compared")
+        as_table(self.table, "Architectures")
         caption = label(
             "The strongest source's δ and β, computed (solid) and as the talk “How compositional "
             "is a model?” gives them (dashed). The regimes are the talk's; their borders are ours, "
@@ -101,6 +107,12 @@ class ComparisonPage(QWidget):
         layout.addWidget(self.plane, 4)
         layout.addWidget(self.table)
         self.setLayout(layout)
+
+    def _rows(self) -> Rows:
+        yield "model", "L", "δ", "β"
+        for series in self._shown[0].series if self._shown else ():
+            name = series.architecture.name
+            yield from ((name, each.length, each.delta, each.beta) for each in series.measures)
 
     def compute(self, c: float, shapes: Shapes, drawing: Drawing) -> None:
         self._workspace.start(

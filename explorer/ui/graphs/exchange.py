@@ -4,12 +4,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialog, QLineEdit
 
+from explorer.core.errors import InputError
 from explorer.core.formats import formats, write_file
 from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
 from explorer.graphs.dag import Drawing
+from explorer.graphs.formats import tikz
 from explorer.graphs.named_model import TraceSettings, trace_named
 from explorer.graphs.pebbling.export import write_schedule
+from explorer.graphs.pebbling.schedule import Schedule
+from explorer.ui.graphs.stills import stills
 from explorer.ui.widgets.controls import button, column, label, row
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.notice import Notice
@@ -27,16 +31,34 @@ def export_graph(workspace: "GraphsWorkspace") -> None:
 
 
 def export_whole(workspace: "GraphsWorkspace") -> None:
+    """At full size, however far the canvas is zoomed in or out."""
     picture = Picture.of_scene(workspace.canvas.scene, workspace.canvas.inks)
     workspace.exports.save(workspace.sheet.drawing.name, PICTURE_KINDS, picture.save)
 
 
+def export_tikz(workspace: "GraphsWorkspace") -> None:
+    drawing = workspace.canvas.drawing
+    if path := workspace.host.choose_destination(drawing.name, {"TikZ picture": [".tex"]}):
+        workspace.exports.write_in_background(path, as_job, tikz.write, drawing, path)
+
+
+def export_animation(workspace: "GraphsWorkspace") -> None:
+    from explorer.graphs.pebbling.animation import write_animation  # Pillow is slow to import
+
+    schedule, scene = _schedule_in(workspace), workspace.canvas.scene
+    name = f"{workspace.sheet.drawing.name} pebbling"
+    if path := workspace.host.choose_destination(name, {"GIF animation": [".gif"]}):
+        workspace.exports.write_in_background(path, write_animation, path, schedule, stills(scene))
+
+
+def _schedule_in(workspace: "GraphsWorkspace") -> Schedule:
+    if not len(workspace.player.schedule):
+        raise InputError("There is no schedule in view. Solve, play or plan one first.")
+    return workspace.player.schedule
+
+
 def export_schedule(workspace: "GraphsWorkspace") -> None:
-    mode, schedule = workspace.mode, workspace.player.schedule
-    if not len(schedule):
-        workspace.notice.inform("There is no schedule in view. Solve, play or plan one first.")
-        return
-    arguments = mode.dag, mode.rules, schedule
+    arguments = workspace.mode.dag, workspace.mode.rules, _schedule_in(workspace)
     name, kinds = f"{workspace.sheet.drawing.name} schedule", {"JSON": [".json"], "CSV": [".csv"]}
     if path := workspace.host.choose_destination(name, kinds):
         workspace.exports.write_in_background(path, as_job, write_schedule, path, *arguments)

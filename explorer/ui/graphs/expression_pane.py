@@ -49,7 +49,7 @@ class ExpressionPane(Panel):
         self.text.setPlaceholderText(
             "This graph is too large to show as text." if too_large else "h(g(x1, x2), x3)"
         )
-        self.text.setPlainText("" if too_large else expression.write(dag))
+        self.text.setPlainText("" if too_large else expression.write(dag, labelled=True))
         self._pause.stop()
         self.fault.hide()
 

@@ -14,8 +14,10 @@ from explorer.graphs.influence import Influence, for_people, influence, log10
 from explorer.ui.graphs.mode import Mode
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import Segmented, Slider, box, button, column, label, row
+from explorer.ui.widgets.exports import Rows, as_table
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.scene_painting import Inks
 
 if TYPE_CHECKING:
@@ -46,6 +48,8 @@ class InfluenceMode(Mode):
         self.sources.setAccessibleName("Sources by influence")
         self.sources.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.sources.setFixedHeight(150)
+        self._rows: Rows = ()
+        as_table(self.sources, "Sources by influence", lambda: self._rows)
         self.sources.currentItemChanged.connect(self._select)
         self.compare_button = button("Compare architectures", self._toggle_comparison)
         self.compare_button.setCheckable(True)
@@ -92,6 +96,16 @@ class InfluenceMode(Mode):
         self.found = None
         self._paint()
 
+    def parts(self) -> list[Part]:
+        compared = [self.workspace.comparison] if self.compare_button.isChecked() else []
+        return [
+            {"c": self.c},
+            self.verdict,
+            self.sources,
+            *compared,
+            *[self.shapes] * len(compared),
+        ]
+
     def save(self) -> dict[str, Any]:
         return {"c": self.c, "shapes": self.shapes.value().model_dump()}
 
@@ -107,7 +121,7 @@ class InfluenceMode(Mode):
         self.refresh()
 
     def _show(self, found: Influence | None) -> None:
-        self.found = found
+        self.found, self._rows = found, ()
         self.sources.blockSignals(True)
         self.sources.clear()
         if found is None:
@@ -118,6 +132,10 @@ class InfluenceMode(Mode):
                 values = f"δ {for_people(found.absolute[name])}\tβ {found.relative[name]:.3f}"
                 item = QListWidgetItem(f"{self.dag.name(name)[:11]}\t{values}", self.sources)
                 item.setData(Qt.ItemDataRole.UserRole, name)
+            self._rows = [
+                ("source", "δ", "β"),
+                *((self.dag.name(k), found.absolute[k], found.relative[k]) for k in ranked),
+            ]
             top = ranked[0]
             even = len(ranked) > 1 and found.absolute[top] == found.absolute[ranked[-1]]
             self.verdict.set_verdict(

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QPen
 
 from explorer.graphs.dag import Edge
 from explorer.ui.widgets.colours import colours
+from explorer.ui.widgets.layers import exporting
 from explorer.ui.widgets.scene import Indices
 from explorer.ui.widgets.scene_painting import ScenePainter
 
@@ -51,7 +52,7 @@ class Marks:
             self._dashes(paint, canvas.anchor, canvas.selection[-1], theme.accent)
         if paint.view.zoom >= 0.4:
             self._paint_texts(paint)
-        if canvas.shows_ports and not (canvas.gesture and canvas.gesture.moved):
+        if canvas.shows_ports and not (exporting() or (canvas.gesture and canvas.gesture.moved)):
             ported = [canvas.hovered, *(canvas.selection if len(canvas.selection) == 1 else ())]
             paint.painter.setPen(QPen(theme.canvas, 1.2))
             paint.painter.setBrush(theme.accent)

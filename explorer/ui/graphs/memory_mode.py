@@ -25,7 +25,9 @@ class MemoryMode(Mode):
         self.verdict = Verdict()
         self.verdict.clicked.connect(self.player.go_to_peak)
         self.verdict.setToolTip("Click to see the moment when most memory is in use")
-        self.plot = PointsPlot("memory, % of base", "extra compute, %")
+        self.plot = PointsPlot(
+            "Memory against recomputation", "memory, % of base", "extra compute, %"
+        )
         self.plot.setFixedHeight(190)
         self.plot.chosen.connect(lambda index: self._show(self.plans[index]))
         self.budget = QLineEdit(placeholderText="Budget: 50% or 12GB")

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QWidget
 from explorer.core.errors import InputError
 from explorer.graphs.dag import Dag
 from explorer.graphs.pebbling.game import PebbleSettings
+from explorer.ui.widgets.exports import as_picture
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.plots import Plot
+from explorer.ui.widgets.report import Part
 
 if TYPE_CHECKING:
     from explorer.ui.graphs.workspace import GraphsWorkspace
@@ -47,6 +49,10 @@ class Mode(QWidget):
         """Stop jobs, and take this mode's marks off the canvas."""
         self._problem = None
 
+    def parts(self) -> list[Part]:
+        """Its findings, for the report."""
+        return [self]
+
     def rules_form(self, *only: str) -> SettingsForm[PebbleSettings]:
         form = SettingsForm(PebbleSettings(), only)
 
@@ -66,7 +72,7 @@ class PointsPlot(Plot):
 
     chosen = Signal(int)
 
-    def __init__(self, x_title: str, y_title: str) -> None:
+    def __init__(self, title: str, x_title: str, y_title: str) -> None:
         super().__init__(x_title, y_title)
         self.points: Sequence[tuple[float, float]] = ()
         self._current = 0
@@ -76,6 +82,7 @@ class PointsPlot(Plot):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName(f"{y_title} against {x_title}")
         self.picked.connect(self._pick)
+        as_picture(self, title, lambda: [(x_title, y_title), *self.points])
 
     def set_points(self, points: Sequence[tuple[float, float]]) -> None:
         self.points = points

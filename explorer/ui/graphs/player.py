@@ -14,6 +14,7 @@ from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.timeline import Timeline
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import OneLine, Segmented, column, row
+from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.plots import Plot
 from explorer.ui.widgets.transport import Transport
 
@@ -58,9 +59,13 @@ class Player(QWidget):
         self.plot, self.timeline = _LoadPlot(), Timeline(canvas)
         self.plot.picked.connect(lambda x, _: self.transport.go(round(x)))
         self.timeline.step_picked.connect(self.transport.go)
+        self.charts: list[QWidget] = [
+            as_picture(self.plot, "In use at each step", self._rows),
+            as_picture(self.timeline, "Timeline"),
+        ]
         charts = QStackedWidget()
-        charts.addWidget(self.plot)
-        charts.addWidget(self.timeline)
+        for chart in self.charts:
+            charts.addWidget(chart)
         charts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         charts.setMinimumHeight(56)
         self.chart = Segmented({"load": "In use", "timeline": "Timeline"})
@@ -89,6 +94,10 @@ class Player(QWidget):
         self.timeline.set_schedule(schedule)
         self.transport.reset(len(schedule), len(schedule) if at_end else 0)
         self._show(before if at_end else self.step, schedule if self.step > before else old)
+
+    def _rows(self) -> Rows:
+        load = self._load if self._weighted else self._load.astype(int)
+        return [("step", "memory" if self._weighted else "pebbles"), *enumerate(load.tolist())]
 
     def play_from_start(self) -> None:
         self.transport.go(0)

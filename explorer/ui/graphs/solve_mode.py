@@ -43,7 +43,7 @@ class SolveMode(Mode):
         self.solve_button = button("Solve", self.solve, icon="play", primary=True)
         self.curve_button = button("Trade-off", self.plot_trade_off)
         self.curve_button.setToolTip("Plot the fewest placements for each number of pebbles")
-        self.plot = PointsPlot("pebbles", "placements")
+        self.plot = PointsPlot("Trade-off", "pebbles", "placements")
         self.plot.count_along("bottom")
         self.plot.count_along("left")
         self.plot.chosen.connect(self._choose)

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from explorer.graphs.pebbling.schedule import Schedule
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import resized
-from explorer.ui.widgets.minimap import blank_pixmap
+from explorer.ui.widgets.layers import Layer
 from explorer.ui.widgets.scene_painting import draw_rects
 
 _GUTTER = 84
@@ -25,6 +25,7 @@ class Timeline(QWidget):
         super().__init__()
         self._canvas = canvas
         self._step = 0
+        self._bars = Layer(self, self._paint_bars)
         self.set_schedule(Schedule.of_moves([]))
         self.setMouseTracking(True)
         canvas.hover_changed.connect(self.update)
@@ -33,8 +34,7 @@ class Timeline(QWidget):
     def set_schedule(self, schedule: Schedule) -> None:
         self._schedule = schedule
         self._rows: dict[str, int] | None = None
-        self._bars: QPixmap | None = None
-        self.update()
+        self._bars.drop()
 
     def set_step(self, step: int) -> None:
         self._step = step
@@ -52,8 +52,8 @@ class Timeline(QWidget):
         height = min(self.height() / max(len(self.rows), 1), 18)
         return QRectF(_GUTTER + step * width, row * height, width, height)
 
-    def _paint_bars(self) -> QPixmap:
-        pixmap, unit = blank_pixmap(self), self.cell(0, 0)
+    def _paint_bars(self, painter: QPainter) -> None:
+        unit = self.cell(0, 0)
         nodes, starts, ends = self._schedule.stays
         rows = np.array([self.rows.get(name, 0) for name in self._schedule.ids], int)[nodes]
         bars = np.column_stack(
@@ -64,13 +64,13 @@ class Timeline(QWidget):
                 np.full(len(rows), max(unit.height() - 1.5, 1)),
             ]
         )
-        with QPainter(pixmap) as painter:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colours().nth(1))
-            draw_rects(painter, np.unique(bars.round(), axis=0) if len(bars) > _MOST_BARS else bars)
-            for name in list(self.rows)[:: math.ceil(10 / unit.height())]:
-                self._paint_name(painter, name)
-        return pixmap
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.fillRect(self.rect(), colours().canvas)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colours().nth(1))
+        draw_rects(painter, np.unique(bars.round(), axis=0) if len(bars) > _MOST_BARS else bars)
+        for name in list(self.rows)[:: math.ceil(10 / unit.height())]:
+            self._paint_name(painter, name)
 
     def _paint_name(self, painter: QPainter, name: str, *, picked: bool = False) -> None:
         middle = min(max(self.cell(self.rows[name], 0).center().y(), 5), self.height() - 5)
@@ -85,10 +85,8 @@ class Timeline(QWidget):
         painter.drawText(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._bars is None:
-            self._bars = self._paint_bars()
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._bars)
+            self._bars.draw(painter)
             for name in (*self._canvas.selection[-8:], self._canvas.hovered):
                 if name is not None and name in self.rows:
                     band = self.cell(self.rows[name], 0)
@@ -113,9 +111,5 @@ class Timeline(QWidget):
             self._canvas.select([name])
             self._canvas.reveal(name)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.StyleChange):
-            self._bars = None
-        elif event.type() == QEvent.Type.Leave:
-            self._canvas.hover(None)
-        return super().event(event)
+    def leaveEvent(self, event: QEvent) -> None:
+        self._canvas.hover(None)

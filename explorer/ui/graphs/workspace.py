@@ -1,17 +1,18 @@
 """The Graphs workspace: it holds the document, and keeps the canvas and the views in step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QStackedWidget
 
 from explorer.core.text import counted
-from explorer.graphs import edits
+from explorer.core.trees import Tree
+from explorer.graphs import edits, trees
 from explorer.graphs.book import Book, Sheet
-from explorer.graphs.dag import Drawing
+from explorer.graphs.dag import Dag, Drawing
 from explorer.graphs.layout import is_quick, laid_out, layout_job, needs_layout
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.ui.graphs import exchange
@@ -30,13 +31,18 @@ from explorer.ui.graphs.player import Player
 from explorer.ui.graphs.solve_mode import SolveMode
 from explorer.ui.graphs.toolbar import Toolbar
 from explorer.ui.kit import History, Host, Lane, Section, Workspace
-from explorer.ui.widgets.controls import Segmented
+from explorer.ui.widgets.controls import Segmented, button, tip
 from explorer.ui.widgets.exports import Exportable
+from explorer.ui.widgets.report import Chapter
 from explorer.ui.widgets.workspace import make_action
 
 Key = QKeySequence.StandardKey
 
 _EMPTY = "Drag nodes or a family here from the left, drop a graph file, or type an expression."
+_AS_SCHEME = (
+    "Open this tree in Roles, for sequences with a word for each leaf. A word's role is the path "
+    "from the root to its leaf."
+)
 _ANCESTORS, _DESCENDANTS = 2, 3  # colours
 
 
@@ -49,6 +55,9 @@ class GraphsWorkspace(Workspace):
         self.palette_panel = Palette()
         self.inspector = Inspector(canvas)
         self.expression = ExpressionPane(canvas)
+        self.to_roles = button("Use as role scheme", self._hand_to_roles, icon="roles")
+        self.to_roles.setToolTip(tip(_AS_SCHEME))
+        self.expression.body.addWidget(self.to_roles)
         self.editing = Editing(self)
         self.solve, self.play = SolveMode(self), PlayMode(self)
         self.memory, self.influence = MemoryMode(self), InfluenceMode(self)
@@ -61,6 +70,8 @@ class GraphsWorkspace(Workspace):
         self.mode: Mode = self.solve
         self.modes = Segmented({name: name.title() for name in self._modes})
         self._shown: tuple[int, int, Drawing] | None = None
+        self._judged: dict[Mode, tuple[Dag, PebbleSettings]] = {}
+        """What each view last showed its findings for."""
         self._pictures = QStackedWidget()
         self._pictures.addWidget(canvas)
         self._add_actions()
@@ -90,6 +101,7 @@ class GraphsWorkspace(Workspace):
         new = add("New Graph", partial(self._open, Sheet(), "New Graph"), "Ctrl+T", icon="add")
         add("Open Graph or ONNX Model…", partial(self.host.choose_file, "graphs"), icon="open")
         add("Trace a Torch Model…", lambda: self.trace_dialog.show())
+        add("Use as Role Scheme", self._hand_to_roles, icon="roles")
         add("Next Graph", lambda: self._turn_to(self.history.value.current + 1), Key.NextChild)
         add("Close Graph", lambda: self._close(self.history.value.current), "Ctrl+W")
         self.menu.addSeparator()
@@ -114,14 +126,21 @@ class GraphsWorkspace(Workspace):
         self.toolbar = Toolbar(canvas, new, [self.lineage, lay_out, zoom_out, zoom_in, fit, export])
 
     def _add_exports(self) -> None:
-        def offer(text: str, export: Callable[[GraphsWorkspace], None]) -> QAction:
-            return make_action(self, text, partial(export, self))
+        def attempting(export: Callable[[GraphsWorkspace], None]) -> Callable[[], None]:
+            return partial(self.attempt, partial(export, self))
 
         mark = Exportable(self.canvas, lambda: self.sheet.drawing.name, None, pictured=True)
         mark.begin_menu = lambda menu: menu.addActions(self.edit_menu.actions())
-        mark.more = [offer("Save Picture of the Whole Graph…", exchange.export_whole)]
-        self.add_export("Graph File…", partial(exchange.export_graph, self), "Ctrl+Shift+E")
-        self.add_export("Schedule…", partial(exchange.export_schedule, self))
+        mark.more = [
+            make_action(self, text, attempting(export))
+            for text, export in (
+                ("Save Picture of the Whole Graph…", exchange.export_whole),
+                ("Save as TikZ…", exchange.export_tikz),
+                ("Save the Pebbling as an Animation…", exchange.export_animation),
+            )
+        ]
+        self.add_export("Graph File…", attempting(exchange.export_graph), "Ctrl+Alt+E")
+        self.add_export("Schedule…", attempting(exchange.export_schedule), "Ctrl+Shift+E")
 
     @cached_property
     def comparison(self) -> ComparisonPage:
@@ -182,6 +201,8 @@ class GraphsWorkspace(Workspace):
         self.set_mode(EXAMPLES[name].mode)
 
     def open_content(self, content: Any) -> None:
+        if isinstance(content, Tree):
+            content = trees.drawing_of(content)
         drawing: Drawing = replace(content, positions={}) if needs_layout(content) else content
         self._open(Sheet(_placed_if_quick(drawing)), f"Open {drawing.name}")
         self._offer_switches()
@@ -195,8 +216,19 @@ class GraphsWorkspace(Workspace):
         if drawing.assumption:
             self.notice.inform(drawing.assumption, offers)
 
+    def _hand_to_roles(self) -> None:
+        self.attempt(lambda: self.host.open_in("roles", trees.tree_of(self.sheet.drawing)))
+
     def contents(self) -> list[Drawing]:
         return [each.drawing for each in self.history.value.sheets if each.drawing.dag.nodes]
+
+    def chapters(self) -> Iterator[Chapter]:
+        canvas, player = self.canvas, self.player
+        yield Chapter(self.sheet.drawing.name, [canvas.corner, canvas])
+        for name, mode in self._modes.items():
+            if self._judged.get(mode) == (canvas.drawing.dag, self.sheet.rules):
+                played = mode is self.mode and len(player.schedule) > 0
+                yield Chapter(name.title(), [*mode.parts(), *player.charts * played])
 
     def restore(self, section: Section) -> None:
         self.history.reset(Book.from_data(section.data))
@@ -230,6 +262,10 @@ class GraphsWorkspace(Workspace):
             self.canvas.corner = f"{counted(len(dag), 'node')}, {counted(dag.edge_count, 'edge')}"
             if not drawing.placed:
                 self._lay_out_quietly(drawing)
+        self._refresh_mode()
+
+    def _refresh_mode(self) -> None:
+        self._judged[self.mode] = self.canvas.drawing.dag, self.sheet.rules
         self.mode.refresh()
         self.inspector.refresh()
 
@@ -264,8 +300,7 @@ class GraphsWorkspace(Workspace):
         self.mode = self._modes[name]
         self.player.setVisible(self.mode is not self.influence)
         self.mode.show()
-        self.mode.refresh()
-        self.inspector.refresh()
+        self._refresh_mode()
         self._trace_paths()
 
     def show_comparison(self, shown: bool) -> None:

@@ -22,7 +22,8 @@ from explorer.ui.groups.faces import CENTRED, paint_face
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import resized, tip
-from explorer.ui.widgets.layers import Layer
+from explorer.ui.widgets.exports import as_picture
+from explorer.ui.widgets.layers import Layer, exporting
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _ROUNDED_FROM = 28
@@ -87,6 +88,7 @@ class Board(QWidget):
         self.shows_selection = True
         self._layer = Layer(self, self._paint_layer)
         self.setAccessibleName(name)
+        as_picture(self, self.accessibleName)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         attention.changed.connect(self.update)
@@ -160,7 +162,7 @@ class Board(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             selected = attention.selected if self.shows_selection and not marks else ()
             for index, each in enumerate(self.placed):
-                focused = index == self.current and self.hasFocus() and not marks
+                focused = index == self.current and self.hasFocus() and not (marks or exporting())
                 ring = 3 if focused else 1.8 if each.tile.twin in selected else 0
                 if (pointed := each.tile.twin == attention.pointed) or ring:
                     mark = attention.mark_of(each.tile) if marks else None

@@ -22,6 +22,7 @@ from explorer.ui.groups.view import View, brief
 from explorer.ui.widgets.canvas import Canvas
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import resized
+from explorer.ui.widgets.exports import as_picture
 from explorer.ui.widgets.layers import Layer
 from explorer.ui.widgets.scene import Scene
 from explorer.ui.widgets.scene_painting import ScenePainter
@@ -47,6 +48,7 @@ class TileCanvas(Canvas):
         self._following = False
         self._tiles = Layer(self, self._paint_diagram)
         self.setAccessibleName(name)
+        as_picture(self, name)
         self.hover_changed.connect(self._hovered)
         self.selection_changed.connect(self._picked)
         attention.changed.connect(self.update)
@@ -115,7 +117,7 @@ class TileCanvas(Canvas):
         else:
             leaving = np.zeros(0, np.intp)
         painter.save()
-        painter.resetTransform()
+        painter.setTransform(self.view.transform().inverted()[0], combine=True)
         self._tiles.draw(painter, (self.view, attention.marks))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         with ScenePainter(painter, self._arrows, self.view) as arrows:

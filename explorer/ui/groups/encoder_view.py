@@ -17,6 +17,7 @@ from explorer.ui.groups.faces import CENTRED
 from explorer.ui.groups.view import View, scrolled
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import box, column, empty, label, resized
+from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.panels import Panel, Verdict
 
 _TOLERANCES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
@@ -91,6 +92,13 @@ class OrbitPlots(QWidget):
         self.focus: int | None = None
         """The factor whose plot has all the room."""
         self.setAccessibleName("Each factor's orbits")
+        as_picture(self, "Each factor's orbits", self._rows)
+
+    def _rows(self) -> Rows:
+        yield "factor", "orbit", "step", "first component", "second component"
+        for factor, found in self.shown:
+            for orbit, points in enumerate(found.orbits.tolist()):
+                yield from ((factor.name, orbit, step, *at) for step, at in enumerate(points))
 
     def show_factors(self, shown: list[tuple[Factor, Equivariance]], focus: int | None) -> None:
         self.shown, self.focus = shown, focus

@@ -6,6 +6,7 @@ from explorer.core.text import counted
 from explorer.groups.notation import amount, component
 from explorer.groups.views.exhibit import Orbit
 from explorer.ui.groups.board import LEFT, Attention, Board, Caption, Placed
+from explorer.ui.widgets.exports import Rows, as_picture
 
 _TITLE_WIDTH, _GAP = 104, 6
 _SMALLEST, _CROWDED, _LARGEST = 38, 44, 58  # a tile's side
@@ -13,7 +14,8 @@ _SMALLEST, _CROWDED, _LARGEST = 38, 44, 58  # a tile's side
 
 class OrbitRows(Board):
     def __init__(self, attention: Attention) -> None:
-        super().__init__(attention, "Orbits")
+        super().__init__(attention, "Orbits of the selection")
+        as_picture(self, self.accessibleName, self._rows)
         self.orbits: list[Orbit] = []
         self._noun = ""
 
@@ -27,6 +29,12 @@ class OrbitRows(Board):
                 self.current = index
                 if not before or each.subgroup == before.subgroup:
                     break
+
+    def _rows(self) -> Rows:
+        yield "subgroup", "orbit size", "stabiliser order", "members shown"
+        for index, orbit in enumerate(self.orbits):
+            names = ", ".join(tile.name for tile in orbit.tiles)
+            yield component(index), orbit.size, orbit.stabiliser, names
 
     def arrange(self) -> None:
         room = self.width() - _TITLE_WIDTH

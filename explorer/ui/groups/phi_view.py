@@ -19,6 +19,7 @@ from explorer.ui.groups.view import View, scrolled
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import button
+from explorer.ui.widgets.exports import Rows, as_picture
 
 _SMALLEST, _LARGEST = 28, 92
 _MARGIN, _GAP, _TITLE = 10, 8, 22
@@ -37,6 +38,14 @@ class PhiGrid(Board):
         self._objects = 0  # the tiles before the headings, in the order of their points
         self._grabbed: tuple[int, QPointF] | None = None
         self._carried_to: QPointF | None = None
+        as_picture(self, "Cells of Y", self._rows)
+
+    def _rows(self) -> Rows:
+        if self._shown:
+            placement, tiles = self._shown
+            yield "object", *map(_y, range(len(placement.shape)))
+            for point, cell in enumerate(placement.phi.tolist()):
+                yield tiles.naming.point(point), *(None if at < 0 else at for at in cell)
 
     def set_placement(self, placement: Placement, tiles: Tiles) -> None:
         self._shown, self._grabbed, self._carried_to = (placement, tiles), None, None
@@ -116,7 +125,11 @@ class PhiGrid(Board):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         index = self.index_at(event.position())
-        if index is not None and index < self._objects:
+        if (
+            index is not None
+            and index < self._objects
+            and event.button() == Qt.MouseButton.LeftButton
+        ):
             self._grabbed = index, event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -11,6 +11,7 @@ from explorer.groups.views.witnesses import Witness
 from explorer.ui.groups.faces import CENTRED, paint_face, paint_pose
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import resized
+from explorer.ui.widgets.exports import as_picture
 
 _WIDTH, _HEIGHT, _CAPTION = 136, 148, 24
 _BEAT = 1100  # milliseconds for a move and the rest after it
@@ -29,6 +30,7 @@ class Player(QWidget):
         self.clock.valueChanged.connect(self.update)
         self.setFixedSize(_WIDTH, _HEIGHT)
         self.setAccessibleName("The selected object, or the witness on show")
+        as_picture(self, "The selected object")
 
     def rest_on(self, tile: Tile | None) -> None:
         self._resting = tile

@@ -13,6 +13,7 @@ from explorer.ui.groups.board import LEFT, Attention, Board, Caption, Placed
 from explorer.ui.groups.view import View, scrolled
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import resized
+from explorer.ui.widgets.exports import Rows, as_picture
 
 _SMALLEST, _LARGEST, _LARGEST_TREE = 28, 88, 120  # a tile's side
 _MARGIN, _GAP, _TITLE_HEIGHT, _TITLE_WIDTH = 10, 7, 24, 54
@@ -65,6 +66,16 @@ class ProductGrid(Board):
         super().__init__(attention, "Subgroup product")
         self.dims_unmarked = True
         self._grid: Grid | None = None
+        as_picture(self, "Subgroup product", self._rows)
+
+    def _rows(self) -> Rows:
+        if grid := self._grid:
+            yield (
+                f"{grid.row_title} down, {grid.column_title} across",
+                *(it.name for it in grid.columns),
+            )
+            for heading, line in zip(grid.rows, grid.cells, strict=True):
+                yield heading.name, *(tile.name for tile, *_ in line)
 
     def set_grid(self, grid: Grid | None) -> None:
         if grid and len(grid.rows) > len(grid.columns):
@@ -156,6 +167,9 @@ class OrderBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.bars: list[Bar] = []
+        as_picture(
+            self, "Sizes", lambda: [("set", "size"), *((it.name, it.amount) for it in self.bars)]
+        )
 
     def set_bars(self, bars: list[Bar]) -> None:
         self.bars = bars

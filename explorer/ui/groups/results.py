@@ -1,5 +1,6 @@
 """All that shows a result: the views, the orbits below them and the verdicts beside them."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt
@@ -19,13 +20,14 @@ from explorer.ui.groups.orbit_view import OrbitRows
 from explorer.ui.groups.phi_view import PhiView
 from explorer.ui.groups.player import Player
 from explorer.ui.groups.product_view import ProductView
-from explorer.ui.groups.structure_views import LatticeView, SplittingView
+from explorer.ui.groups.structure_views import LatticeView, SearchView, SplittingView
 from explorer.ui.groups.table_view import TableView
 from explorer.ui.groups.verdicts import MEANINGS, ConditionCard, breakable
 from explorer.ui.groups.view import View
 from explorer.ui.kit import Panel, Workspace
 from explorer.ui.widgets.controls import Segmented, box, column, label, leave_undo_to_window, row
 from explorer.ui.widgets.panels import scrolling
+from explorer.ui.widgets.report import Chapter
 
 _VIEWS = {
     "product": "Product",
@@ -157,6 +159,21 @@ class Results(QObject):
         self.toolbar.setVisible(not encoder)
         self.timeline.setVisible(not encoder)
         self.written.hide()
+
+    def chapters(self) -> Iterator[Chapter]:
+        said = [each.text() for each in (self.summary, self.departure)]
+        yield Chapter(
+            self.headline.text() or "Verdict", [*said, self.verdicts, self.written.text()]
+        )
+        if self.toolbar.isHidden():
+            yield self.encoder.chapter()
+        elif self.exhibit:
+            yield Chapter(self.orbit_panel.title.text(), [self.orbits])
+            for view in self.views.values():
+                if not isinstance(view, SearchView):  # a search is left to the user to start
+                    view.set_exhibit(self.exhibit)
+                if view.exhibit:
+                    yield view.chapter()
 
     def scroll_to_verdict(self) -> None:
         _scroll_to(self.verdicts.title)

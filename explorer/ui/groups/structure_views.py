@@ -25,6 +25,7 @@ from explorer.ui.kit import Lane, Workspace
 from explorer.ui.widgets.canvas import Canvas
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import box, button, column, empty, label, row
+from explorer.ui.widgets.exports import Rows, as_picture, as_table
 from explorer.ui.widgets.scene import Scene
 from explorer.ui.widgets.scene_painting import ScenePainter
 
@@ -130,6 +131,7 @@ class LatticeView(SearchView):
         self._twins: list[object] = []
         self._buttons = box(column())
         self.tools.addWidget(self._buttons)
+        as_picture(self.canvas, "Subgroup lattice", self._rows)
         self.canvas.selection_changed.connect(self._selected)
         self.canvas.holding, self.canvas.named = self._holding, self._named
 
@@ -172,6 +174,12 @@ class LatticeView(SearchView):
         layout.addWidget(box(row(label("Use as", "muted", wrap=False), *self.uses)))
         self._buttons.show()
         self._selected()
+
+    def _rows(self) -> Rows:
+        yield "subgroup", "order", "normal"
+        if self.exhibit and (found := self.lattice):
+            for each, normal in zip(found.subgroups, found.normal, strict=True):
+                yield _generated(self.exhibit, found.table, each), each.order, bool(normal)
 
     def _holding(self) -> list[int]:
         """The least subgroups with an element that is pointed at in another view."""
@@ -219,12 +227,14 @@ class SplittingView(SearchView):
         self._page = box(column(self.ways, margin=12))
         super().__init__("Decompositions", owner, attention, self._page)
         self._result: Splittings | None = None
+        self._rows: list[tuple[str, str]] = []
         self.ways.setAccessibleName("Ways to split G")
+        as_table(self.ways, "Ways to split G", lambda: [("orders", "factors"), *self._rows])
         self.ways.itemClicked.connect(self._apply)
         self.ways.itemActivated.connect(self._apply)
 
     def found(self, exhibit: Exhibit, result: Splittings) -> None:
-        self._result = result
+        self._result, self._rows = result, []
         self.ways.clear()
         if not result.ways:
             self.title.setText("G does not split")
@@ -237,6 +247,7 @@ class SplittingView(SearchView):
             orders = " × ".join(str(each.order) for each in way)
             factors = " × ".join(_generated(exhibit, result.table, each) for each in way)
             self.ways.addItem(f"{orders}:     {factors}")
+            self._rows.append((orders, factors))
         finest = listed(list(map(str, result.factor_orders)))
         caption = f"The factors that split no further have orders {finest}. Click a way to use it."
         title = f"G splits in {counted(len(result.ways), 'way')}"

@@ -14,6 +14,7 @@ from explorer.ui.groups.faces import paint_face
 from explorer.ui.groups.view import View, brief, scrolled
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.layers import Layer, paint_cells
 
 _MARGIN, _LARGEST = 8, 52
@@ -36,6 +37,7 @@ class TableGrid(QWidget):
         self._coset = 1
         self._layer = Layer(self, self._paint_cells)
         self.setAccessibleName("Multiplication table")
+        as_picture(self, "Multiplication table", self._rows)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         attention.changed.connect(self.update)
@@ -47,6 +49,12 @@ class TableGrid(QWidget):
         self.commuting = self.cells == self.cells.T
         self.setMinimumSize(*[2 * (len(order) + 2) + 2 * _MARGIN] * 2)
         self._layer.drop()
+
+    def _rows(self) -> Rows:
+        names = [tile.name for tile in self.tiles]
+        yield "row · column", *names
+        for name, line in zip(names, self.cells.tolist(), strict=True):
+            yield name, *(names[element] for element in line)
 
     @property
     def _side(self) -> int:
@@ -74,7 +82,7 @@ class TableGrid(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
-        if self.at:
+        if self.at and event.button() == Qt.MouseButton.LeftButton:
             self.chosen.emit(self.tiles[self.cells[self.at]])
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -65,6 +65,7 @@ class ConditionCard(Verdict):
     def __init__(self, condition: str, attention: Attention) -> None:
         super().__init__()
         self.witness = WitnessRow(attention)
+        self.witness.setAccessibleName(f"Witness of {condition}")
         self.body.addWidget(self.witness)
         self.headline.setToolTip(tip(MEANINGS[condition]))
         self.hide()

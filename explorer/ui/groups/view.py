@@ -10,6 +10,7 @@ from explorer.ui.groups.board import Attention
 from explorer.ui.groups.faces import CENTRED
 from explorer.ui.groups.verdicts import breakable
 from explorer.ui.widgets.controls import box, button, column, label, row
+from explorer.ui.widgets.report import Chapter
 
 
 class View(QWidget):
@@ -63,6 +64,12 @@ class View(QWidget):
     def explain(self, title: str, caption: str) -> None:
         self.title.setText(title)
         self.caption.setText(breakable(caption))
+
+    def chapter(self) -> Chapter:
+        said = self._pages.currentWidget() is self._said
+        return Chapter(
+            self.title.text(), [self.message.text()] if said else [self.caption.text(), self]
+        )
 
     def turn_to(self, page: QWidget) -> None:
         self._pages.setCurrentWidget(page)

@@ -1,6 +1,7 @@
 """The Groups workspace. Its document is a scene, a group of permutations or a learned encoder."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -26,12 +27,18 @@ from explorer.ui.groups.encoder_view import EncoderInputs
 from explorer.ui.groups.object_editor import POINTS, CycleEditor, ObjectEditor
 from explorer.ui.groups.results import Results
 from explorer.ui.kit import History, Host, Lane, Panel, Section, Workspace
-from explorer.ui.widgets.controls import icon_button, label, narrow_choice, row
+from explorer.ui.widgets.controls import button, icon_button, label, narrow_choice, row, tip
+from explorer.ui.widgets.report import Chapter, Part
 
 Document = Scene | GroupFile | Encoder
 
 _DEFAULT = next(iter(EXAMPLES.values())).scene
 _OWN_SCENE = "Can you find moves, and an object, for which every condition holds?"
+_AS_DATA = (
+    "Draw every product of the subgroups at several positions and with noise, and open the images "
+    "in Generalization, to see whether these factors can be learned."
+)
+_LONGEST = 20_000  # characters of one setting in the report
 _QUICK_DEGREE = 12  # on more points a search can take seconds, and gets a process
 
 
@@ -57,6 +64,7 @@ class GroupsWorkspace(Workspace):
         self.add_action("&Open Group, Codes or Image…", self._choose_file, icon="open")
         self.menu.addSeparator()
         self.add_action("&Find Decompositions", partial(results.turn_to, "splittings"))
+        self._learn_action = self.add_action("Use as &Data Set", self._make_data_set)
         self.add_action("Ne&xt View", partial(results.turn_by, 1), "Ctrl+PgDown")
         self.add_action("&Previous View", partial(results.turn_by, -1), "Ctrl+PgUp")
         self.menu.addSeparator()
@@ -84,6 +92,8 @@ class GroupsWorkspace(Workspace):
         self.cycles.edit.connect(self._edit)
         self.encoder.edited.connect(self._commit)
         self.encoder.previewed.connect(self._show_report)
+        self.to_data = button("Use as data set", self._make_data_set, icon="generalization")
+        self.to_data.setToolTip(tip(_AS_DATA))
         opening = icon_button("open", "Open a group, codes or an image", self._choose_file)
         choice = row(self.scenes, opening, spacing=2)
         choice.setStretchFactor(self.scenes, 1)
@@ -94,6 +104,7 @@ class GroupsWorkspace(Workspace):
             "generators for a larger G and phi for each point's coordinates if you wish.",
             choice,
             self.about,
+            self.to_data,
         )
         return [scene, self.object, self.builder, self.cycles, self.encoder]
 
@@ -114,7 +125,7 @@ class GroupsWorkspace(Workspace):
         if isinstance(content, Picture):
             self._change_figure({"kind": "image", "image": content})
         elif isinstance(content, Codes):
-            self.open_content(encoder.on_grid(content, "Codes"))
+            self.attempt(lambda: self.open_content(encoder.on_grid(content, "Codes")))
         else:
             self._commit(f"Open {content.name}", content)
 
@@ -136,6 +147,38 @@ class GroupsWorkspace(Workspace):
         if isinstance(document, Scene):
             return Section({"scene": document.model_dump(mode="json")})
         return Section({"name": document.name, "group": document.data(), "moved": document.moved})
+
+    def chapters(self) -> Iterator[Chapter]:
+        document = self.history.value
+        given: Part
+        if isinstance(document, Encoder):
+            cyclic = ", ".join(factor.name for factor in document.factors if factor.cyclic)
+            given = {"Tolerance": document.settings.tolerance, "Cyclic": cyclic or "none"}
+        else:
+            given = {
+                name: json.dumps(it, ensure_ascii=False)[:_LONGEST]
+                for name, it in _record(document).items()
+            }
+        yield Chapter(self._title, [self.about.text()])
+        yield from self.results.chapters()
+        yield Chapter("Settings", [given])
+
+    @property
+    def _title(self) -> str:
+        return self.scenes.currentText() or self.scenes.placeholderText()
+
+    def _make_data_set(self) -> None:
+        from explorer.groups.scenes.images import image_set  # Pillow is slow to import
+
+        self.start(
+            Lane.PROCESS,
+            image_set,
+            self.history.value,
+            self._title,
+            key="data set",
+            title="Drawing a data set",
+            done=partial(self.host.open_in, "generalization"),
+        )
 
     def _choose_file(self) -> None:
         self.host.choose_file("groups")
@@ -208,6 +251,8 @@ class GroupsWorkspace(Workspace):
             (self.encoder, Encoder),
         ):
             panel.setVisible(isinstance(document, kind))
+        self.to_data.setVisible(isinstance(document, Scene))
+        self._learn_action.setEnabled(isinstance(document, Scene))
         self.scenes.setPlaceholderText(title)
         self.scenes.setCurrentIndex(self.scenes.findData(name) if name else -1)
         self.about.setText(about)
@@ -274,6 +319,12 @@ class GroupsWorkspace(Workspace):
         else:
             self.results.wait("The analysis did not finish.", offer_retry=True)
         self.notice.report(error)
+
+
+def _record(document: Scene | GroupFile) -> dict[str, Any]:
+    if isinstance(document, GroupFile):
+        return {**document.data(), "moved": document.moved}
+    return document.model_dump(mode="json", exclude={"figure": {"image"}})
 
 
 def _same_group(one: Document, other: Document) -> bool:

@@ -1,6 +1,6 @@
 """Evaluate: assign functions to nodes, and step the machine along a pebbling."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from explorer.learning import composition
 from explorer.learning.figures import Figures
 from explorer.learning.library import call_text
 from explorer.learning.machine import Program, Step, program_for
+from explorer.learning.study import Study
 from explorer.ui.learning.inputs import InputsPanel
 from explorer.ui.learning.marks import Marks
 from explorer.ui.learning.part import Follower, Part
@@ -21,6 +22,7 @@ from explorer.ui.learning.registers import Register, RegisterStrip
 from explorer.ui.learning.table_editor import TableEditor
 from explorer.ui.widgets.controls import box, column, label
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.report import Chapter
 from explorer.ui.widgets.transport import Transport
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ class EvaluatePart(Part):
         self._pebbled: Dag | None = None
         self.values: dict[str, int] = {}
         self.inputs_panel = InputsPanel(workspace)
+        self._judged: Study | None = None
         self.verdict = Verdict()
         self.table = TableEditor(workspace)
         self.transport = Transport()
@@ -83,7 +86,12 @@ class EvaluatePart(Part):
             marks = Marks(self.values, captions={name: dag.name(name) for name in functions})
             self.canvas.show_drawing(study.drawing, functions, marks)
         self._judge()
+        self._judged = study
         self._show_step()
+
+    def chapters(self) -> Iterator[Chapter]:
+        if self._judged is self.study:
+            yield Chapter("Evaluate", [self.verdict, self.strip, self.table])
 
     def _take(self, found: tuple[Program, bool]) -> None:
         self.program, self._optimal = found

@@ -15,6 +15,7 @@ from explorer.learning.task_file import typed_example
 from explorer.ui.learning import exchange
 from explorer.ui.learning.part import Follower, choice_form
 from explorer.ui.widgets.controls import button, column, icon_button, label, local_files, row, tip
+from explorer.ui.widgets.exports import Rows, as_table
 from explorer.ui.widgets.panels import Panel
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class ExamplesPanel(Follower):
         self.list = QListWidget()
         self.list.setAccessibleName("Examples")
         self.list.setFixedHeight(168)
+        as_table(self.list, "Examples", self._rows)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.line = QLineEdit(placeholderText="Type the inputs, then y")
@@ -76,6 +78,13 @@ class ExamplesPanel(Follower):
             conflict = contradiction(rows)
         self.conflict.setText(f"{conflict.capitalize()}.")
         self.conflict.setVisible(bool(conflict))
+
+    def _rows(self) -> Rows:
+        """In the form that Load Examples reads."""
+        study = self.study
+        if isinstance(study.library, Library):
+            yield *map(study.dag.name, study.dag.sources), "y"
+            yield from study.task.examples.tolist()
 
     def draw(self, count: int) -> None:
         if self.isVisible() and self.one.isEnabled():

@@ -4,9 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from explorer.learning.report import Report
+from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import box, column, empty, label
 from explorer.ui.widgets.exports import Rows, as_table
 from explorer.ui.widgets.panels import Verdict
+from explorer.ui.widgets.report import Chapter
 
 
 class Findings(QWidget):
@@ -37,3 +39,11 @@ class Findings(QWidget):
         self.verdict.set_verdict(holds, headline, sentence)
         self._grid.hide()
         empty(self._table)
+
+
+def chapter_of(title: str, report: Report) -> Chapter:
+    """With the settings of that run, which the forms may no longer hold."""
+    findings, chart = Findings(), Chart(title)
+    findings.set_report(report)
+    chart.show_data(report)
+    return Chapter(title, [findings, chart, report.settings])

@@ -1,6 +1,6 @@
 """Functions: which candidates remain at each node, and how three learners compare."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,14 +10,16 @@ from explorer.core.errors import InputError
 from explorer.core.runner import Lane
 from explorer.learning import comparison, composition, statements
 from explorer.learning.exact import Labelling, learn_functions
+from explorer.learning.library import Library
 from explorer.learning.report import Report
 from explorer.learning.task import Task
-from explorer.ui.learning.findings import Findings
+from explorer.ui.learning.findings import Findings, chapter_of
 from explorer.ui.learning.marks import Marks
 from explorer.ui.learning.part import Follower, Part, RunButton, choice_form
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import button, column, label, row, tip
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.report import Chapter
 
 if TYPE_CHECKING:
     from explorer.ui.learning.workspace import LearningWorkspace
@@ -81,8 +83,7 @@ class FunctionsPart(Part):
             return
         self._enable(True)
         timeout = self.study.choices.search.timeout
-        source = self.study.fingerprint(self._wiring(), task.examples.tolist(), timeout)
-        if source != self._learned_from:
+        if (source := self._source()) != self._learned_from:
             self._learned_from, self.found = source, None
             self.workspace.start(
                 Lane.PROCESS,
@@ -98,6 +99,20 @@ class FunctionsPart(Part):
             )
         self._show_labelling()
         self._show_comparison()
+
+    def _source(self) -> str:
+        study = self.study
+        examples, timeout = study.task.examples.tolist(), study.choices.search.timeout
+        return study.fingerprint(self._wiring(), examples, timeout)
+
+    def chapters(self) -> Iterator[Chapter]:
+        tables = isinstance(self.study.library, Library)
+        if self.found and tables and self._learned_from == self._source():
+            left = {self.study.dag.name(k): ", ".join(v) for k, v in self.found.candidates.items()}
+            yield Chapter("Functions", [self.verdict, left if self.found.complete else ""])
+        source, report = self.workspace.reports.get("comparison", ("", None))
+        if report and tables and source == self._compared():
+            yield chapter_of("Learners compared", report)
 
     def _enable(self, enabled: bool) -> None:
         self.answers.hide()

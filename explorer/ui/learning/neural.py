@@ -1,6 +1,6 @@
 """Neural: three experiments on one (e, g, D, h) model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,11 +14,12 @@ from explorer.learning import experiments
 from explorer.learning.report import Report
 from explorer.learning.sequences import ARCHITECTURES, LENGTH, MIDDLE, random_sum
 from explorer.learning.study import fingerprint
-from explorer.ui.learning.findings import Findings
+from explorer.ui.learning.findings import Findings, chapter_of
 from explorer.ui.learning.part import Follower, Part, RunButton, choice_form
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import box, column, label
 from explorer.ui.widgets.panels import Card, Panel
+from explorer.ui.widgets.report import Chapter
 
 if TYPE_CHECKING:
     from explorer.ui.learning.workspace import LearningWorkspace
@@ -138,6 +139,11 @@ class NeuralPart(Part):
         self.chart.setAccessibleName(experiment.title)
         self.chart.show_data(report)
         self.workspace.show_picture(self.chart)
+
+    def chapters(self) -> Iterator[Chapter]:
+        for name, experiment in EXPERIMENTS.items():
+            if name in self.workspace.reports:
+                yield chapter_of(experiment.title, self.workspace.reports[name][1])
 
     def _illustration(self) -> tuple[Drawing, dict[str, str]]:
         texts = {}

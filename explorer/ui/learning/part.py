@@ -1,6 +1,6 @@
 """What the four parts of the workspace have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QPushButton, QWidget
@@ -9,6 +9,7 @@ from explorer.core.errors import InputError
 from explorer.learning.study import Choices, Study
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.icons import set_icon
+from explorer.ui.widgets.report import Chapter
 
 if TYPE_CHECKING:
     from explorer.ui.learning.workspace import LearningWorkspace
@@ -34,6 +35,10 @@ class Part(Follower):
     """A column of findings, which also decides what the picture and the other panels show."""
 
     def inputs(self) -> Sequence[Follower]:
+        return ()
+
+    def chapters(self) -> Iterable[Chapter]:
+        """What it has found about the study as it is now, in view or not."""
         return ()
 
     def leave(self) -> None:

@@ -11,6 +11,7 @@ from explorer.ui.learning.canvas import CompositionCanvas
 from explorer.ui.learning.marks import paint_figure
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import resized
+from explorer.ui.widgets.exports import as_picture
 
 _SIDE, _PITCH, _LINE = 62, 104, 20
 
@@ -31,6 +32,7 @@ class RegisterStrip(QWidget):
         self.registers: Sequence[Register] = ()
         self.setMinimumHeight(_SIDE + 2 * _LINE + 6)
         self.setMouseTracking(True)
+        as_picture(self, "Registers")
         canvas.hover_changed.connect(self.update)
 
     def set_registers(self, registers: Sequence[Register]) -> None:

@@ -1,6 +1,6 @@
 """Structure: the shortest composition that explains the examples, its front and its rivals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,9 @@ from explorer.learning.structure import Candidate, Rival, Search, front_report, 
 from explorer.ui.learning.part import Follower, Part, RunButton, choice_form
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import button, column, label, row, tip
+from explorer.ui.widgets.exports import Rows, as_table
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.report import Chapter
 
 if TYPE_CHECKING:
     from explorer.ui.learning.workspace import LearningWorkspace
@@ -34,6 +36,7 @@ class StructurePart(Part):
         self.list = QListWidget()
         self.list.setAccessibleName("Compositions")
         self.list.setFixedHeight(116)
+        as_table(self.list, "Compositions", self._rows)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._show_chosen)
         self.verdict.clicked.connect(lambda: self.list.setCurrentRow(0))
@@ -83,15 +86,25 @@ class StructurePart(Part):
             self.canvas.show_text(advice)
             self.verdict.set_verdict(None, "Nothing to learn yet", advice)
             return
-        task, settings = study.task, study.choices.search.model_dump()
-        source = study.fingerprint(task.inputs, task.examples.tolist(), study.queries, settings)
-        if source != self.searched:
+        if (source := self._source()) != self.searched:
             self.searched = source
             self._start()
         elif self.search:
             self._take(self.search)
         elif not self.workspace.running("search"):
             self._show_stopped()
+
+    def _source(self) -> str:
+        study, task = self.study, self.study.task
+        settings = study.choices.search.model_dump()
+        return study.fingerprint(task.inputs, task.examples.tolist(), study.queries, settings)
+
+    def chapters(self) -> Iterator[Chapter]:
+        study, search = self.study, self.search
+        if search and isinstance(study.library, Library) and self.searched == self._source():
+            if self.chart.data is None:  # from a project file, and not looked at yet
+                self._list(search)
+            yield Chapter("Structure", [self.verdict, self.list, self.chart, study.choices.search])
 
     def _start(self) -> None:
         self.search = None
@@ -122,7 +135,13 @@ class StructurePart(Part):
         self.canvas.show_text("Press Search again.")
 
     def _take(self, search: Search) -> None:
-        self.search, study = search, self.study
+        self.search = search
+        self._list(search)
+        self.workspace.show_picture(self.canvas, self.chart)
+        self._show_chosen()
+
+    def _list(self, search: Search) -> None:
+        study = self.study
         holds, headline, sentence = statements.about_search(search, study.task)
         if study.can_draw and study.drawn:
             dag = composition.parse(search.best.expression, study.task.inputs)
@@ -141,8 +160,11 @@ class StructurePart(Part):
         self.list.setCurrentRow(0)
         self.list.blockSignals(False)
         self.chart.show_data(front_report(search, study.choices.search))
-        self.workspace.show_picture(self.canvas, self.chart)
-        self._show_chosen()
+
+    def _rows(self) -> Rows:
+        yield "expression", "calls", "errors", "rival"
+        for each in self._listed if self.search else ():
+            yield each.expression, each.calls, each.errors, isinstance(each, Rival)
 
     def _chosen(self) -> Dag:
         return composition.parse(

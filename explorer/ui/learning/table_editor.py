@@ -1,5 +1,6 @@
 """One function's table, to read and to edit. A column is a value of the last argument."""
 
+from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from explorer.learning.library import Library, Values
 from explorer.ui.learning.part import Follower
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import column, icon_button, label, row
+from explorer.ui.widgets.exports import Rows, as_table
 from explorer.ui.widgets.panels import Panel
 
 if TYPE_CHECKING:
@@ -75,6 +77,7 @@ class TableEditor(Follower):
         self.view.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.caption = label()
+        as_table(self.view, self.caption.text, self._rows)
         self.remove = icon_button("delete", "Remove from the library", self._remove)
         about = (
             "A column is a value of the last argument, and a row gives the others. "
@@ -86,7 +89,7 @@ class TableEditor(Follower):
     def show_function(self, function: str, lit: tuple[int, ...] | None = None) -> None:
         library = self.study.library
         self.function = function if function in library.arities else next(iter(library.arities))
-        names = ", ".join("abcdefghijklmnopqrst"[: library.arities[self.function]])
+        names = ", ".join(ascii_lowercase[: library.arities[self.function]])
         self.view.setVisible(isinstance(library, Library))
         self.remove.setVisible(isinstance(library, Library))
         if not isinstance(library, Library):
@@ -107,6 +110,11 @@ class TableEditor(Follower):
         row_height = self.view.verticalHeader().defaultSectionSize()
         self.view.setFixedHeight(rows * row_height + header + 2 + 10 * wide)
         self.view.viewport().update()
+
+    def _rows(self) -> Rows:
+        table = self.cells.table
+        yield *ascii_lowercase[: table.ndim], self.function
+        yield from ((*cell, int(value)) for cell, value in np.ndenumerate(table))
 
     def _edit(self, cell: tuple[int, ...], text: str) -> None:
         library, function, take = self.study.library, self.function, self.workspace.take_library

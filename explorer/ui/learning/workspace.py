@@ -1,6 +1,6 @@
 """The Learning workspace: it holds the study and the reports, and shows one part at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from explorer.core.errors import ExplorerError
 from explorer.core.settings import Record
 from explorer.graphs.dag import Drawing
 from explorer.graphs.layout import is_quick, laid_out, layout_job
@@ -31,6 +30,7 @@ from explorer.ui.learning.part import Follower, Part
 from explorer.ui.learning.sources import GraphPanel, LibraryPanel
 from explorer.ui.learning.structure import StructurePart
 from explorer.ui.widgets.controls import Segmented, action_button, box, column, row
+from explorer.ui.widgets.report import Chapter
 
 
 class _Saved(Record):
@@ -119,12 +119,6 @@ class LearningWorkspace(Workspace):
     def commit(self, text: str, study: Study) -> None:
         self.history.commit(text, study)
 
-    def attempt(self, edit: Callable[[], object]) -> None:
-        try:
-            edit()
-        except (ExplorerError, OSError) as error:
-            self.notice.report(error)
-
     def keep(self, job: str, source: str, report: Report) -> None:
         self.reports[job] = source, report
         self.edited.emit()
@@ -190,6 +184,21 @@ class LearningWorkspace(Workspace):
             search=(self.structure.searched if search else "", search),
         )
         return Section(saved.model_dump(mode="json"))
+
+    def chapters(self) -> Iterator[Chapter]:
+        study = self.study
+        canvas = self.canvas
+        if self.part not in (self.evaluate, self.functions):  # which show other graphs
+            canvas = CompositionCanvas()
+            nodes = study.dag.nodes.items()
+            canvas.show_drawing(
+                study.drawing, {k: v.function or "?" for k, v in nodes if v.arguments}
+            )
+        yield Chapter(study.drawing.name, [canvas, {"Library": study.library.name}])
+        for part in self._parts.values():
+            yield from part.chapters()
+        if isinstance(study.library, Library) and len(study.task.y):
+            yield Chapter("Examples", [self.examples_panel.list, study.choices.examples])
 
     # The views
 

@@ -12,6 +12,7 @@ from explorer.roles.tpr import Binding
 from explorer.ui.roles.drawing import SIGNS, Change, change_colour, paint_tile
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import CENTRED, resized, tip
+from explorer.ui.widgets.exports import Rows
 from explorer.ui.widgets.flow import FlowLayout
 
 _REACH = 22  # pixels around a row within which a drop still lands on it
@@ -162,6 +163,7 @@ class ChipRow(QWidget):
     def __init__(self, change: Change, *, tall: bool, hint: str = "") -> None:
         super().__init__()
         self.chips: dict[int, Chip] = {}
+        self._bindings: Sequence[Binding] = ()
         self._change = change
         self._tall, self._hint = tall, hint
         self._landing: Landing | None = None
@@ -169,11 +171,15 @@ class ChipRow(QWidget):
         self._flow = FlowLayout(3)
         self.setLayout(self._flow)
 
+    def rows(self) -> Rows:
+        return [("filler", "role"), *((it.filler, it.role_name) for it in self._bindings)]
+
     def show_bindings(
         self, bindings: Sequence[Binding], changed: Collection[int], unseen: Collection[int] = ()
     ) -> None:
         """Tall chips show them all, and flat ones only those that changed."""
         positions = range(len(bindings)) if self._tall else sorted(changed)
+        self._bindings = [bindings[position] for position in positions]
         while len(self._made) < len(positions):
             chip = Chip(self._tall, self._hint)
             chip.pointed.connect(partial(self._point, len(self._made)))

@@ -1,8 +1,9 @@
 """Every role scheme side by side, and across a sentence encoder's layers."""
 
 from collections.abc import Callable
-from itertools import starmap
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import count, starmap
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget
 
@@ -11,7 +12,7 @@ from explorer.core.runner import Lane
 from explorer.roles.models import Network
 from explorer.roles.own.model import OwnModel
 from explorer.roles.schemes import compare
-from explorer.roles.schemes.choice import GIVEN, LEARNED, describe, scheme_names
+from explorer.roles.schemes.choice import LEARNED, describe, own_schemes, scheme_names
 from explorer.roles.schemes.features import OFFERED, FeatureScheme
 from explorer.ui.roles.drawing import percent
 from explorer.ui.roles.page import Desk, Page
@@ -22,6 +23,7 @@ from explorer.ui.widgets.notice import Notice
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.tables import Table
 
 if TYPE_CHECKING:
@@ -39,10 +41,16 @@ _COLUMNS = {
 
 
 class ComparePage(Page):
+    reads = ("pair", "schemes", "fit_settings")
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.comparison: compare.Comparison | None = None
         self._complete = False
+        self._layered: tuple[object, ...] = ()
+        """The arguments of what the chart of layers shows."""
+        self._wanted = ""
+        """The scheme to select when its row comes."""
         self.bars, self.table = Bars("The schemes' scores"), Table("Role schemes", _COLUMNS, 0)
         self.layers: Chart | None = None
         as_table(self.table, "Role schemes", self._rows)
@@ -78,7 +86,8 @@ class ComparePage(Page):
         self.remove_button = button("Remove this scheme", self.remove_scheme, icon="delete")
         own = Panel(
             "Your own scheme",
-            "Tick some features of a word. Two words get the same role when they agree in all.",
+            "Tick some features of a word. Two words get the same role when they agree in all. "
+            "A tree drawn in Graphs can be a scheme too: press “Use as role scheme” there.",
             column(*self.features.values(), spacing=3),
             row(self.name, self.add_button),
             self.refusal,
@@ -94,14 +103,14 @@ class ComparePage(Page):
         self.axis.setVisible(layered)
         if not layered:
             self.axis.set_value("schemes")
-        arguments = pair, document.schemes, settings
+        arguments, known = (pair, document.schemes, settings), self._still_good()
         if arguments != self._asked.get("compare"):
             self.comparison, self._complete = None, False
         lane = Lane.TRAINING if settings.encoder == "factorised" else Lane.QUICK
         title = "Comparing schemes"
         self.ask(
             "compare",
-            compare.compare,
+            partial(compare.compare, known=known),
             *arguments,
             done=self._finished,
             improved=self._show,
@@ -125,6 +134,34 @@ class ComparePage(Page):
         self._charts.setCurrentIndex(self.axis.value() == "layers")
         self._show_choice()
 
+    def _still_good(self) -> list[compare.Fit]:
+        """The finished fits that the document's last change has left as they were."""
+        document = self.desk.document
+        asked: Any = self._asked.get("compare")
+        if not (self._complete and self.comparison and asked):
+            return []
+        pair, schemes, settings = asked
+        if (pair, settings) != (document.pair, document.fit_settings):
+            return []
+        before, now = own_schemes(schemes), own_schemes(document.schemes)
+        return [it for it in self.comparison.fits if before.get(it.scheme) == now.get(it.scheme)]
+
+    def select(self, scheme: str) -> None:
+        names = [fit.scheme for fit in self.comparison.fits] if self.comparison else []
+        self._wanted = "" if self._complete else scheme
+        if scheme in names:
+            self.table.selectRow(names.index(scheme))
+
+    def parts(self) -> list[Part]:
+        if not self._complete:
+            return []
+        own = self.desk.document.schemes
+        described = {name: describe(name, own) for name in own_schemes(own)}
+        layers = (
+            [self.layers] if self.layers and self._layered == self._asked.get("compare") else []
+        )
+        return [self.verdict, self.bars, *layers, self.table, described]
+
     def wait(
         self, message: str, action: str = "", act: Callable[[], object] = lambda: None
     ) -> None:
@@ -135,21 +172,23 @@ class ComparePage(Page):
     def _show_layers(self, found: dict[str, dict[int, float]]) -> None:
         assert self.layers is not None
         series = tuple(starmap(Series.through, found.items()))
+        self._layered = self._asked["layers"]
         self.layers.show_data(ChartData(x_title="Layer", y_title="R²", series=series))
         self.stage.reveal()
 
     def _show(self, comparison: compare.Comparison) -> None:
-        self.comparison = comparison
+        self.comparison, chosen = comparison, self._wanted
         self.table.show_rows(list(map(_cells, comparison.fits)))
         rows = min(self.table.rowCount(), 10) * self.table.verticalHeader().defaultSectionSize()
         self.table.setFixedHeight(rows + self.table.horizontalHeader().sizeHint().height() + 4)
+        self.select(chosen)
         self._show_choice()
         if not self.desk.running("layers"):
             self.stage.reveal()
 
     def _finished(self, comparison: compare.Comparison) -> None:
-        self._show(comparison)
         self._complete = True
+        self._show(comparison)
         self.verdict.set_verdict(*comparison.verdict())
 
     def _chosen(self) -> compare.Fit | None:
@@ -158,7 +197,7 @@ class ComparePage(Page):
 
     def _select_best(self) -> None:
         if self.comparison and (best := self.comparison.best):
-            self.table.selectRow([fit.scheme for fit in self.comparison.fits].index(best.scheme))
+            self.select(best.scheme)
 
     def _show_choice(self) -> None:
         document, chosen = self.desk.document, self._chosen()
@@ -168,6 +207,7 @@ class ComparePage(Page):
         caption = "Substitution accuracy" if decodes else "R² on held-out sequences"
         if self.axis.value() == "schemes" and any(mark is not None for mark in marks):
             caption += f"; a tick marks the {'published figure' if decodes else 'untrained model'}"
+        self.bars.setAccessibleName(caption)
         self.caption.setText(caption if self.axis.value() == "schemes" else "R² at each layer")
         bars = [_bar(fit, decodes, mark) for fit, mark in zip(fits, marks, strict=True)]
         self.bars.show_bars(bars, self.table.currentRow() if chosen else None)
@@ -176,6 +216,9 @@ class ComparePage(Page):
         about = "Choose a scheme to read what it is."
         if chosen and chosen.scheme in scheme_names(document.pair, document.schemes):
             about = f"{chosen.scheme}: {describe(chosen.scheme, document.schemes)}"
+            if chosen.scope:
+                about += f" It is fitted and scored on sequences of {chosen.scope} alone, and so"
+                about += " is left out of the verdict."
             if chosen.withheld:
                 about += f" Withheld: {', '.join(map(str, chosen.withheld))}."
             if chosen.scheme == LEARNED and chosen.published:
@@ -189,10 +232,9 @@ class ComparePage(Page):
     def add_scheme(self) -> None:
         document = self.desk.document
         ticked = tuple(name for name, box in self.features.items() if box.isChecked())
-        taken = {GIVEN, *scheme_names(document.pair, document.schemes)}
-        unused = (f"mine {number}" for number in range(1, len(taken) + 1))
-        name = self.name.text().strip() or next(it for it in unused if it not in taken)
-        if not ticked or name in taken:
+        unused = (f"mine {number}" for number in count(1))
+        name = self.name.text().strip() or next(it for it in unused if not document.is_taken(it))
+        if not ticked or document.is_taken(name):
             self.refusal.refuse(
                 f"There already is a “{name}”." if ticked else "Tick a feature first."
             )
@@ -201,6 +243,7 @@ class ComparePage(Page):
         self.name.clear()
         scheme = FeatureScheme(name=name, features=ticked)
         self.desk.commit("Add scheme", schemes=(*document.schemes, scheme))
+        self.select(name)
 
     def remove_scheme(self) -> None:
         if chosen := self._chosen():
@@ -217,7 +260,7 @@ def _cells(fit: compare.Fit) -> list[str]:
     if fit.score is None:
         return [fit.scheme, fit.note]
     return [
-        fit.scheme,
+        fit.title,
         percent(fit.score.substitution_accuracy),
         percent(fit.published),
         f"{fit.score.r2:.3f}",
@@ -231,4 +274,4 @@ def _bar(fit: compare.Fit, decodes: bool, mark: float | None) -> Bar:
     if fit.score is None:
         return Bar(fit.scheme, None, "–")
     share = fit.score.substitution_accuracy if decodes else fit.score.r2
-    return Bar(fit.scheme, share, percent(share) if decodes else f"{share:.3f}", mark)
+    return Bar(fit.title, share, percent(share) if decodes else f"{share:.3f}", mark)

@@ -21,9 +21,11 @@ from explorer.ui.roles.drawing import GUTTER
 from explorer.ui.roles.page import Desk, Page
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import LEFT, box, column, label, resized, row
+from explorer.ui.widgets.exports import as_picture
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars, Painted, paint_heat
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.report import Part
 
 _STRIP, _TITLE = 16, 24
 
@@ -84,6 +86,8 @@ class Blueprint(Painted):
 
 
 class ConstructionPage(Page):
+    reads = ("pair", "chain", "schemes", "fit_settings")
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._chain: Chain | None = None
@@ -91,6 +95,7 @@ class ConstructionPage(Page):
         self.sequence = SequenceView("Sequence", "The sequence to build.", encoded=True)
         self.sequence.typed.connect(self._build)
         self.chips = ChipRow("added", tall=True, hint="Click to see it bound and unbound.")
+        as_picture(self.chips, "Bindings", self.chips.rows)
         self.sequence.grid.addWidget(self.chips, 2, 1)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(1)
@@ -136,6 +141,11 @@ class ConstructionPage(Page):
         same = document.chain is self._chain and set(words) <= set(model.task.words)
         self._chain = document.chain
         self._build(words if same and model.knows(words) else document.chain.original)
+
+    def parts(self) -> list[Part]:
+        scheme = {"Scheme": self.scheme.currentText()}
+        shown: list[Part] = [scheme, self.verdict, self.chips, self.blueprint, self.nearest]
+        return [] if self.verdict.isHidden() else shown
 
     def wait(
         self, message: str, action: str = "", act: Callable[[], object] = lambda: None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
+from typing import cast
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QSlider, QWidget
@@ -16,8 +17,10 @@ from explorer.ui.roles.command import CommandView
 from explorer.ui.roles.dragging import Dragging
 from explorer.ui.roles.views import EncodingView, PathView, TokenView
 from explorer.ui.widgets.controls import Segmented, box, column, label, resized, row, tip
+from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.panels import Panel, Verdict, scrolling
+from explorer.ui.widgets.pictures import screen_only
 
 _MOST_WORDS = 26  # to drag from; a larger vocabulary is reached by typing and by the menus
 
@@ -86,9 +89,13 @@ class Operation(QObject):
         whole = column(self.original, self.edited, self._results, spacing=9, margin=12)
         whole.setStretch(2, 1)
         self.picture = scrolling(whole)
-        for ground in (self.picture.viewport(), self.picture.widget()):
-            if ground:
-                ground.setAutoFillBackground(False)
+        self.sheet = as_picture(cast(QWidget, self.picture.widget()), "Surgery")
+        for view in (self.original, self.edited):
+            as_picture(view.row, f"{view.line.accessibleName()} bindings", view.row.rows)
+        as_picture(self.encodings, "The encoding before and after", self._encoding_rows)
+        screen_only(self.share, self.words, self._words_title)
+        for ground in (self.picture.viewport(), self.sheet):
+            ground.setAutoFillBackground(False)
 
         for source, link in (
             (self.original.row, Findings.link_old),
@@ -101,6 +108,12 @@ class Operation(QObject):
             source.pointed.connect(partial(self._point, link))
             source.left.connect(lambda: self._light(self._pinned))
         self.verdict.clicked.connect(self._toggle_witness)
+
+    def _encoding_rows(self) -> Rows:
+        yield "before", "change", "after"
+        if self.findings:
+            surgery = self.findings.surgery
+            yield from zip(surgery.before, surgery.change, surgery.after, strict=True)
 
     def show_edit(self, pair: Pair, edit: Edit, hold: bool) -> None:
         self.original.show_words(pair, edit.original)

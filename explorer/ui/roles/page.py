@@ -1,13 +1,14 @@
 """What the workspace's views share: the document."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Signal
 
 from explorer.roles.document import Document
 from explorer.ui.widgets import pages
 from explorer.ui.widgets.history import History
+from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.workspace import Host, Workspace
 
 
@@ -41,4 +42,9 @@ class Desk(Workspace):
 
 
 class Page(pages.Page[Desk]):
-    pass
+    reads: ClassVar[tuple[str, ...]] = ("pair",)
+    """The fields of the document that its results depend on."""
+
+    def parts(self) -> list[Part]:
+        """Its results, for the report."""
+        raise NotImplementedError

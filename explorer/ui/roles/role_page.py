@@ -15,9 +15,11 @@ from explorer.ui.roles.page import Desk, Page
 from explorer.ui.roles.training import ScoresPanel
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import CENTRED, LEFT, RIGHT, column, label, resized, row, tip
+from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars, Painted, paint_heat
 from explorer.ui.widgets.panels import Verdict
+from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.tables import Listing
 
 _MOST_BARS = 8
@@ -32,14 +34,22 @@ class AttentionMap(Painted):
         super().__init__("ROLE's attention", 120)
         self.attention: census.Attention | None = None
         self.lit: int | None = None
+        as_picture(self, self.accessibleName, self._rows)
         self.setToolTip(tip("How much of each word goes to each role. Click a role to browse it."))
+
+    def _rows(self) -> Rows:
+        if self.attention:
+            words, weights = self.attention
+            yield "word", *(f"role {role}" for role in range(weights.shape[1]))
+            yield from ((word, *its) for word, its in zip(words, weights.tolist(), strict=True))
 
     def area(self) -> QRectF:
         words = len(self.attention.words) if self.attention else 1
         return QRectF(GUTTER, 2, self.width() - GUTTER - 76, min(self.height() - 22, 34 * words))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.attention and (area := self.area()).contains(event.position()):
+        area, left = self.area(), event.button() == Qt.MouseButton.LeftButton
+        if self.attention and left and area.contains(event.position()):
             roles = self.attention.weights.shape[1]
             self.picked.emit(int((event.position().x() - area.left()) / area.width() * roles))
 
@@ -109,6 +119,9 @@ class RolePage(Page):
         )
         self._chain = document.chain
         self._attend(self.sequence.words if same else document.chain.original)
+
+    def parts(self) -> list[Part]:
+        return [] if self.verdict.isHidden() else [self.verdict, self.picture]
 
     def wait(
         self, message: str, action: str = "", act: Callable[[], object] = lambda: None

@@ -15,13 +15,13 @@ from explorer.core.plugins import user_folder
 from explorer.core.text import counted
 from explorer.roles.models import Pair
 from explorer.roles.schemes import rules
-from explorer.roles.schemes.choice import GIVEN, scheme_names
 from explorer.ui.roles.drawing import percent
 from explorer.ui.roles.page import Desk, Page
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import button, column, label, row
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.tables import Table
 
 _MOST_LISTED = 200
@@ -80,6 +80,9 @@ class RulesPage(Page):
     def explain(self) -> None:
         self._pair = self.desk.document.pair
         self.refresh()
+
+    def parts(self) -> list[Part]:
+        return [self.verdict, self.picture] if self.explanation else []
 
     def wait(
         self, message: str, action: str = "", act: Callable[[], object] = lambda: None
@@ -144,8 +147,7 @@ class RulesPage(Page):
         if explanation is None or path is None:
             return
         name = re.sub(r"\W", "_", path.stem)
-        taken = {GIVEN, *scheme_names(document.pair, document.schemes)}
-        if name in taken and not path.exists():
+        if document.is_taken(name) and not path.exists():
             self.desk.notice.refuse(f"There already is a scheme “{name}”. Choose another name.")
             return
         try:

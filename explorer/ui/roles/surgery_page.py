@@ -8,19 +8,24 @@ from PySide6.QtWidgets import QComboBox
 
 from explorer.roles import jobs
 from explorer.roles.chain import Chain, Step
+from explorer.roles.schemes.trees import parse_of
 from explorer.roles.surgery import Surgery, changed
 from explorer.roles.task import Edit, Tokens
 from explorer.ui.roles.drawing import short
 from explorer.ui.roles.operation import Operation
 from explorer.ui.roles.page import Desk, Page
+from explorer.ui.widgets.controls import button, tip
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.panels import Panel
+from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.tables import Listing
 
 _MARKS = {True: ("holds", "good"), False: ("fails", "bad"), None: ("info", "muted")}
 
 
 class SurgeryPage(Page):
+    reads = ("pair", "chain")
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.operation = operation = Operation(self)
@@ -35,7 +40,7 @@ class SurgeryPage(Page):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.earlier.activated.connect(self._recall)
-        history = Panel(
+        self._history = history = Panel(
             "History",
             "Each edit builds on the one before, and shows what the decoder then gives. Choose a "
             "step to see it, or to go on from it. A new original starts a new chain; the earlier "
@@ -44,7 +49,11 @@ class SurgeryPage(Page):
             self.earlier,
         )
         self.picture = operation.picture
-        self.side = [operation.verdict, history, operation.bindings]
+        self.to_graphs = button("Open the parse in Graphs", self.open_parse, icon="graphs")
+        self.to_graphs.setToolTip(
+            tip("The edited sequence's tree, to pebble it and see its influence.")
+        )
+        self.side = [operation.verdict, self.to_graphs, history, operation.bindings]
 
         operation.original.typed.connect(self.start_from)
         operation.original.stepped.connect(self._start_over)
@@ -66,6 +75,10 @@ class SurgeryPage(Page):
             self.start_from(words)
         else:
             self.desk.notice.refuse("The model's encodings do not include the edited sequence.")
+
+    def open_parse(self) -> None:
+        desk, words = self.desk, self.operation.edited.words or self.chain.original
+        desk.attempt(lambda: desk.host.open_in("graphs", parse_of(words)))
 
     def clear(self) -> None:
         self.desk.commit("Clear edits", chain=self.chain._replace(steps=()))
@@ -122,11 +135,15 @@ class SurgeryPage(Page):
             share = operation.share.value() / 100
             self.ask("surgery", jobs.examine, pair, chain, self.step, share, done=self._show)
 
+    def parts(self) -> list[Part]:
+        operation = self.operation
+        return [operation.verdict, operation.sheet, self.steps] if operation.findings else []
+
     def wait(
         self, message: str, action: str = "", act: Callable[[], object] = lambda: None
     ) -> None:
         self.operation.show_waiting(message)
-        self.side[1].hide()
+        self._history.hide()
 
     def _show(self, examined: jobs.Examination) -> None:
         history = examined.history
@@ -134,7 +151,7 @@ class SurgeryPage(Page):
         self.steps.show_lines(list(map(_entry, [None, *history], history)), self.step)
         for row, surgery in enumerate(history):
             self.steps.item(row).setIcon(icon(*_MARKS[surgery.works]))
-        self.side[1].show()
+        self._history.show()
         self.steps.doItemsLayout()
         self.steps.scrollToItem(self.steps.currentItem())
 

@@ -15,10 +15,13 @@ from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars
 from explorer.ui.widgets.panels import Panel, Verdict
+from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.tables import Listing
 
 
 class SweepPage(Page):
+    reads = ("pair", "sweep_settings")
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.result: sweep.Sweep | None = None
@@ -62,6 +65,10 @@ class SweepPage(Page):
             self.wait(self.desk.without_roles())
         else:
             self.ask("sweep", sweep.sweep, pair, settings, done=self._show, title="Sweep")
+
+    def parts(self) -> list[Part]:
+        charts = self.by_edits, self.by_bindings, self.connective
+        return [] if self.verdict.isHidden() else [self.verdict, *charts, self.failures]
 
     def wait(
         self, message: str, action: str = "", act: Callable[[], object] = lambda: None

@@ -1,6 +1,6 @@
 """The panels about the models: how to make them, how their training went, and how good they are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from PySide6.QtCore import Qt
@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from explorer.core.settings import Settings
 from explorer.roles.models import Network, Pair
-from explorer.ui.widgets.controls import Segmented, button, column, label, row, tip
+from explorer.ui.widgets.controls import Segmented, box, button, column, label, row, tip
+from explorer.ui.widgets.exports import Rows, as_picture, as_table
 from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.widgets.panels import Panel
 
@@ -60,6 +61,17 @@ class CurvesPane(QWidget):
         self.plot.set_curves(pair.curves(self.run.value()))
 
 
+def curves_of(pair: Pair) -> Iterator[QWidget]:
+    """For the report, whether or not they are in view."""
+    from explorer.ui.widgets.plots import CurvePlot  # pyqtgraph is slow to import
+
+    for run, title in (("network", "The network's training"), ("roles", "ROLE's training")):
+        plot = as_picture(CurvePlot(), title)
+        plot.set_curves(pair.curves(run))
+        plot.setFixedSize(860, 170)
+        yield plot
+
+
 class ScoresPanel(Panel):
     def __init__(self, toggle_curves: Callable[[], object]) -> None:
         self.curves_button = button("Show training curves", toggle_curves)
@@ -68,13 +80,15 @@ class ScoresPanel(Panel):
         table.setVerticalSpacing(3)
         table.setColumnStretch(0, 1)
         table.setHorizontalSpacing(14)
+        table.setContentsMargins(0, 0, 0, 0)
+        self.table = as_table(box(table), "Held-out scores", self._rows)
         super().__init__(
             "Held-out scores",
             "Accuracy is how often the whole output is right, on held-out sequences. "
             "For ROLE, the decoder gets the sum of the bindings in place of the real encoding. "
             "R² is the share of the encodings' variance that this sum explains. Among the curves, "
             "R1 and R2 fall as each word takes a single role, and R3 as no role is used twice.",
-            table,
+            self.table,
             self.curves_button,
         )
         right = Qt.AlignmentFlag.AlignRight
@@ -88,6 +102,11 @@ class ScoresPanel(Panel):
             self.figures[name] = label(look="strong", wrap=False), label(wrap=False)
             for place, figure in enumerate(self.figures[name], 1):
                 table.addWidget(figure, line, place, right)
+
+    def _rows(self) -> Rows:
+        yield "model", "accuracy", "R²"
+        for name, (accuracy, r2) in self.figures.items():
+            yield f"ROLE, {name}" if name in _MODES else "Network", accuracy.text(), r2.text()
 
     def show_pair(self, pair: Pair) -> None:
         own = pair.network.record.accuracy if isinstance(pair.network, Network) else None

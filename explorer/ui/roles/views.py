@@ -11,6 +11,7 @@ from explorer.roles.vocabulary import Vectors
 from explorer.ui.roles.drawing import GUTTER, Grid, band_colour, paint_tile, round_pen, short
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import CENTRED, LEFT, resized, tip
+from explorer.ui.widgets.layers import exporting
 from explorer.ui.widgets.painted import Painted
 
 
@@ -74,6 +75,8 @@ class EncodingView(FindingsView):
         tallest = float(abs(np.stack([surgery.before, surgery.change, surgery.after])).max()) or 1
         height = self.height() / len(strips)
         painter.setFont(resized(self.font(), 0.9))
+        if exporting() and not binding:
+            strips.pop()
         for index, (title, vector, colour) in enumerate(strips):
             strip = QRectF(GUTTER, index * height + 1, self.width() - GUTTER, height - 2)
             painter.setPen(theme.accent if binding and index == 3 else theme.muted)

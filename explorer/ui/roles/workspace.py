@@ -1,7 +1,7 @@
 """The Roles workspace: the model on the left, one of six views of it, and its training."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,7 +12,9 @@ from explorer.core.jobs import Job, as_job
 from explorer.core.plugins import registry
 from explorer.core.project import Section
 from explorer.core.runner import Lane
+from explorer.core.settings import Settings
 from explorer.core.text import counted
+from explorer.core.trees import Tree
 from explorer.roles import jobs
 from explorer.roles.document import Document, shipped_pair
 from explorer.roles.examples import EXAMPLES
@@ -23,11 +25,11 @@ from explorer.roles.tasks.pairs import TaskChoice
 from explorer.ui.roles.inputs import Inputs
 from explorer.ui.roles.page import Desk, Page
 from explorer.ui.roles.surgery_page import SurgeryPage
-from explorer.ui.roles.training import CurvesPane, ScoresPanel
+from explorer.ui.roles.training import CurvesPane, ScoresPanel, curves_of
 from explorer.ui.widgets.controls import Segmented, box, column, row
+from explorer.ui.widgets.report import Chapter, Part
 from explorer.ui.widgets.workspace import Host
 
-_USE_IT = "Use it"
 _PAGES = {
     "surgery": ("Surgery", "surgery_page:SurgeryPage"),
     "sweep": ("Sweep", "sweep_page:SweepPage"),
@@ -44,6 +46,8 @@ class RolesWorkspace(Desk):
         self.pages: dict[str, Page] = {}
         """Each is built when it is first shown."""
         self._sides: dict[str, QWidget] = {}
+        self._seen: dict[str, list[object]] = {}
+        """What each page last showed its results for."""
         self._pictures, self._side = QStackedWidget(), column()
         self.views = Segmented({name: title for name, (title, _) in _PAGES.items()})
         self.views.chosen.connect(self.show_view)
@@ -78,6 +82,7 @@ class RolesWorkspace(Desk):
         self.add_action("Type a Se&quence", self._focus_command, "Ctrl+L")
         self.add_action("&Clear the Edits", self.surgery.clear, icon="reset")
         self.add_action("&Start from the Edited Sequence", self.surgery.adopt_edit)
+        self.add_action("Open the &Parse in Graphs", self.surgery.open_parse, icon="graphs")
         self.add_action("E&xplain Roles", self._explain)
         self.menu.addSeparator()
         self.examples_menu = QMenu("Train an &Example", self)
@@ -107,8 +112,11 @@ class RolesWorkspace(Desk):
         if not able:
             self.notice.inform("This example uses the shipped models. Undo brings yours back.")
 
-    def open_content(self, content: OwnModel | TaskChoice | Sentences | Pair) -> None:
-        if isinstance(content, Sentences):
+    def open_content(self, content: OwnModel | TaskChoice | Sentences | Pair | Tree) -> None:
+        if isinstance(content, Tree):
+            self.redraw()
+            self.attempt(partial(self._add_tree, content))
+        elif isinstance(content, Sentences):
             self.inputs.offer_sentences(content)
             count = len(content.sequences)
             self.notice.inform(
@@ -126,6 +134,34 @@ class RolesWorkspace(Desk):
             self.views.set_value("surgery" if pair.roles else "compare")
             self._use("Open model", pair)
         self.show_view(self.views.value())
+
+    def _add_tree(self, tree: Tree) -> None:
+        document, name = self.document.with_tree(tree)
+        self.views.set_value("compare")
+        self.adopt("Add tree scheme", document)
+        self.show_view("compare").select(name)
+
+    def chapters(self) -> Iterator[Chapter]:
+        document, network, roles = (
+            self.document,
+            self.document.pair.network,
+            self.document.pair.roles,
+        )
+        made: list[Part] = [self.scores.table]
+        if isinstance(network, Network):
+            made += [f"The network was trained on {network.record.task}:", network.record.settings]
+        else:
+            made += [f"The encodings are those of {network.record.name}."]
+        made += ["ROLE was trained with:", roles.record.settings] if roles else []
+        for name in _PAGES:
+            if (page := self.pages.get(name)) and self._seen.get(name) == self._read_by(page):
+                settings = [it for it in self._seen[name] if isinstance(it, Settings)]
+                if parts := page.parts():
+                    yield Chapter(_PAGES[name][0], [*parts, *settings])
+        yield Chapter("Models", [*made, *curves_of(document.pair)])
+
+    def _read_by(self, page: Page) -> list[object]:
+        return [getattr(self.document, field) for field in page.reads]
 
     def restore(self, section: Section) -> None:
         document = Document.from_section(section)
@@ -161,11 +197,12 @@ class RolesWorkspace(Desk):
         self.scores.show_pair(pair)
         self.curves.show_pair(pair)
         page = self._page(name)
-        if page.picture is not self._pictures.currentWidget() and _USE_IT not in self.notice.offers:
+        if page.picture is not self._pictures.currentWidget():
             self.notice.hide()
         self._pictures.setCurrentWidget(page.picture)
         for each, side in self._sides.items():
             side.setVisible(each == name)
+        self._seen[name] = self._read_by(page)
         page.refresh()
 
     def toggle_curves(self) -> None:
@@ -187,16 +224,16 @@ class RolesWorkspace(Desk):
         self._use("Use shipped models", shipped_pair())
 
     def _use(self, text: str, pair: Pair) -> None:
-        def go_back() -> None:
-            self.adopt("Bring back the model", replace(old, schemes=self.document.schemes))
-
         old = self.document
         self.adopt(text, old.with_pair(pair))
         if lost := old.chains_lost_in(self.document):
             self.notice.inform(
                 f"Dropped {counted(lost, 'chain')} of edits that this model cannot follow.",
-                {"Undo": go_back},
+                {"Undo": partial(self._bring_back, old)},
             )
+
+    def _bring_back(self, old: Document) -> None:
+        self.adopt("Bring back the model", replace(old, schemes=self.document.schemes))
 
     def choose_task(self, choice: TaskChoice, then: Callable[[], object] = lambda: None) -> None:
         def take(_: object) -> None:
@@ -250,12 +287,13 @@ class RolesWorkspace(Desk):
         *arguments: object,
     ) -> None:
         def finished(pair: Pair) -> None:
-            if self.document.pair.is_same(before):
-                done(pair)
-            else:
+            """Always into the document, where it is saved and cannot be dismissed."""
+            meanwhile = self.document
+            done(pair)
+            if not meanwhile.pair.is_same(before):
                 self.notice.inform(
-                    f"The run “{title}” has finished, but another model is open now.",
-                    {_USE_IT: partial(done, pair)},
+                    f"The run “{title}” has finished, and replaces the model that you had opened.",
+                    {"Bring that one back": partial(self._bring_back, meanwhile)},
                 )
 
         before = self.document.pair

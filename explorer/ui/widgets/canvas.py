@@ -261,8 +261,10 @@ class Canvas(QWidget):
         """Without the pointer's and the selection's halos."""
         scene, box = self.scene, self.view.box(self.frame)
         painter.setClipRect(self.rect())
-        with ScenePainter(painter, scene, self.view, in_full=self.view.zoom > 0.1) as paint:
+        paint = ScenePainter(painter, scene, self.view, in_full=self.view.zoom > 0.1)
+        with paint:
             paint.everything(scene.nodes_in(box), scene.edges_in(box), self.inks)
+        with paint:
             self.paint_over(paint)
 
     def _halo(self, colour: QColor, opacity: float) -> QPen:

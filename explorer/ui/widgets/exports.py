@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData, QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QAbstractItemView, QAbstractScrollArea, QMenu, QWidget
 
-from explorer.core.errors import ExplorerError, InputError
+from explorer.core.errors import InputError
 from explorer.core.jobs import Job
 from explorer.core.runner import Lane
 from explorer.core.tables import rows_as_text, write_rows
@@ -141,14 +141,14 @@ class Exports(QObject):
             what = "Numbers" if mark.pictured else "Table"
             entries |= {f"Save {what} as CSV…": self._save_rows, f"Copy {what}": self._copy_rows}
         for text, act in entries.items():
-            menu.addAction(text, partial(self._attempt, partial(act, mark)))
+            menu.addAction(text, partial(self._workspace.attempt, partial(act, mark)))
         menu.addActions(mark.more)
 
     def save_main_picture(self) -> None:
-        self._attempt(lambda: self._save_picture(self._main()))
+        self._workspace.attempt(lambda: self._save_picture(self._main()))
 
     def copy_main_picture(self) -> None:
-        self._attempt(lambda: self._copy_picture(self._main()))
+        self._workspace.attempt(lambda: self._copy_picture(self._main()))
 
     def save(
         self, name: str, kinds: Mapping[str, Sequence[str]], write: Callable[[Path], object]
@@ -158,9 +158,9 @@ class Exports(QObject):
         def act() -> None:
             if path := self._workspace.host.choose_destination(name[:80], kinds):
                 write(path)
-                self._workspace.notice.inform(f"Saved {path}")
+                self._workspace.notice.confirm(f"Saved {path}")
 
-        self._attempt(act)
+        self._workspace.attempt(act)
 
     def write_in_background(
         self, path: Path, job: Callable[..., Job[object]], *arguments: object
@@ -172,14 +172,8 @@ class Exports(QObject):
             job,
             *arguments,
             title=f"Saving {path.name}",
-            done=lambda _: workspace.notice.inform(f"Saved {path}"),
+            done=lambda _: workspace.notice.confirm(f"Saved {path}"),
         )
-
-    def _attempt(self, act: Callable[[], object]) -> None:
-        try:
-            act()
-        except ExplorerError as error:
-            self._workspace.notice.report(error)
 
     def _main(self) -> Exportable:
         if main := next((mark for mark in self.in_view() if mark.pictured), None):
@@ -194,7 +188,7 @@ class Exports(QObject):
         data.setImageData(picture.image())
         data.setData("image/svg+xml", picture.data(".svg"))
         QGuiApplication.clipboard().setMimeData(data)
-        self._workspace.notice.inform(f"Copied {mark.title}")
+        self._workspace.notice.confirm(f"Copied {mark.title}")
 
     def _save_rows(self, mark: Exportable) -> None:
         write = partial(write_rows, rows=_shown(mark, mark.rows()))
@@ -202,7 +196,7 @@ class Exports(QObject):
 
     def _copy_rows(self, mark: Exportable) -> None:
         QGuiApplication.clipboard().setText(rows_as_text(_shown(mark, mark.rows()), "\t"))
-        self._workspace.notice.inform(f"Copied {mark.title}")
+        self._workspace.notice.confirm(f"Copied {mark.title}")
 
 
 def _shown(mark: Exportable, content: T | None) -> T:

@@ -76,9 +76,14 @@ class SettingsForm(QWidget, Generic[S]):
         }
 
     def widen(self, name: str) -> None:
-        """In a narrow panel, put this field on a line of its own."""
-        self._rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
-        self.editor(name).setMinimumWidth(170)
+        """Give a line of text its whole row. Its title shows while it is empty."""
+        editor, place = self.editor(name), list(self._fields).index(name)
+        title = self._rows.labelForField(editor)
+        for shown in ("placeholderText", "accessibleName"):
+            editor.setProperty(shown, title.property("text"))
+        self._rows.takeRow(place)
+        self._rows.insertRow(place, editor)
+        title.hide()
 
     def leave_out(self, names: Collection[str]) -> None:
         """Hide the rows of fields that do not apply now, and show the others."""

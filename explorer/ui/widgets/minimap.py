@@ -5,7 +5,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from explorer.ui.widgets.colours import colours, faded
-from explorer.ui.widgets.layers import exporting
+from explorer.ui.widgets.pictures import screen_only
 from explorer.ui.widgets.scene import Box, Scene
 from explorer.ui.widgets.scene_painting import View, paint_fitted
 
@@ -29,6 +29,7 @@ class Minimap(QWidget):
         self._window: Box = (0, 0, 0, 0)
         self.set_scene(Scene.build([], [], [], []))
         self.hide()
+        screen_only(self)
 
     def set_scene(self, scene: Scene) -> None:
         self._scene = scene
@@ -43,8 +44,6 @@ class Minimap(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if exporting():
-            return
         theme, frame = colours(), QRectF(self.rect())
         if self._pixmap is None:
             self._pixmap = blank_pixmap(self)

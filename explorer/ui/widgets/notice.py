@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
@@ -27,7 +27,9 @@ class Notice(QFrame):
         self.offers: dict[str, QPushButton] = {}
         self._offers = column(spacing=3)
         self._ground: QWidget | None = None
-        self._top = 0
+        self._top: int | None = None
+        self._brief = QTimer(self, singleShot=True, interval=4000)
+        self._brief.timeout.connect(self.hide)
         dismiss = icon_button("close", "Dismiss", self.hide)
         layout = row(self._symbol, self._message, self._offers, dismiss, spacing=8, margin=7)
         layout.setStretchFactor(self._message, 1)
@@ -44,6 +46,11 @@ class Notice(QFrame):
         """`offers` become buttons, which also dismiss it."""
         self._say(message, "info", "accent", offers or {})
 
+    def confirm(self, message: str) -> None:
+        """Say that something went well, for a few seconds."""
+        self._say(message, "holds", "accent", {})
+        self._brief.start()
+
     def refuse(self, message: str) -> None:
         self._say(message, "warning", "bad", {})
 
@@ -55,8 +62,8 @@ class Notice(QFrame):
         offers = {} if isinstance(error, ExplorerError) else {"Copy details": copy}
         self._say(explain(error), "warning", "bad", offers)
 
-    def float_over(self, ground: QWidget, top: int = 10) -> None:
-        """Appear over the top of `ground`, so that nothing moves under the pointer."""
+    def float_over(self, ground: QWidget, top: int | None = None) -> None:
+        """Appear over `ground`, so that nothing moves under the pointer; at its foot by default."""
         self.setParent(ground)
         self._ground, self._top = ground, top
         ground.installEventFilter(self)
@@ -70,6 +77,7 @@ class Notice(QFrame):
         self, message: str, symbol: str, tone: str, offers: Mapping[str, Callable[[], object]]
     ) -> None:
         self._message.setText(message if len(message) <= _LONGEST else message[:_LONGEST] + "…")
+        self._brief.stop()
         self._symbol.set_icon(symbol, tone)
         empty(self._offers)
         self.offers = {text: button(text, self.hide) for text in offers}
@@ -88,5 +96,7 @@ class Notice(QFrame):
             needed = text + self.minimumSizeHint().width() + 8
             width = min(needed, _WIDEST, self._ground.width() - 20)
             left = (self._ground.width() - width) // 2
-            self.setGeometry(left, self._top, width, self.heightForWidth(width))
+            height = self.heightForWidth(width)
+            top = self._ground.height() - height - 10 if self._top is None else self._top
+            self.setGeometry(left, top, width, height)
             self.raise_()

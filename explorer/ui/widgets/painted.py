@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
     QSizePolicy,
     QWidget,
@@ -72,9 +72,11 @@ class Bars(Painted):
             self.picked.emit(index)
 
     def draw(self, painter: QPainter) -> None:
-        theme, line, metrics = colours(), self._line(), self.fontMetrics()
+        theme, line = colours(), self._line()
+        metrics = QFontMetrics(resized(self.font(), 1, bold=True))
         gutter = min(
-            130, max((metrics.horizontalAdvance(b.name) for b in self.bars), default=0) + 16
+            self.width() // 3,
+            max((metrics.horizontalAdvance(b.name) for b in self.bars), default=0) + 16,
         )
         for index, bar in enumerate(self.bars):
             track = QRectF(gutter, (index + 0.18) * line, self.width() - gutter - 58, line * 0.64)

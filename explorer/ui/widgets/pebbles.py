@@ -1,6 +1,7 @@
 """The pebbles on the canvas, and their animation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QEasingCurve, QPointF, QVariantAnimation
 from PySide6.QtGui import QPainter, QPen, QRadialGradient
@@ -8,6 +9,7 @@ from PySide6.QtGui import QPainter, QPen, QRadialGradient
 from explorer.graphs.pebbling.game import Move
 from explorer.ui.widgets.canvas import Canvas
 from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.scene import Indices
 from explorer.ui.widgets.scene_painting import ScenePainter
 
 _RADIUS, _LEAST_PIXELS = 9.0, 4.0
@@ -24,6 +26,22 @@ def paint_pebble(painter: QPainter, centre: QPointF, radius: float) -> None:
     painter.setPen(QPen(theme.canvas, radius / 6))
     painter.setBrush(shine)
     painter.drawEllipse(centre, radius, radius)
+
+
+def _radius(paint: ScenePainter) -> float:
+    return max(_RADIUS, _LEAST_PIXELS / paint.view.zoom)
+
+
+def _seat(paint: ScenePainter, node: int) -> QPointF:
+    return paint.rect(node).topRight() + QPointF(-3, 3)
+
+
+def paint_held(paint: ScenePainter, held: Indices, seated: Iterable[int]) -> None:
+    """Tint the nodes that hold a pebble, and draw the pebbles of some."""
+    amber = colours().nth(1)
+    paint.highlight(held, QPen(amber, 2), faded(amber, 0.25))
+    for node in seated:
+        paint_pebble(paint.painter, _seat(paint, node), _radius(paint))
 
 
 class Pebbles(QVariantAnimation):
@@ -55,23 +73,16 @@ class Pebbles(QVariantAnimation):
         self._canvas.update()
 
     def paint(self, paint: ScenePainter) -> None:
-        scene, amber = paint.scene, colours().nth(1)
+        scene, radius, seat = paint.scene, _radius(paint), partial(_seat, paint)
         seen = scene.nodes_in(paint.view.box(self._canvas.frame))
         held = seen[scene.mask(self.held)[seen]]
-        paint.highlight(held, QPen(amber, 2), faded(amber, 0.25))
-        radius = max(_RADIUS, _LEAST_PIXELS / paint.view.zoom)
         flying = self.state() == self.State.Running
         leaving, arriving = (
             scene.index.get(name) if flying and name is not None else None
             for name in (self.leaving, self.arriving)
         )
-
-        def seat(node: int) -> QPointF:
-            return paint.rect(node).topRight() + QPointF(-3, 3)
-
-        for node in held.tolist() if len(held) <= _MOST_DRAWN else ():
-            if node != arriving:
-                paint_pebble(paint.painter, seat(node), radius)
+        drawn = held.tolist() if len(held) <= _MOST_DRAWN else []
+        paint_held(paint, held, (node for node in drawn if node != arriving))
         ends = [node for node in (leaving, arriving) if node is not None]
         if ends:
             share, aloft = self.currentValue(), seat(ends[0]) - QPointF(0, 3 * radius)

@@ -1,13 +1,33 @@
 """Anything that can be painted, as SVG, PDF, PNG or an image in memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF
-from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import (
+    QBuffer,
+    QEvent,
+    QIODevice,
+    QMarginsF,
+    QObject,
+    QPoint,
+    QRect,
+    QRectF,
+    QSize,
+    QSizeF,
+)
+from PySide6.QtGui import (
+    QGuiApplication,
+    QImage,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+    QPicture,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
@@ -36,14 +56,8 @@ class Picture(NamedTuple):
         """A widget with its children, as on screen."""
 
         def paint(painter: QPainter) -> None:
-            views = widget.findChildren(QGraphicsView)
-            items: list[Any] = [item for view in views for item in view.items()]
-            plotted = [item for item in items if hasattr(item, "setExportMode")]
-            for item in plotted:  # or pyqtgraph stamps its symbols as pixels
-                item.setExportMode(True, {"antialias": True})
-            widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
-            for item in plotted:
-                item.setExportMode(False)
+            with _plots_as_shapes(widget, painter.device().devicePixelRatio()), _veiled(widget):
+                widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 
         return cls(widget.rect(), paint)
 
@@ -100,7 +114,10 @@ class Picture(NamedTuple):
             svg.setResolution(dots_per_inch)
             svg.setSize(size)
             svg.setViewBox(QRect(QPoint(), size))
-            self._paint_on(svg)
+            # Painted directly, a child widget's clipping would lose the child's offset.
+            self._paint_on(recording := QPicture())
+            with QPainter(svg) as painter:
+                recording.play(painter)
             return tidied(bytes(buffer.data().data()))
         if suffix == ".pdf":
             pdf = QPdfWriter(buffer)
@@ -125,6 +142,44 @@ class Picture(NamedTuple):
             painter.fillRect(QRect(QPoint(), self.area.size() + QSize(1, 1)), colours().canvas)
             painter.translate(-self.area.topLeft())
             self.paint(painter)
+
+
+def screen_only(*widgets: QWidget) -> None:
+    """Leave these controls out of any picture that they are part of."""
+    for widget in widgets:
+        widget.setProperty("screen_only", True)
+
+
+class _Veil(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return event.type() == QEvent.Type.Paint
+
+
+@contextmanager
+def _veiled(widget: QWidget) -> Iterator[None]:
+    controls = [each for each in widget.findChildren(QWidget) if each.property("screen_only")]
+    controls += [part for each in controls for part in each.findChildren(QWidget)]
+    veil = _Veil()
+    with ExitStack() as undo:
+        for each in controls:
+            each.installEventFilter(veil)
+            undo.callback(each.removeEventFilter, veil)
+        yield
+
+
+@contextmanager
+def _plots_as_shapes(widget: QWidget, sharpness: float) -> Iterator[None]:
+    """pyqtgraph stamps its symbols as pixels, and gives its lines' widths in pixels."""
+    items: list[Any] = [it for view in widget.findChildren(QGraphicsView) for it in view.items()]
+    with ExitStack() as undo:
+        for item in filter(lambda it: hasattr(it, "setExportMode"), items):
+            item.setExportMode(True, {"antialias": True})
+            undo.callback(item.setExportMode, False)
+            is_curve = hasattr(item, "generatePath")
+            if pen := item.opts["pen"] if is_curve else getattr(item, "currentPen", None):
+                undo.callback(pen.setWidthF, pen.widthF())
+                pen.setWidthF(pen.widthF() * sharpness)
+        yield
 
 
 def pixels_of(image: QImage) -> NDArray[np.uint32]:

@@ -37,6 +37,7 @@ class Plot(QWidget):
     def __init__(self, x_title: str = "", y_title: str = "") -> None:
         super().__init__()
         self.view: Any = pg.PlotWidget(enableMenu=False, background=None)
+        self.view.setCacheMode(self.view.CacheModeFlag.CacheNone)  # it would be exported as pixels
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.viewport().installEventFilter(self)
         self.item: Any = self.view.getPlotItem()

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.graphs.dag import Drawing, Edge, Point
-from explorer.graphs.layout import LAYER_GAP, NODE_HEIGHT, node_width
+from explorer.graphs.layout import NODE_HEIGHT, node_width
+from explorer.graphs.routing import Floats as Floats
+from explorer.graphs.routing import Indices as Indices
+from explorer.graphs.routing import edge_bows, unit
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 Box = tuple[float, float, float, float]
 """Left, top, right, bottom."""
 
 _CURVE_PIECES = 14
-_MOST_COLLISION_TESTS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Scene:
 
     def at(self, positions: Sequence[Point]) -> "Scene":
         xy = np.array(positions, float).reshape(-1, 2)
-        return replace(self, xy=xy, bows=_bows(xy, self.half, self.ends))
+        return replace(self, xy=xy, bows=edge_bows(xy, self.half, self.ends))
 
     def numbers(self, ids: Iterable[str]) -> Indices:
         return np.array([self.index[name] for name in ids if name in self.index], np.intp)
@@ -131,7 +131,7 @@ class Scene:
         start, end = self.xy[sources], self.xy[targets]
         bowed = self.bows[edges] != 0
         if trimmed or bowed.any():
-            across = _unit(end - start)[:, ::-1] * (1, -1)
+            across = unit(end - start)[:, ::-1] * (1, -1)
             control = (start + end) / 2 + 2 * self.bows[edges, None] * across
         if trimmed:
             start, end = self._outline(sources, control, 0), self._outline(targets, control, 1.5)
@@ -147,7 +147,7 @@ class Scene:
 
     def _outline(self, nodes: Indices, towards: Floats, gap: float) -> Floats:
         """Where a ray from each node's centre leaves it, taking the node for a superellipse."""
-        direction, half = _unit(towards - self.xy[nodes]), self.half[nodes] + gap
+        direction, half = unit(towards - self.xy[nodes]), self.half[nodes] + gap
         power = np.where(self.square[nodes] | (half[:, 0] > half[:, 1]), 5.0, 2.0)[:, None]
         reach = (np.abs(direction / half) ** power).sum(axis=1, keepdims=True) ** (1 / power)
         points: Floats = self.xy[nodes] + direction / np.maximum(reach, 1e-9)
@@ -161,11 +161,6 @@ def _overlapping(boxes: Floats, box: Box) -> Indices:
     )
 
 
-def _unit(vectors: Floats) -> Floats:
-    units: Floats = vectors / np.maximum(np.hypot(*vectors.T), 1e-9)[:, None]
-    return units
-
-
 def _distances(points: Floats, start: Floats, end: Floats) -> Floats:
     """From points to line segments, broadcasting over all but the last axis."""
     along = end - start
@@ -173,37 +168,3 @@ def _distances(points: Floats, start: Floats, end: Floats) -> Floats:
     offsets = points - start - share.clip(0, 1)[..., None] * along
     distances: Floats = np.sqrt((offsets**2).sum(-1))
     return distances
-
-
-def _detours(xy: Floats, half: Floats, ends: Indices) -> Floats:
-    """For each edge no bow if its way is clear, and otherwise one that meets the fewest nodes."""
-    start, along = xy[ends[:, 0]], xy[ends[:, 1]] - xy[ends[:, 0]]
-    length, ahead = np.hypot(*along.T), _unit(along)
-    across = ahead[:, ::-1] * (1, -1)
-    # Each node in each edge's own frame: edge × node.
-    share = (ahead @ xy.T - (ahead * start).sum(1, keepdims=True)) / length[:, None]
-    aside = across @ xy.T - (across * start).sum(1, keepdims=True)
-    reach = np.abs(across) @ half.T + 2
-    between = (share > 0) & (share < 1)
-    between[np.arange(len(ends))[:, None], ends] = False
-    swing = 4 * share * (1 - share)
-    trials = (20 + 0.1 * length) * np.array([[0], [1], [-1], [1.6], [-1.6], [2.4], [-2.4]])
-    met = [(between & (np.abs(aside - bow[:, None] * swing) < reach)).sum(1) for bow in trials]
-    chosen: Floats = trials[np.argmin(met, axis=0), np.arange(len(ends))]
-    return chosen
-
-
-def _bows(xy: Floats, half: Floats, ends: Indices) -> Floats:
-    """Bend edges that would run through another node, or lie on top of one another."""
-    bows = np.zeros(len(ends))
-    start, end = xy[ends[:, 0]], xy[ends[:, 1]]
-    long = np.flatnonzero(np.abs(end - start)[:, 1] > 1.5 * LAYER_GAP)
-    if 0 < len(long) * len(xy) <= _MOST_COLLISION_TESTS:
-        bows[long] = _detours(xy, half, ends[long])
-    pairs = ends.min(axis=1, initial=len(xy)) * len(xy) + ends.max(axis=1, initial=0)
-    order = np.argsort(pairs, kind="stable")
-    _, firsts, counts = np.unique(pairs[order], return_index=True, return_counts=True)
-    rank = np.arange(len(ends)) - np.repeat(firsts + (counts - 1) / 2, counts)
-    forwards = np.where(ends[order, 0] < ends[order, 1], 1, -1)
-    bows[order] += 16 * rank * forwards
-    return bows

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from explorer.core.atomic import write_text
+from explorer.core.errors import ExplorerError
 from explorer.core.jobs import Job, Progress
 from explorer.core.project import Section
 from explorer.core.runner import Lane
@@ -153,6 +154,13 @@ class Workspace(QWidget):
             {"Web page": (".html",)},
             lambda path: write_text(path, report_html(title, self.chapters())),
         )
+
+    def attempt(self, act: Callable[[], object]) -> None:
+        """Do something that may be refused. The notice then says why."""
+        try:
+            act()
+        except (ExplorerError, OSError) as error:
+            self.notice.report(error)
 
     def start(
         self,

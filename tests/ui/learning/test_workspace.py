@@ -3,9 +3,10 @@ import json
 import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QApplication
 
 from explorer.learning import composition, figures
-from explorer.ui.learning import examples, exchange
+from explorer.ui.learning import examples
 from explorer.ui.learning.inputs import CELL
 from explorer.ui.shell import dialogs
 from tests.cli.test_compose import TASK
@@ -73,7 +74,7 @@ def test_a_function_is_assigned_from_the_keyboard(opened, click, qtbot):
     click(it.canvas, on(it, "f1"))
     qtbot.keyClick(it.canvas, Qt.Key.Key_Return)
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Return):
-        qtbot.keyClick(it.evaluate.node_menu, key)
+        qtbot.keyClick(QApplication.activePopupWidget(), key)
     assert it.study.dag.nodes["f1"].function == "over"
 
 
@@ -180,7 +181,7 @@ def test_a_task_file_opens_and_answers_its_queries(structure, window, settle, tm
 def test_a_found_structure_joins_the_library_and_opens_in_graphs(opened, click, window):
     it = opened("hidden-structure")
     assert it.structure.search.best.expression == composition.text_of(it.study.dag)
-    assert it.structure.chart.report.series[0].x == (0, 1, 2, 3)
+    assert it.structure.chart.data.series[0].x == (0, 1, 2, 3)
     click(it.structure.to_library)
     assert it.structure.list.item(0).text() == "Best: p1(x1,x2,x3,x4)"
     click(it.structure.to_graphs)
@@ -213,24 +214,17 @@ def test_stopping_a_search_keeps_the_best_so_far(opened, qtbot):
     assert it.canvas.scene.ids
 
 
-def test_runs_are_charted_exported_and_saved(
-    opened, click, enter, qtbot, window, tmp_path, monkeypatch
-):
+def test_runs_are_charted_exported_and_saved(opened, click, enter, qtbot, window, tmp_path, export):
     it = opened("hidden-functions")
     for name, value in {"seeds": "2", "most_examples": "8", "steps": "5"}.items():
         enter(it.functions.form.editor(name), value)
     click(it.functions.run)
     qtbot.waitUntil(lambda: not it.running("comparison"), timeout=60_000)
-    assert len(it.functions.chart.report.series) == 5
+    assert len(it.functions.chart.data.series) == 5
     assert it.functions.chart.isVisible()
-    for name, export in {
-        "c.svg": exchange.export_chart,
-        "c.csv": exchange.export_chart,
-        "g.svg": exchange.export_picture,
-    }.items():
-        monkeypatch.setattr(dialogs, "file_to_save", lambda *_, name=name: tmp_path / name)
-        export(it)
-        assert ("x4" if name == "g.svg" else "Gradient") in (tmp_path / name).read_text("utf-8")
+    assert "Gradient" in export("Learners compared", "Save Picture…", to="c.svg").read_text("utf-8")
+    assert "Gradient" in export("Learners compared", "Save Numbers as CSV…", to="c.csv").read_text()
+    assert "x4" in export("Composition", "Save Picture…", to="g.svg").read_text("utf-8")
     enter(it.examples_panel.form.editor("noise"), "0.1")
     assert not it.functions.chart.isVisible()
     it.undo_stack.undo()
@@ -251,6 +245,10 @@ def test_runs_are_charted_exported_and_saved(
     assert back is not it
     assert (back.reports, back.study.data(), back.part) == (reports, data, back.neural)
     assert back.neural.chart.isVisible()
+    report = export("Report as HTML…", to="r.html").read_text("utf-8")
+    for title in ("Composition", "Learners compared", "Sensitivity"):  # two are out of view
+        assert f"<figcaption>{title}</figcaption><svg" in report
+    assert "<th>seed</th>" in report
 
 
 @pytest.mark.parametrize("name", examples.EXAMPLES)

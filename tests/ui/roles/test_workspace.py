@@ -176,15 +176,15 @@ def other_model():
     return own_model("other", [(f"w{i}", "x") for i in range(30)], np.eye(30))
 
 
-def test_a_finished_run_is_offered_if_another_model_was_opened(roles, settle, click, view):
-    taken = []
-    roles._train("Network", taken.append, as_job, shipped_pair)
-    roles.open_content(other_model())
-    settle()
-    assert not taken
-    view("rules")
-    click(roles.notice.offers["Use it"])
-    assert taken == [shipped_pair()]
+def test_a_finished_run_is_kept_if_another_model_was_opened(roles, qtbot, click):
+    roles._train("Network", lambda pair: roles._use("Train", pair), as_job, shipped_pair)
+    roles.open_content(other := other_model())
+    qtbot.waitUntil(lambda: not roles.running("training"))
+    assert roles.document.pair is shipped_pair()
+    click(roles.notice.offers["Bring that one back"])
+    assert roles.document.pair.network is other
+    roles.undo_stack.undo()
+    assert roles.document.pair is shipped_pair()
 
 
 def test_dropped_chains_are_announced(roles, settle, enter, click, view):
