@@ -39,7 +39,7 @@ def read_out_codes(codes: Codes, settings: ReadoutSettings) -> Job[Readouts]:
     notes = []
     kinds = codes.factor_kinds or ("ordered",) * len(codes.factor_names)
     if codes.factor_kinds is None:
-        notes.append("No `factor_kinds` are given, so every factor is taken as ordered.")
+        notes.append("No kinds of factors are given, so every factor is taken as ordered.")
     if codes.codes is not None and codes.codes_test is not None and codes.factors_test is not None:
         features = [Features("trained", "codes", codes.codes, codes.codes_test)]
         sides = codes.factors, codes.factors_test

@@ -165,13 +165,13 @@ def read_out(
 def _notes(factors: Sequence[Factor], targets: Sequence[_Target]) -> Iterator[str]:
     for factor, target in zip(factors, targets, strict=True):
         if target.constant:
-            yield f"{factor.name} has one value, so there is nothing to read out."
+            yield f"There is nothing to read out of {factor.name}, which has one value."
         elif target.categorical and not np.isin(target.test, target.train).all():
-            yield f"{factor.name} has test values without a label, which no head can give."
+            yield f"Some test values of {factor.name} have no label, so no head can give them."
         elif not target.categorical and not target.test_varies:
-            yield f"{factor.name} has one test value, so its R² uses the variance of all items."
+            yield f"With one test value of {factor.name}, its R² uses the variance of all items."
         elif not target.categorical and target.test.var(0).sum() < target.train.var(0).sum() / 2:
-            yield f"{factor.name} varies little among the test items, so its R² is harsh."
+            yield f"The R² of {factor.name} is harsh, since it varies little among the test items."
 
 
 def _linear(tap: Features, count: int, targets: Sequence[_Target]) -> Job[list[float | None]]:

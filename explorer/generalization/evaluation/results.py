@@ -108,7 +108,7 @@ class Readout(Record):
 
     @property
     def mean(self) -> float | None:
-        return mean_of(self.scores)
+        return overall(self.scores)
 
 
 class Readouts(Record):
@@ -154,6 +154,11 @@ class Metrics(Record):
     plugins: dict[str, float | None] = Field(default_factory=dict)
     """None where the plugin failed, and then a note has its error."""
     notes: tuple[str, ...] = ()
+
+
+def overall(scores: Iterable[float | None]) -> float | None:
+    """The mean over factors. R² has no floor, so one below 0 counts as 0, or it would drown all."""
+    return mean_of(max(score, 0) for score in scores if score is not None)
 
 
 def mean_of(values: Iterable[float | None]) -> float | None:

@@ -12,6 +12,7 @@ from explorer.generalization.evaluation.results import (
     Readout,
     Readouts,
     Table,
+    overall,
 )
 
 _CLEAR = 0.02  # a smaller difference between mean scores is taken as a tie
@@ -45,7 +46,7 @@ def about_readouts(found: Readouts, head: str, labels: int) -> list[Statement]:
     best = max(trained, key=trained.__getitem__)
     statements = [_against_baselines(found, best, means), *_bottleneck(means)]
     scored = [(s, f) for s, f in zip(best.scores, found.factors, strict=True) if s is not None]
-    if len(scored) > 1:
+    if np.ptp([score for score, _ in scored]) > _CLEAR:
         score, factor = min(scored, key=lambda pair: pair[0])
         measure = "accuracy" if factor.measure == "accuracy" else "R²"
         sentence = f"At {best.tap}, its {measure} is {figure(score)}."
@@ -54,10 +55,10 @@ def about_readouts(found: Readouts, head: str, labels: int) -> list[Statement]:
 
 
 def _against_baselines(found: Readouts, best: Readout, means: dict[Readout, float]) -> Statement:
-    score, chance = means[best], float(np.mean([c for c in found.chance if c is not None]))
-    start = f"On unseen items, {best.tap} scores {figure(score)} with {best.labels:,} labels"
+    score, chance = means[best], overall(found.chance) or 0
+    start = f"With {best.labels:,} labels, unseen items score {figure(score)} at {best.tap}"
     baselines = {row: mean for row, mean in means.items() if row.source != "trained"}
-    if score < max(chance, 0) + 5 * _CLEAR:
+    if score < chance + 5 * _CLEAR:
         sentence = f"{start}, where guessing scores {figure(chance)}."
         return Statement(False, "The factors are not read out", sentence, best.tap)
     if not baselines:

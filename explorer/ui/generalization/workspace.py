@@ -83,7 +83,8 @@ class GeneralizationWorkspace(Desk):
             split = self.document.recipe.split.but(_LARGE_HEARTS)
             recipe = self.document.recipe.model_copy(update={"split": split})
             self.commit("Open example", source=Source(), recipe=recipe)
-            self.show_view("data")
+            self.views.set_value("data")
+            self.show_result(min(self.results, default=0))
             return
         run = next(run for run in shipped().runs if run.model.speaks == (name == "message"))
         places = [at for at, it in self.results.items() if it.evaluation == run.evaluation]

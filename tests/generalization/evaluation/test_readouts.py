@@ -70,6 +70,17 @@ def test_constant_features_and_factors_and_too_few_labels_are_defined():
     assert len(found.notes) == 3
 
 
+def test_one_hopeless_factor_does_not_drown_the_others():
+    values = VALUES.copy()
+    values[200:, 1] = 20 + VALUES[200:, 1] % 2
+    turn = values[:, 2] * np.pi / 4
+    features = np.column_stack([np.eye(3)[values[:, 0]], np.cos(turn), np.sin(turn)])
+    found = read(features, values, heads="linear")
+    assert found.rows[0].scores[1] < -100
+    assert found.rows[0].mean == pytest.approx(2 / 3, abs=0.01)
+    assert "R² of size is harsh" in found.notes[0]
+
+
 def test_refusals():
     with pytest.raises(InputError, match="at latent hold nan in row 0, column 0"):
         read(np.full((300, 2), np.nan))

@@ -41,7 +41,7 @@ def test_read_outs_follow_the_head_the_labels_and_the_factor(desk, view, click, 
     page, found = view("readouts"), desk.result.evaluation.readouts
     click(page.heads.buttons["boosted"])
     click(page.labels.buttons["100"])
-    assert "with 100 labels" in page.verdicts.cards[0].sentence.text()
+    assert "With 100 labels" in page.verdicts.cards[0].sentence.text()
     click(page.board, at(page.board, 1, 0))
     qtbot.keyClick(page.board, Key.Key_Down)
     lines = {series.name: series.y for series in page.chart.data.series}
