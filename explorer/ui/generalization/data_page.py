@@ -71,20 +71,7 @@ class DataPage(View):
             choice.setCurrentIndex(axis)
         lines = (f"{it.name}: {counted(len(it.values), 'value')}, {it.kind}" for it in view.factors)
         self.factors.setText("\n".join([*lines, view.note]).strip())
-        trained, tested, total = view.counts
-        sentence = f"Of {total:,} images, {trained:,} are trained on, and "
-        if view.region:
-            sentence += (
-                f"the {tested:,} with {region_text(view.factors, view.region)} are the test."
-            )
-        else:
-            sentence += f"the other {tested:,} are the test. Their neighbours may have been seen."
-        headline = {
-            "random": "A test of interpolation",
-            "region": "A test of recombination",
-            "extrapolation": "A test of extrapolation",
-        }[self.desk.document.recipe.split.split]
-        self.verdicts.say([Statement(None, headline, sentence)])
+        self.verdicts.say([_statement(view, self.desk.document.recipe.split.split)])
 
     def _turn(self) -> None:
         axes = tuple(choice.currentIndex() for choice in self.choices)
@@ -96,3 +83,16 @@ class DataPage(View):
         if view := self.grid.view:
             self._axes, split = view.axes, self.desk.document.recipe.split
             self.desk.change_recipe(split=split.but(view.withholding(first, last)))
+
+
+def _statement(view: GridView, split: str) -> Statement:
+    trained, tested, total = view.counts
+    start = f"Of {total:,} images, {trained:,} are trained on, and the"
+    if view.region:
+        sentence = f"{start} {tested:,} with {region_text(view.factors, view.region)} are the test."
+        kind = "recombination" if len(view.region) > 1 else "unseen values"
+        return Statement(None, f"A test of {split if split == 'extrapolation' else kind}", sentence)
+    sentence = f"{start} other {tested:,} are the test."
+    if view.grouped:
+        return Statement(None, "A random split", f"{sentence} Images of one kind stay together.")
+    return Statement(None, "A test of interpolation", f"{sentence} Their neighbours may be seen.")

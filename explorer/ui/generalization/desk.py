@@ -32,6 +32,8 @@ class Desk(Workspace):
 
     page_wanted = Signal(str)
     trained_further = Signal(Progress)
+    evaluated_further = Signal(str)
+    """What the evaluation of the result in view is doing."""
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
@@ -136,6 +138,10 @@ class Desk(Workspace):
             if not isinstance(error, ExplorerError) or result.evaluation or place != self.place:
                 self.notice.report(error)
 
+        def progressed(progress: Progress) -> None:
+            if progress.message and place == self.place:
+                self.evaluated_further.emit(f"{progress.message}…")
+
         self.failures.pop(place, None)
         job: Any = runs.evaluate if isinstance(result, Run) else judge_file
         self.start(
@@ -146,6 +152,7 @@ class Desk(Workspace):
             title=f"Evaluating {result.title}",
             done=partial(self.shelve, place=place),
             failed=failed,
+            progressed=progressed,
             ended=self.redraw,
         )
 

@@ -10,6 +10,7 @@ import numpy as np
 from explorer.core.codes import Codes, codes_of, read_codes
 from explorer.core.project import Section, Tensors
 from explorer.core.settings import Record
+from explorer.core.text import counted
 from explorer.generalization.data.source import Source
 from explorer.generalization.evaluation.results import (
     Metrics,
@@ -50,6 +51,22 @@ def read_codes_file(path: Path) -> CodesFile:
 Result = Run | CodesFile
 Shelf = tuple[Result | Row, ...]
 """All that was ever computed or opened. Undo does not touch it, so it cannot lose a run."""
+
+
+def about_recipe(data: str, recipe: Recipe) -> str:
+    split, model = recipe.split, recipe.model
+    how = f"without {split.withhold}" if split.withhold else f"{split.split} split"
+    steps = counted(model.steps, "step")
+    return f"{100 * split.training_fraction:.3g}% of {data}, {how}, {steps}, seed {model.seed}."
+
+
+def about(result: Result) -> str:
+    if isinstance(result, Run):
+        return about_recipe(result.source.name, result.recipe)
+    held = {"codes": result.codes.codes, "messages": result.codes.messages}
+    shapes = {name: it.shape for name, it in held.items() if it is not None}
+    sizes = (f"{name} of {rows:,} × {columns:,}" for name, (rows, columns) in shapes.items())
+    return f"{' and '.join(sizes).capitalize()}."
 
 
 @dataclass(frozen=True)

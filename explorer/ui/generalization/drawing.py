@@ -73,12 +73,12 @@ def paint_hatch(painter: QPainter, rect: QRectF, colour: QColor) -> None:
 
 
 def paint_combination(
-    painter: QPainter, cell: QRectF, pixels: Pixels, trained: float, tested: float, region: bool
+    painter: QPainter, cell: QRectF, pixels: Pixels, trained: float, tested: float
 ) -> None:
     """An image over a bar of the shares trained and tested on. Hatched, if all is withheld."""
     theme, square = colours(), QRectF(cell.left(), cell.top(), cell.width(), cell.width())
     paint_image(painter, square, pixels)
-    if region and tested == 1:
+    if tested == 1:
         painter.fillRect(square, faded(theme.canvas, 0.3))
         paint_hatch(painter, square, theme.nth(1))
     bar = cell.adjusted(0, cell.width() + (cell.height() - cell.width()) * 0.3, 0, 0)

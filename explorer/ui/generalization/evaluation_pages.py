@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout
 
 from explorer.core.codes import KINDS
 from explorer.generalization.evaluation import statements
-from explorer.generalization.evaluation.results import Metrics, Readouts
+from explorer.generalization.evaluation.results import Metrics, Readouts, Table
 from explorer.generalization.runs import Evaluation
 from explorer.ui.generalization.desk import Desk, View, overflowing
 from explorer.ui.generalization.document import CodesFile, Judgement
@@ -18,7 +18,6 @@ from explorer.ui.generalization.scoreboard import Scoreboard
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import (
     RIGHT,
-    OneLine,
     Segmented,
     box,
     button,
@@ -47,6 +46,7 @@ class EvaluationPage(View):
         self.form: FoldedForm[Any] = FoldedForm(getattr(desk.document.recipe, part), usual)
         self.form.changed.connect(lambda new: desk.change_recipe(desk.judged_by, **{part: new}))
         self.again = button("Evaluate again", self._evaluate)
+        desk.evaluated_further.connect(self.stage.message.setText)
 
     def _evaluate(self) -> None:
         if self.form.accept():
@@ -72,9 +72,6 @@ class EvaluationPage(View):
             reason = desk.failures.get(desk.place, "This has not been evaluated yet.")
             self.wait(reason, "Evaluate", self._evaluate)
 
-    def report(self) -> list[Part]:
-        return [*super().report(), self.notes.text()]
-
     def show_evaluation(self, found: Evaluation | Judgement | None) -> None:
         raise NotImplementedError
 
@@ -84,10 +81,7 @@ class ReadoutPage(EvaluationPage):
         self.heads, self.labels = Segmented({"": ""}), Segmented({"": ""})
         self.board, self.chart = Scoreboard(), Chart("Read-outs against labels", margin=0)
         self.chart.setMinimumHeight(170)
-        self.legend = OneLine("Thin bars: untrained", "muted")
-        self.legend.setAlignment(RIGHT)
-        top = row(self.heads, self.labels, self.legend)
-        top.setStretchFactor(self.legend, 1)
+        top = row(self.heads, self.labels, None)
         content = column(top, self.board, self.chart, spacing=10, margin=12)
         content.setStretchFactor(self.board, 3)
         content.setStretchFactor(self.chart, 2)
@@ -116,6 +110,11 @@ class ReadoutPage(EvaluationPage):
         )
         self.side = [self.verdicts, self.notes, self._kinds_panel, settings]
 
+    def report(self) -> list[Part]:
+        parts = super().report()
+        shown = f"{self.heads.value().capitalize()} heads, with {self.labels.value()} labels."
+        return parts and [shown, *parts, self.notes.text()]
+
     def _rows(self) -> list[list[object]]:
         return statements.readout_table(self.found) if self.found else []
 
@@ -128,7 +127,6 @@ class ReadoutPage(EvaluationPage):
             usual = min(readouts.counts, key=lambda count: abs(count - 500))
             self.heads.set_titles({head: head.capitalize() for head in readouts.heads})
             self.labels.set_titles(counts, str(usual))
-            self.legend.setText("Thin bars: untrained" if isinstance(found, Evaluation) else "")
             self._draw()
 
     def _draw(self) -> None:
@@ -197,7 +195,13 @@ class MetricPage(EvaluationPage):
         self.side = [self.verdicts, scores]
 
     def report(self) -> list[Part]:
-        return [*super().report(), self.scores]
+        """With every heat map."""
+        self.refresh()
+        parts: list[Part] = [self.verdicts, self.scores, self.notes.text()]
+        for table in self.found.tables.values() if self.found else ():
+            parts += [heat_map := _fill(HeatMap(""), table), table.meaning]
+            heat_map.deleteLater()
+        return parts
 
     def _rows(self) -> list[tuple[str, object]]:
         return [("metric", "value"), *(statements.metric_table(self.found) if self.found else ())]
@@ -219,9 +223,13 @@ class MetricPage(EvaluationPage):
 
     def _draw(self, key: str) -> None:
         if self.found:
-            table = self.found.tables[key]
             self.tables.set_value(key)
-            self.meaning.setText(table.meaning)
-            self.heat_map.setAccessibleName(table.title)
-            values = np.array(table.values)
-            self.heat_map.show_matrix(values, table.rows, table.columns, max(values.max(), 0.3))
+            self.meaning.setText(self.found.tables[key].meaning)
+            _fill(self.heat_map, self.found.tables[key])
+
+
+def _fill(heat_map: HeatMap, table: Table) -> HeatMap:
+    values = np.array(table.values)
+    heat_map.setAccessibleName(table.title)
+    heat_map.show_matrix(values, table.rows, table.columns, max(values.max(), 0.3))
+    return heat_map

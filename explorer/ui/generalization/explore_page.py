@@ -80,7 +80,10 @@ class ExplorePage(View):
     def _show(self, model: TrainedModel, found: list[Samples]) -> None:
         self._model, self._samples = model, found[0]
         self.strip.show_rows({"Unseen": found[0].originals}, found[0].descriptions)
-        self.strip.current = int(found[0].originals[:8].std(axis=(1, 2, 3)).argmax())  # a clear one
+        first = found[0].originals[:8].astype(float)
+        self.strip.current = int(
+            (first * first.mean(axis=0)).sum(axis=(1, 2, 3)).argmax()
+        )  # central
         self.traversal.set_model(model)
         self.message.setVisible(model.speaks)
         self.panel.title.setText("Message" if model.speaks else "Code")

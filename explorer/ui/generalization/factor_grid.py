@@ -17,6 +17,7 @@ from explorer.ui.generalization.drawing import (
 from explorer.ui.generalization.views import GridView
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import LEFT
+from explorer.ui.widgets.exports import as_picture
 from explorer.ui.widgets.layers import Layer, exporting
 
 _HEADER, _KEY = 44, 34
@@ -36,6 +37,7 @@ class FactorGrid(Figure):
         self._anchor = self._cursor = (0, 0)
         self._marking = False
         self._layer = Layer(self, self._paint_grid)
+        as_picture(self, self.accessibleName, lambda: self.view.rows() if self.view else ())
 
     def show_grid(self, view: GridView) -> None:
         self.view, self._marking = view, False
@@ -78,9 +80,7 @@ class FactorGrid(Figure):
                 paint_frame(painter, cell, theme.border, 1)
                 continue
             trained, tested = (float(it[row, column] / total) for it in (grid.trained, grid.tested))
-            paint_combination(
-                painter, cell, view.images[row, column], trained, tested, bool(view.region)
-            )
+            paint_combination(painter, cell, view.images[row, column], trained, tested)
         keys = {"Trained on": theme.accent, "Tested on": theme.nth(1), "Unused": theme.border}
         x = max(area.center().x() - 205, 0)
         for name, colour in (*keys.items(), ("Withheld", None)):

@@ -8,7 +8,7 @@ from explorer.generalization.data.source import Source
 from explorer.generalization.runs import Run
 from explorer.generalization.settings import ModelSettings, SplitSettings
 from explorer.ui.generalization.desk import Desk
-from explorer.ui.generalization.document import Result
+from explorer.ui.generalization.document import about
 from explorer.ui.widgets.controls import button, icon_button, label, narrow_choice, row, tip
 from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.widgets.icons import set_icon
@@ -129,17 +129,3 @@ class Inputs(QObject):
         old = self._desk.document.recipe.model
         as_before = new.but({"model": old.model, "preset": old.preset})
         self._desk.change_recipe(model=as_before.switched(new.model, new.preset))
-
-
-def about(result: Result) -> str:
-    if isinstance(result, Run):
-        split, model = result.recipe.split, result.recipe.model
-        share = f"{100 * split.training_fraction:.3g}% of {result.source.name}"
-        how = f"without {split.withhold}" if split.withhold else f"{split.split} split"
-        return f"{share}, {how}, {model.steps:,} steps, seed {model.seed}."
-    codes = result.codes
-    held = {"codes": codes.codes, "messages": codes.messages}
-    sizes = (
-        f"{name} of {len(it):,} × {it.shape[1]:,}" for name, it in held.items() if it is not None
-    )
-    return f"{' and '.join(sizes).capitalize()}."

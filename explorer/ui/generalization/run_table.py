@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView
 from explorer.generalization.evaluation.results import METRICS
 from explorer.generalization.findings import Reading
 from explorer.generalization.sweep import Row
+from explorer.ui.generalization.document import about_recipe
 from explorer.ui.widgets.controls import tip
 from explorer.ui.widgets.tables import Table
 
@@ -69,6 +70,9 @@ class RunTable(Table):
             lines = sorted(known, key=lambda line: line[1][by], reverse=falling) + blank
         self.runs = [row for row, _ in lines]
         self.show_rows([_texts(row, cells) for row, cells in lines])
+        for line, row in enumerate(self.runs):
+            if first := self.item(line, 0):
+                first.setToolTip(tip(about_recipe(row.data, row.recipe)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         header = self.horizontalHeader()

@@ -52,7 +52,7 @@ class Scoreboard(Figure):
         self.update()
 
     def lattice(self) -> Lattice:
-        left = max(self.gutter(name for name, _ in self._names) + 10, 76)
+        left = max(self.gutter(name for name, _ in self._names) + 10, 84)
         width = min(self.width() - left - 2, 260 * len(self._columns))
         area = QRectF(left, _HEADER, width, self.height() - _HEADER - 1)
         return Lattice(area, len(self._names), len(self._columns))
@@ -70,6 +70,10 @@ class Scoreboard(Figure):
                 painter, box.translated(0, -6 * bool(row)), name, LEFT, theme.text, bold=not row
             )
             paint_text(painter, box.translated(0, 8), measure, LEFT, scale=0.8)
+        if any(untrained for _, untrained in self._columns):
+            for name, y, height in (("trained", 12, 8), ("untrained", 26, 3)):
+                painter.fillRect(QRectF(9, y - height / 2, 12, height), theme.line)
+                paint_text(painter, QRectF(25, y - 8, 70, 16), name, LEFT, scale=0.8)
         series = 0
         for column, (readout, untrained) in enumerate(self._columns):
             ink = theme.nth(series) if readout.source == "trained" else theme.line

@@ -10,8 +10,10 @@ from explorer.core.errors import InputError
 from explorer.core.runner import Lane
 from explorer.core.text import counted
 from explorer.generalization import sweep
+from explorer.generalization.data.source import Source
 from explorer.generalization.evaluation.results import METRICS
 from explorer.generalization.findings import Reading
+from explorer.generalization.runs import Recipe
 from explorer.generalization.study import shipped
 from explorer.generalization.sweep import Row
 from explorer.ui.generalization import plots
@@ -36,7 +38,10 @@ from explorer.ui.widgets.report import Part
 PLOTS = {"taps": "Tap against tap", "metric": "Metric against score", "models": "Models"}
 _AXES = {"labels": "labels", "training_fraction": "training fraction"}
 
-_recipes = lru_cache(1)(sweep.recipes)
+
+@lru_cache(1)
+def _keys(source: Source, recipe: Recipe, settings: sweep.SweepSettings) -> set[str]:
+    return {sweep.key_of(source, each) for each in sweep.recipes(recipe, settings)}
 
 
 class SweepPage(View):
@@ -60,6 +65,7 @@ class SweepPage(View):
         content.setStretchFactor(self.stage, 5)
         content.setStretchFactor(self.table, 3)
         self.picture = box(content)
+        self._reading = Reading()
         self._against = {"taps": "latent", "metric": "mig", "models": "labels"}
         self.plots.chosen.connect(self.refresh)
         against.activated.connect(self._turn)
@@ -117,26 +123,19 @@ class SweepPage(View):
         found = [each.evaluation for each in rows if each.evaluation]
         taps = {tap: tap for it in found for tap in it.readouts.taps}
         counts = {n: f"{n:,}" for n in sorted({n for it in found for n in it.readouts.counts})}
-        reading = Reading(
+        self._reading = Reading(
             self._offer("Tap", taps, "post"),
             self._offer("Labels", counts, 500),
             self._offer("Head", {h: h for it in found for h in it.readouts.heads}, "linear"),
             self._offer("Score", plots.MEASURES, "mean"),
         )
-        metrics = {
-            k: METRICS.get(k, k) for it in found for k in it.metrics.scores | it.metrics.plugins
-        }
-        plot = self.plots.value()
+        keys = (key for it in found for key in it.metrics.scores | it.metrics.plugins)
+        metrics, plot = {key: METRICS.get(key, key) for key in keys}, self.plots.value()
         self.choices["Against"].clear()
         options = {"taps": taps, "metric": metrics, "models": _AXES}[plot]
-        against = self._offer("Against", options, self._against[plot])
-        self.table.show_runs(rows, reading, self._against["metric"])
-        draw: Any = {
-            "taps": plots.tap_against_tap,
-            "metric": plots.metric_against_score,
-            "models": plots.model_against,
-        }[plot]
-        if answer := draw(rows, reading, against) if found else None:
+        self._against[plot] = self._offer("Against", options, self._against[plot])
+        self.table.show_runs(rows, self._reading, self._against["metric"])
+        if answer := self._answer(plot):
             self.chart.setAccessibleName(PLOTS[plot])
             self.chart.show_data(answer[0])
             self.verdicts.say([answer[1]])
@@ -148,8 +147,25 @@ class SweepPage(View):
                 "The plots fill in as runs finish." if running else "Start a sweep on the right."
             )
 
+    def _answer(self, plot: str) -> plots.Answer:
+        ask: Any = {
+            "taps": plots.tap_against_tap,
+            "metric": plots.metric_against_score,
+            "models": plots.model_against,
+        }[plot]
+        answer: plots.Answer = ask(self.rows, self._reading, self._against[plot])
+        return answer
+
     def report(self) -> list[Part]:
-        return [self.desk.document.sweep, *super().report()]
+        """With all three plots."""
+        self.refresh()
+        parts: list[Part] = [self.caption.text(), self._reading._asdict()]
+        for plot, title in PLOTS.items():
+            if answer := self._answer(plot):
+                (chart := Chart(title)).show_data(answer[0])
+                chart.deleteLater()
+                parts += [f"{answer[1].headline}. {answer[1].sentence}", chart]
+        return [*parts, self.table] if self.rows else []
 
     def _offer(self, name: str, options: Mapping[Any, str], usual: object) -> Any:
         """Fill a list, and return what is chosen in it."""
@@ -169,16 +185,13 @@ class SweepPage(View):
     def _invitation(self) -> str:
         document = self.desk.document
         try:
-            wanted = set(_recipes(document.recipe, document.sweep))
+            wanted = _keys(document.source, document.recipe, document.sweep)
         except InputError:
             return "Start"
-        own = document.rows(self.desk.shelf)
-        left = wanted - {
-            it.recipe for it in own if it.evaluation and it.data == document.source.name
-        }
+        left = wanted - {it.key for it in document.rows(self.desk.shelf) if it.evaluation}
         if left == wanted:
             return f"Start {counted(len(wanted), 'run')}"
-        return f"Resume: {len(left):,} of {len(wanted):,} left" if left else "Start again"
+        return f"Resume: {len(left):,} of {len(wanted):,} left" if left else "All are done"
 
     def toggle(self) -> None:
         desk = self.desk
@@ -188,7 +201,7 @@ class SweepPage(View):
         if not self.form.accept():
             return
         try:
-            wanted = _recipes(desk.document.recipe, desk.document.sweep)
+            wanted = sweep.recipes(desk.document.recipe, desk.document.sweep)
         except InputError as error:
             self.form.refusal.report(error)
             return

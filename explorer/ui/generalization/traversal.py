@@ -21,7 +21,6 @@ from explorer.ui.generalization.drawing import (
 )
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import LEFT, Slider
-from explorer.ui.widgets.layers import exporting
 
 _DEVIATIONS = np.linspace(-2.5, 2.5, 11)
 _TICKS = 20  # of a slider, in one standard deviation
@@ -133,7 +132,7 @@ class Traversal(Figure):
                 if idle:
                     painter.fillRect(square, faded(theme.canvas, 0.5))
             nearest = int(np.abs(values[place] - self.latent[place]).argmin())
-            if not (idle and exporting()):
+            if not idle:
                 paint_frame(painter, squares[nearest], theme.nth(1), 2.5)
 
     def _headings(self) -> list[str]:

@@ -1,6 +1,7 @@
 """The jobs behind the workspace's pictures. They are free of Qt."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -37,6 +38,8 @@ class GridView:
     region: Region
     counts: tuple[int, int, int]
     """Of the images trained on, tested on, and in all."""
+    grouped: bool
+    """Whether images stay together in units, as those of one group element do."""
 
     @property
     def names(self) -> list[str]:
@@ -46,6 +49,12 @@ class GridView:
     def labels(self) -> list[list[str]]:
         sides = zip(self.axes, (self.grid.row_starts, self.grid.column_starts), strict=True)
         return [[self.factors[axis].labels[at] for at in starts] for axis, starts in sides]
+
+    def rows(self) -> Iterator[list[object]]:
+        yield [*self.names, "trained on", "tested on", "images"]
+        (down, across), counts = self.labels, (self.grid.trained, self.grid.tested, self.grid.total)
+        for row, column in np.ndindex(len(down), len(across)):
+            yield [down[row], across[column], *(int(each[row, column]) for each in counts)]
 
     def withholding(self, first: tuple[int, int], last: tuple[int, int]) -> dict[str, str]:
         """The split settings that withhold the cells between two corners."""
@@ -78,7 +87,9 @@ def grid_view(source: Source, settings: SplitSettings, axes: tuple[int, ...]) ->
     images = images.reshape(*grid.total.shape, *images.shape[1:])
     counts = len(split.train), len(split.test), len(data)
     about = data.name, data.note, data.factors
-    return GridView(*about, (down, across), grid, images, split.region, counts)
+    return GridView(
+        *about, (down, across), grid, images, split.region, counts, data.units is not None
+    )
 
 
 def _typical(data: DataSet, grid: Grid, down: int, across: int) -> Rows:

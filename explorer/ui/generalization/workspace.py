@@ -15,8 +15,8 @@ from explorer.generalization.data.source import Source
 from explorer.generalization.runs import Run
 from explorer.generalization.study import shipped
 from explorer.ui.generalization.desk import Desk, View
-from explorer.ui.generalization.document import CodesFile, Document, from_section, to_section
-from explorer.ui.generalization.inputs import Inputs, about
+from explorer.ui.generalization.document import CodesFile, Document, about, from_section, to_section
+from explorer.ui.generalization.inputs import Inputs
 from explorer.ui.generalization.views import codes_on_grid
 from explorer.ui.widgets.controls import Segmented, box, button, column, row
 from explorer.ui.widgets.report import Chapter
@@ -120,7 +120,7 @@ class GeneralizationWorkspace(Desk):
             own = [recipe.split, recipe.model] if isinstance(result, Run) else []
             yield Chapter(result.title, [about(result), *own, recipe.readouts, recipe.metrics])
         for name, (title, _) in _PAGES.items():
-            if name in ("readouts", "metrics") or name in self.pages:
+            if name in self.pages or (result and name in ("readouts", "metrics")):
                 yield Chapter(title, self._page(name).report())
 
     # Views
@@ -141,8 +141,9 @@ class GeneralizationWorkspace(Desk):
 
     def redraw(self) -> None:
         self.inputs.refresh()
-        for control in (*self._of_result, self.groups_button):
-            control.setEnabled(self.result is not None)
+        for action in self._of_result:
+            action.setEnabled(self.result is not None)
+        self.groups_button.setVisible(self.result is not None)
         self.groups_button.setText("Encoding…" if self.running("groups") else "Test in Groups")
         page = self._page(name := self.views.value())
         self._pictures.setCurrentWidget(page.picture)

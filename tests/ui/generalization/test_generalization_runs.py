@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from explorer.core.codes import codes_of
 from explorer.generalization.study import read_study
+from explorer.ui.widgets.report import report_html
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 GRID = np.indices((2, 3, 5)).reshape(3, -1).T
@@ -136,6 +137,9 @@ def test_a_sweep_fills_its_table_and_plots(
     line, *baselines = page.chart.data.series
     assert (line.x, [each.name for each in baselines]) == ((10, 15), ["Untrained", "Raw pixels"])
     assert line.low[0] < line.y[0] < line.high[0]
+
+    assert report_html("Report", tiny.chapters()).count("<figcaption>Tap against tap") == 1
+    assert page.start_button.text() == "All are done"
 
     header = page.table.horizontalHeader()
     click(header.viewport(), QPoint(header.sectionViewportPosition(5) + 20, 8))

@@ -62,6 +62,7 @@ def test_each_metric_has_its_heat_map(desk, view, click, qtbot):
     assert "topographic" in page.verdicts.cards[0].headline.text()
     report = report_html("Report", desk.chapters())
     assert all(words in report for words in ("Topographic similarity", "one-hot", "Seed", "<svg"))
+    assert all(f"<figcaption>{title}<" in report for title in ("Pairs", "Tokens"))
 
 
 def test_withholding_by_mouse_and_keyboard(desk, view, qtbot, settle, press, enter):
