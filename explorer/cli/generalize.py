@@ -104,7 +104,8 @@ def run(data: str | None, outs: Sequence[Path], settings: RunFlags, as_json: boo
     for out in outs:
         if not _is_project(out):
             sweep.write_table(out, [row])
-    assert (found := row.evaluation) is not None
+    found = row.evaluation
+    assert found
     lines = [
         f"{result.title}, trained on {found.training_images:,} images of {source.name}",
         f"Unseen images overlap their reconstructions at IoU {found.overlap:.3f}.",

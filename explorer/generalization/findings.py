@@ -122,16 +122,7 @@ def by_setting(rows: Sequence[Row], apart_from: str = "") -> dict[str, list[Row]
     done = [row for row in rows if row.evaluation]
     facts = [_facts(row) for row in done]
     names = dict.fromkeys(name for each in facts for name in each if name != apart_from)
-    # The rate has a usual value for each model, so it tells groups apart only within one.
-    varied = [
-        name
-        for name in names
-        if len(
-            {(f["model"] if name == "learning_rate" else "", f[name]) for f in facts if name in f}
-        )
-        > (len({f["model"] for f in facts}) if name == "learning_rate" else 1)
-        and name != "model"
-    ]
+    varied = [name for name in names if len({its[name] for its in facts if name in its}) > 1]
     groups: dict[str, list[Row]] = {}
     for row, its in zip(done, facts, strict=True):
         more = [f"{name.replace('_', ' ')} {its[name]}" for name in varied if name in its]
@@ -142,7 +133,7 @@ def by_setting(rows: Sequence[Row], apart_from: str = "") -> dict[str, list[Row]
 def _facts(row: Row) -> dict[str, object]:
     """What tells settings apart, beyond their title."""
     model, split = row.recipe.model, row.recipe.split
-    shared = {"model", "preset", "steps", "learning_rate", "batch_size"}
+    shared = {"preset", "steps", "learning_rate", "batch_size"}
     own = set(model.own_fields) & {"latents", "fixed_length"}
     facts = model.model_dump(include=shared | own) | split.model_dump(exclude={"split_seed"})
     return {"data": row.data, **facts}

@@ -60,7 +60,8 @@ def plan_for(images: Images, shown: Images, settings: ModelSettings) -> Plan[Aut
         in_full_batches(len(images)),
         lambda network, batch: network.loss(batch.data["images"]),
         warm_up=None,
-        clip=np.inf,
+        # At the quick rate, a burst of gradient through the speaker can undo a language.
+        clip=1 if (settings.model, settings.preset) == ("language", "quick") else np.inf,
         betas=(0.9, 0.999),
         steps=settings.steps,
         preview=preview,

@@ -128,6 +128,10 @@ class Language(nn.Module):
         self.choose = nn.Linear(hidden, settings.vocabulary - self.first_token)
         self.listener = nn.LSTM(hidden, hidden)
         self.widen = nn.Linear(hidden, width)
+        if settings.preset == "quick":  # open forget gates, or the image fades after a few tokens
+            for name, weight in self.named_parameters():
+                if "bias_ih" in name:
+                    weight.data[hidden : 2 * hidden] += 2
 
     def speak(self, pre: Tensor, noisy: bool) -> Tensor:
         """One-hot tokens (T, B, vocabulary), by straight-through Gumbel-softmax if `noisy`."""

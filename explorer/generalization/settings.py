@@ -27,6 +27,10 @@ ARCHITECTURES = {
     "quick": Architecture(32, (16, 32, 32), (256,), 64),
     "paper": Architecture(64, (64, 64, 128, 128), (512, 1024, 1024, 512), 512),
 }
+_USUAL = {
+    "quick": {"vocabulary": 16, "steps": 3000, "learning_rate": 1e-3, "batch_size": 32},
+    "paper": {"vocabulary": 512, "steps": 500_000, "learning_rate": 1e-4, "batch_size": 64},
+}
 
 
 class SplitSettings(Settings):
@@ -85,13 +89,13 @@ class ModelSettings(Settings):
     def _from_preset(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return _usual(given.get("model", "vae"), given.get("preset", "quick")) | given
+        return _USUAL.get(str(given.get("preset", "quick")), {}) | given
 
     def switched(self, model: str | None = None, preset: str | None = None) -> Self:
         """Another model or preset. What was at its usual value takes the new usual value."""
-        names = {"model": model or self.model, "preset": preset or self.preset}
-        old, new = _usual(self.model, self.preset), _usual(*names.values())
-        return self.but(names | {k: new[k] for k in new if getattr(self, k) == old[k]})
+        other = self.but({"model": model or self.model, "preset": preset or self.preset})
+        old, new = _USUAL[self.preset], _USUAL[other.preset]
+        return other.but({name: new[name] for name in new if getattr(self, name) == old[name]})
 
     @property
     def architecture(self) -> Architecture:
@@ -108,10 +112,3 @@ class ModelSettings(Settings):
         if self.model == "language":
             return f"Language, {self.message_length} of {self.vocabulary} tokens"
         return f"{self.model.upper()}, β = {self.beta:g}"
-
-
-def _usual(model: str, preset: str) -> dict[str, float]:
-    if preset == "paper":
-        return {"vocabulary": 512, "steps": 500_000, "learning_rate": 1e-4, "batch_size": 64}
-    rate = 2e-3 if model == "language" else 1e-3
-    return {"vocabulary": 16, "steps": 3000, "learning_rate": rate, "batch_size": 32}

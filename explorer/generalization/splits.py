@@ -103,8 +103,8 @@ def region_text(factors: Sequence[Factor], region: Region) -> str:
     """The value of `withhold` that means this region."""
 
     def word(words: Sequence[str], at: int) -> str:
-        clear = not re.search(r"[,;=#]|\.\.", words[at]) and _position(words, words[at]) == at
-        return words[at] if clear else f"#{at + 1}"
+        clear = not re.search(r"[,;=#]|\.\.|^[\s.]|[\s.]$|^$", words[at])
+        return words[at] if clear and _position(words, words[at]) == at else f"#{at + 1}"
 
     return ", ".join(
         f"{word([each.name for each in factors], factor)}="

@@ -95,7 +95,7 @@ def recipes(base: Recipe, sweep: SweepSettings) -> list[Recipe]:
         spoken = [{"message_length": n, "vocabulary": v} for n, v in sizes]
         for own in spoken if name == "language" else [{"beta": beta} for beta in betas]:
             changes = {
-                "model": model.switched(str(name)).but({**own, "seed": seed}),
+                "model": model.but({"model": name, **own, "seed": seed}),
                 "split": split.but({"training_fraction": fraction, "split_seed": seed}),
             }
             found.append(base.model_copy(update=changes))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from explorer.graphs.dag import Dag
+from explorer.training.device import sent
 
 Integers = NDArray[np.int64]
 
@@ -58,7 +59,7 @@ class DagModel(nn.Module):
 
     def forward(self, tokens: Tensor, wirings: Sequence[Wiring]) -> Tensor:
         outputs = self.outputs(self.e(tokens), wirings)
-        counts = torch.tensor([len(each.outputs) for each in wirings], device=outputs.device)
+        counts = sent(np.array([len(each.outputs) for each in wirings]), outputs.device)
         owners = torch.arange(len(wirings), device=outputs.device).repeat_interleave(
             counts, output_size=len(outputs)
         )
@@ -81,7 +82,7 @@ class DagModel(nn.Module):
             is_inner = nodes > sources[owner]
             computed = places[np.where(is_inner, firsts[owner] + nodes - sources[owner] - 1, -1)]
             read = np.where(nodes > 0, owner * length + nodes, 0)
-            return torch.tensor(np.where(is_inner, computed, read), device=encoded.device)
+            return sent(np.where(is_inner, computed, read), encoded.device)
 
         owners = np.arange(count)
         arguments = np.concatenate([each.arguments for each in wirings])

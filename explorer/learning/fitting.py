@@ -29,12 +29,8 @@ def fit(
         value = loss(model, batch)
         return value, {"Training loss": value}
 
-    def validate(model: M) -> Job[Mapping[str, float]]:
-        yield from ()
-        return {}
-
     deal = by_equal_length(np.zeros(rows, np.int64))
-    run = train(Plan(title, build, data, deal, terms, validate, clip=clip), settings)
+    run = train(Plan(title, build, data, deal, terms, clip=clip), settings)
     try:
         while True:
             progress = next(run)

@@ -5,7 +5,9 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
 
 from explorer.core.errors import ExplorerError, InputError
 from explorer.core.jobs import Job, Progress
@@ -44,6 +46,15 @@ def choose_device(wanted: Device) -> "torch.device":
             f"PyTorch finds no {wanted.upper()} device on this computer. Choose auto or cpu."
         )
     return torch.device(wanted)
+
+
+def sent(array: NDArray[Any], device: "torch.device") -> "torch.Tensor":
+    """On the device, without waiting for its queue. On the CPU it is the same memory."""
+    import torch
+
+    host = torch.from_numpy(array if array.flags.writeable else array.copy())
+    # CUDA has read the host's memory by the time that it returns; MPS might read it later.
+    return host.to(device, non_blocking=device.type != "mps")
 
 
 def room_on(device: "torch.device") -> float:

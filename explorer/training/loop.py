@@ -8,10 +8,11 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from explorer.core.errors import ExplorerError
@@ -19,7 +20,7 @@ from explorer.core.jobs import Job, Progress
 from explorer.core.project import Tensors
 from explorer.training.batches import Dealer, Rows
 from explorer.training.checkpoints import RESUMED, Checkpoint, State, digest_of
-from explorer.training.device import advice_on_memory, choose_device, cpu_tuned, room_on
+from explorer.training.device import advice_on_memory, choose_device, cpu_tuned, room_on, sent
 from explorer.training.optimiser import AdamW
 from explorer.training.settings import TrainingSettings
 
@@ -131,10 +132,9 @@ class _Run(Generic[M]):
         self.curves: Curves = {}
 
     def epochs(self) -> Job[None]:
-        data = {}
+        data: dict[str, Tensor | NDArray[Any]] = {}
         for name, array in self.plan.data.items():
-            host = torch.from_numpy(array if array.flags.writeable else array.copy())
-            data[name] = host.to(self.device) if array.nbytes < room_on(self.device) else host
+            data[name] = sent(array, self.device) if array.nbytes < room_on(self.device) else array
             yield Progress()
         random = np.random.default_rng()
         random.bit_generator.state = self.dealing
@@ -152,9 +152,9 @@ class _Run(Generic[M]):
             self.dealing = dict(random.bit_generator.state)
             yield Progress(step=at, curves=self._noted(at, points))
 
-    def _epoch(self, data: Mapping[str, Tensor], batches: list[Rows], total: int) -> Job[None]:
+    def _epoch(self, data: Mapping[str, Any], batches: list[Rows], total: int) -> Job[None]:
         plan, before = self.plan, self.epoch * len(batches)
-        dealt = torch.from_numpy(np.concatenate(batches)).to(self.device, non_blocking=True)
+        dealt = sent(np.concatenate(batches), self.device)
         order = torch.split(dealt, list(map(len, batches)))
         last = min(len(batches), total - before)
         per_reading = math.ceil(last / math.ceil(last / _STEPS_PER_READING))
@@ -240,7 +240,7 @@ class _Run(Generic[M]):
                 yield Progress(step=at, curves={name: value})
 
 
-def _take(array: Tensor, rows: Rows, index: Tensor) -> Tensor:
-    if array.device == index.device:
+def _take(array: Tensor | NDArray[Any], rows: Rows, index: Tensor) -> Tensor:
+    if isinstance(array, Tensor):
         return array.index_select(0, index)
-    return array[rows].to(index.device, non_blocking=True)
+    return sent(array[rows], index.device)

@@ -7,31 +7,12 @@ import torch
 from torch import nn
 
 from explorer.core.errors import ExplorerError, InputError
-from explorer.core.jobs import as_job, finish
-from explorer.training.batches import by_equal_length, by_similar_length
+from explorer.core.jobs import finish
+from explorer.training.batches import by_equal_length, by_similar_length, in_full_batches
 from explorer.training.device import choose_device
-from explorer.training.loop import Plan, one_cycle, train
-from explorer.training.settings import TrainingSettings
+from explorer.training.loop import Batch, one_cycle, train
 from explorer.training.weights import restore, weights_of
-
-X = np.random.default_rng(0).normal(size=(200, 3)).astype(np.float32)
-SETTINGS = TrainingSettings(epochs=6, learning_rate=0.2, batch_size=10, device="cpu")
-
-
-def noisy_error(model, batch):
-    x = batch.data["x"]
-    error = (model(x + 0.01 * torch.randn_like(x))[:, 0] - batch.data["y"]).square().mean()
-    return error, {"Loss": error}
-
-
-LINE = Plan(
-    "Fitting a line",
-    lambda: nn.Linear(3, 1),
-    {"x": X, "y": X @ np.array([1, -2, 3], np.float32)},
-    by_equal_length(np.ones(200, np.int64)),
-    noisy_error,
-    lambda model: as_job(lambda: {"Bias": model.bias.item()}),
-)
+from tests.training.line import LINE, SETTINGS, X
 
 
 def test_it_learns_and_reports():
@@ -113,6 +94,30 @@ def test_device_order_and_override(monkeypatch, cuda, mps, chosen):
 def test_one_cycle():
     shares = [one_cycle(done, 0.1) for done in (0, 0.1, 0.55, 1)]
     assert shares == pytest.approx([0.04, 1, 0.5, 0])
+
+
+def test_the_updates_are_those_of_torchs_own_adamw():
+    plan = replace(LINE, warm_up=None, weight_decay=0.1, steps=7, deal=in_full_batches(200))
+    ours, curves = finish(train(plan, SETTINGS))
+    torch.manual_seed(0)
+    model = plan.build()
+    optimiser = torch.optim.AdamW(model.parameters(), 0.2, plan.betas, weight_decay=0.1)
+    for rows in plan.deal(10, np.random.default_rng(0))[:7]:
+        data = {name: torch.tensor(array[rows]) for name, array in plan.data.items()}
+        optimiser.zero_grad()
+        plan.loss(model, Batch(data, rows, 0))[0].backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1)
+        optimiser.step()
+    assert torch.allclose(ours.weight, model.weight, atol=1e-5)
+    assert [step for step, _ in curves["Loss"]] == [7]
+
+
+def test_full_batches_are_full_even_of_few_rows():
+    for count, size in ((1000, 8), (7, 3), (2, 32)):
+        batches = in_full_batches(count)(size, np.random.default_rng(0))
+        assert {len(set(rows)) for rows in batches} == {min(count, size)}
+        assert len(batches) >= 100
+        assert set(np.concatenate(batches)) == set(range(count))
 
 
 def test_dealers_deal_every_row_once():

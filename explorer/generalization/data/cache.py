@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from explorer.core.atomic import replacing
-from explorer.core.errors import ExplorerError
+from explorer.core.errors import ExplorerError, InputError
 from explorer.core.folders import cache_folder, prune
 from explorer.core.jobs import Job, Progress
 from explorer.generalization.data.dataset import Images
@@ -43,10 +43,14 @@ def cached(
                 f"Unpacking the images needs {size / 1e9:.1f} GB in {folder}, "
                 f"where {free / 1e9:.1f} GB are free."
             )
-        with replacing(path) as stream, closing(pieces):
-            for piece in pieces:
-                stream.write(piece.tobytes())
-                yield Progress("Unpacking the images", stream.tell() / size)
+        try:
+            with replacing(path) as stream, closing(pieces):
+                for piece in pieces:
+                    stream.write(piece.tobytes())
+                    yield Progress("Unpacking the images", stream.tell() / size)
+        except InputError as error:
+            error.args = (str(error).removeprefix(f"{path}: "),)  # a name that the user never chose
+            raise
     path.touch()
     return partial(_fetch, path, shape)
 

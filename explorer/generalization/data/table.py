@@ -24,6 +24,10 @@ _HEADING = re.compile(rf"(.+?)\s*[:(\[]\s*({'|'.join(KINDS)})\s*[)\]]?", re.IGNO
 _CLASS = re.compile(r"shape|class|label|category|type|kind|digit|object|colou?r", re.IGNORECASE)
 _COUNTER = re.compile(r"|id|index|idx|row|no\.?|#|unnamed: ?\d+", re.IGNORECASE)
 _REMARK = re.compile(r"(note|comment|remark|description)s?", re.IGNORECASE)
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d?\d?([{mark}]\d\d\d)+([{other}]\d+)?")
+    for mark, other in ((",", "."), (".", ","))
+}
 _MISSING = re.compile(r"|-|–|\?|n/?a|nan|null|[-+]?inf|#.*[!?a]", re.IGNORECASE)
 
 
@@ -48,11 +52,11 @@ def read_table(path: Path) -> Table:
     above = [row for row in rows if row.line < body[0].line and len(row.cells) > 1]
     if not above:
         raise InputError(f"line {body[0].line}: a header that names the factors must come first")
-    header = above[-1]
+    header = next((row for row in above[::-1] if _cell(row, files)), above[-1])  # not its units
     heading = [cell.lower() for cell in header.cells]
     lines = {row.line for row in body}
     for row in rows:
-        within = header.line < row.line < body[-1].line
+        within = above[-1].line < row.line < body[-1].line
         if within and row.line not in lines and [c.lower() for c in row.cells] != heading:
             raise InputError(f"line {row.line}: {_cell(row, files)!r} is not an image file")
         if row.line in lines and len(row.cells) > len(heading):
@@ -60,9 +64,10 @@ def read_table(path: Path) -> Table:
                 f"line {row.line}: {len(row.cells)} cells, but the header has {len(heading)}"
             )
     table = Table([row.line for row in body], [row.cells[files] for row in body], [], [], [], [])
+    mark = _decimal_mark(body)
     for at, name in enumerate(header.cells):
         if at != files:
-            _add_column(table, name, [_cell(row, at) for row in body])
+            _add_column(table, name, [_cell(row, at) for row in body], mark)
     if not table.names:
         raise InputError("no column holds a factor")
     return table
@@ -72,7 +77,7 @@ def _cell(row: Row, at: int) -> str:
     return row.cells[at] if at < len(row.cells) else ""
 
 
-def _add_column(table: Table, heading: str, cells: Sequence[str]) -> None:
+def _add_column(table: Table, heading: str, cells: Sequence[str], mark: str) -> None:
     said = _HEADING.fullmatch(heading)
     name = said[1] if said else heading
     distinct = len(set(cells))
@@ -82,7 +87,7 @@ def _add_column(table: Table, heading: str, cells: Sequence[str]) -> None:
         return
     if not name or name.lower() in map(str.lower, table.names):
         raise InputError(f"two columns are named {name!r}" if name else "a column has no name")
-    numbers = [_number(cell) for cell in cells]
+    numbers = [_number(cell, mark) for cell in cells]
     numeric = sum(map(math.isfinite, numbers))
     kind = said[2].lower() if said else "categorical"
     if not said and 2 * numeric > len(cells) and not _CLASS.fullmatch(name):
@@ -99,16 +104,38 @@ def _add_column(table: Table, heading: str, cells: Sequence[str]) -> None:
         table.passed_over.append(name)
         return
     spelling: dict[str, str] = {}
-    words = [spelling.setdefault(" ".join(cell.casefold().split()), cell) for cell in cells]
+    words = [spelling.setdefault(_plain(cell).casefold().rstrip("."), cell) for cell in cells]
     table.names.append(name)
     table.kinds.append(kind)
     table.columns.append(numbers if numeric == len(cells) else words)
 
 
-def _number(cell: str) -> float:
-    """With a decimal point or comma. NaN for anything else."""
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).replace("−", "-").split())
+
+
+def _decimal_mark(rows: Sequence[Row]) -> str:
+    """One for the whole table, since 1,500 or 1.500 alone could be either number."""
+    cells = {_plain(cell).replace(" ", ""): row.line for row in rows[::-1] for cell in row.cells}
+    marked = [cell for cell in cells if re.fullmatch(r"[-+]?[\d.,]*[.,]\d+(e[-+]?\d+)?", cell)]
+    commas = [cell for cell in marked if "," in cell]
+    if not all(map(_GROUPED[","].fullmatch, commas)):
+        return ","
+    if commas and not any("." in cell or cell.count(",") > 1 for cell in marked):
+        raise InputError(
+            f"line {cells[commas[0]]}: the comma of {commas[0]} may mark thousands or decimals; "
+            "write the numbers without it, or with a point"
+        )
+    return "."
+
+
+def _number(cell: str, mark: str) -> float:
+    """NaN if it is none."""
+    text, other = re.sub(r"(?<=\d) (?=\d{3})", "", _plain(cell)), ",."[mark == ","]
+    if _GROUPED[other].fullmatch(text):
+        text = text.replace(other, "")
     try:
-        return float(cell.replace(",", ".").replace("−", "-").replace("_", "?"))
+        return float(text.replace(",", ".").replace("_", "?"))
     except ValueError:
         return math.nan
 

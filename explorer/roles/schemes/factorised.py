@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from explorer.core.jobs import Job, Progress
+from explorer.core.jobs import Job
 from explorer.roles.scores import centre_and_scale
 from explorer.roles.settings import FitSettings
 from explorer.roles.task import repeats_for
@@ -51,17 +51,12 @@ def fit_factors(sequences: Bound, encodings: Vectors, settings: FitSettings) -> 
         norms = [table.weight.norm(dim=0).sum() for table in (model.fillers, model.roles)]
         return error + settings.penalty * (norms[0] + norms[1]), {"Loss": error}
 
-    def validate(model: _Encoder) -> Job[Mapping[str, float]]:
-        yield Progress()
-        return {}
-
     plan = Plan(
         "Fitting",
         lambda: _Encoder(len(fillers), len(roles), len(mean), settings),
         {"fillers": filler_ids, "roles": role_ids, "wanted": (encodings - mean) / scale},
         deal,
         loss,
-        validate,
     )
     model, _ = yield from train(plan, settings)
     return Factors(
