@@ -79,6 +79,8 @@ def test_convert(cli, chain, tmp_path):
     assert read_graph(tmp_path / "g.GV") == read_graph(chain)
     assert "cannot write this kind" in cli("convert", chain, tmp_path / "g.onnx").err
     assert "No such file" in cli("convert", chain, tmp_path / "absent" / "g.csv").err
+    assert cli("convert", chain, tmp_path / "g.tex").status == 0
+    assert (tmp_path / "g.tex").read_text().count(r"\node[") == len(read_graph(chain))
     model = "--trace", "tests.graphs.models:transformer_block", "--backward"
     assert cli("convert", *model, tmp_path / "t.json").status == 0
     assert "∇linear1.weight" in read_graph(tmp_path / "t.json").outputs

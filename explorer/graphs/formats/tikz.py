@@ -12,13 +12,14 @@ from explorer.graphs.layout import node_width
 from explorer.graphs.routing import edge_bows, unit
 
 _PIXELS_PER_CM = 48
-_LONGEST_SIDE = 500  # cm; TeX has no length above 575
+_LONGEST_SIDE = 280  # cm; TeX has no length above 575, and TikZ adds coordinates
 _PREAMBLE = r"""\documentclass[tikz, border=4pt]{standalone}
+\usetikzlibrary{backgrounds}
 \begin{document}
 \begin{tikzpicture}[
-  vertex/.style={draw, rounded corners=3.4mm, minimum size=7mm, inner xsep=2pt, inner ysep=0pt,
-    font=\small%s},
-  source/.style={rounded corners=1.2mm, fill=blue!8},
+  vertex/.style={draw, fill=white, rounded corners=%.3fmm, minimum size=%.3fmm,
+    inner xsep=%.3fmm, inner ysep=0mm, font=\small},
+  source/.style={rounded corners=%.3fmm, fill=blue!8},
   output/.style={double, double distance=1pt},
   edge/.style={-stealth, black!60, shorten >=1pt},
 ]"""
@@ -64,19 +65,23 @@ def write(drawing: Drawing, path: Path) -> None:
         x, y = point * shrink / _PIXELS_PER_CM
         return f"({x:.3f}, {0 - y:.3f})"
 
-    lines = [_PREAMBLE % (f", scale={shrink:.4f}" if shrink < 1 else "")]
+    # Not with TikZ's `scale`, whose inverse would again be too large for TeX.
+    lines = [_PREAMBLE % tuple(shrink * mm for mm in (3.4, 7, 0.7, 1.2))]
     outputs = set(dag.outputs)
     for (name, node), at in zip(dag.nodes.items(), xy, strict=True):
         look = ", source" * (not node.arguments) + ", output" * (name in outputs)
         text = "".join(map(_as_text, " ".join(dag.name(name)[:200].split())))
+        text = rf"\scalebox{{{shrink:.4f}}}{{{text}}}" if shrink < 1 else text
         lines.append(rf"  \node[vertex{look}] (v{number[name]}) at {place(at)} {{{text}}};")
     ends = np.array([(number[a], number[b]) for a, b, _ in dag.edges()], np.intp).reshape(-1, 2)
     half = np.array([(node_width(dag.name(name)), node_width("")) for name in dag.nodes]) / 2
+    lines.append(r"  \begin{scope}[on background layer]")
     for (source, target), bow in zip(ends, edge_bows(xy, half, ends), strict=True):
         way = "--"
         if bow:  # the canvas's parabola, as a cubic
             start, end = xy[source], xy[target]
             pull = start + end + 4 * bow * unit((end - start)[None])[0, ::-1] * (1, -1)
             way = f".. controls {place((start + pull) / 3)} and {place((end + pull) / 3)} .."
-        lines.append(rf"  \draw[edge] (v{source}) {way} (v{target});")
-    write_text(path, "\n".join([*lines, r"\end{tikzpicture}", r"\end{document}", ""]))
+        lines.append(rf"    \draw[edge] (v{source}) {way} (v{target});")
+    lines += [r"  \end{scope}", r"\end{tikzpicture}", r"\end{document}", ""]
+    write_text(path, "\n".join(lines))

@@ -71,7 +71,8 @@ def _figure(figure: Figure, stretch: tuple[int, int], ink: tuple[int, int, int])
             tint = 0.45 * (min(ink) < 255)
             face = Image.blend(face, Image.new("RGB", face.size, ink), tint)
         else:
-            face = Image.fromarray(figure.board(stretch)[..., None] * np.array(ink, np.uint8))
+            drawn = figure.board(stretch)[..., None] * np.array(ink, np.uint8)
+            face = Image.fromarray(np.maximum(drawn, _PAGE_GREY))
         face = ImageOps.contain(face, (round(8.2 * _UNIT),) * 2, Image.Resampling.BOX)
         page.paste(face, ((_FINE - face.width) // 2, (_FINE - face.height) // 2))
     else:

@@ -14,7 +14,8 @@ from explorer.graphs.pebbling.memory import amount
 from explorer.ui.graphs.gestures import gesture_for
 from explorer.ui.graphs.marks import Marks
 from explorer.ui.graphs.name_editor import NameEditor
-from explorer.ui.widgets.canvas import ARROWS, Canvas, Gesture
+from explorer.ui.widgets.canvas import ARROWS, Canvas
+from explorer.ui.widgets.gestures import Gesture
 from explorer.ui.widgets.pebbles import Pebbles
 from explorer.ui.widgets.scene import Scene
 from explorer.ui.widgets.scene_painting import ScenePainter

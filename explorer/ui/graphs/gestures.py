@@ -9,8 +9,8 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from explorer.graphs import edits
 from explorer.graphs.dag import Edge
-from explorer.ui.widgets.canvas import Gesture, Pan
 from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.gestures import Gesture, Pan
 from explorer.ui.widgets.pebbles import paint_pebble
 
 if TYPE_CHECKING:

@@ -13,12 +13,16 @@ from explorer.graphs.pebbling.schedule import Schedule
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.timeline import Timeline
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import OneLine, Segmented, column, row
+from explorer.ui.widgets.controls import OneLine, Segmented, column, row, tip
 from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.plots import Plot
 from explorer.ui.widgets.transport import Transport
 
 _MOST_POINTS = 700
+_ABOUT = (
+    "In use is the number of pebbles, or the memory, after each move. Timeline has a row for each "
+    "node, with a bar while it holds a pebble. Click either to go to that step."
+)
 
 
 class _LoadPlot(Plot):
@@ -69,6 +73,7 @@ class Player(QWidget):
         charts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         charts.setMinimumHeight(56)
         self.chart = Segmented({"load": "In use", "timeline": "Timeline"})
+        self.chart.setToolTip(tip(_ABOUT))
         self.chart.chosen.connect(lambda name: charts.setCurrentIndex(name == "timeline"))
         heading = row(self.caption, self.chart)
         heading.setStretchFactor(self.caption, 1)

@@ -50,7 +50,12 @@ class FunctionsPart(Part):
             "examples whose labels hold as many bits as a labelling does."
         )
         compare = Panel("Compare learners", about, self.form, self.run, self.findings)
-        top = column(self.verdict, self.answers, row(self.hide_new, self.use))
+        about = (
+            "The graph is known and its functions are hidden. Beside each node, a lit function "
+            "is one that some best labelling of the examples still puts there. Add examples "
+            "until one is left at each."
+        )
+        top = Panel("Candidates", about, self.verdict, self.answers, row(self.hide_new, self.use))
         self.setLayout(column(top, compare, spacing=14))
 
     def inputs(self) -> Sequence[Follower]:

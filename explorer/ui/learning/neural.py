@@ -107,7 +107,8 @@ class NeuralPart(Part):
         self.experiment = "sensitivity"
         self.panel = ExperimentPanel(self)
         self.chart, self.findings = Chart("Experiment", margin=16), Findings()
-        self.setLayout(column(self.findings))
+        self._result = Panel("Result", "", self.findings)
+        self.setLayout(column(self._result))
 
     @property
     def _on_chosen_graph(self) -> bool:
@@ -129,6 +130,7 @@ class NeuralPart(Part):
     def refresh(self) -> None:
         experiment, running = EXPERIMENTS[self.experiment], self.workspace.running(self.experiment)
         source, report = self.workspace.reports.get(self.experiment, ("", None))
+        self._result.set_help(experiment.method)
         if report is None:
             self.findings.say("Running…" if running else experiment.question, experiment.method)
             self.canvas.show_drawing(*self._illustration())

@@ -18,7 +18,7 @@ from explorer.ui.widgets.controls import CENTRED, LEFT, RIGHT, column, label, re
 from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars, Painted, paint_heat
-from explorer.ui.widgets.panels import Verdict
+from explorer.ui.widgets.panels import Panel, Verdict
 from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.tables import Listing
 
@@ -105,7 +105,11 @@ class RolePage(Page):
         self.picture = self.stage = Stage(content)
         self.verdict = Verdict()
         self.verdict.clicked.connect(lambda: self._open_example(0))
-        self.side = [self.verdict, scores]
+        about = (
+            "ROLE reads a whole sequence and shares each word out among its roles. The map shows "
+            "those shares, a row for each word. Choose a role to see which held-out words take it."
+        )
+        self.side = [Panel("Learned roles", about, self.verdict), scores]
 
     def refresh(self) -> None:
         document = self.desk.document

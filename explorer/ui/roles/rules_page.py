@@ -62,7 +62,11 @@ class RulesPage(Page):
             "It then shows under Compare, and works with “roles fit --scheme”.",
             self.export_button,
         )
-        self.side = [self.verdict, plugin]
+        about = (
+            "A decision tree imitates ROLE from features of each word and its place. The slider "
+            "trades few, readable rules against agreement with ROLE on held-out sequences."
+        )
+        self.side = [Panel("Rules", about, self.verdict), plugin]
 
     def refresh(self) -> None:
         pair = self.desk.document.pair

@@ -31,6 +31,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from explorer.graphs.dag import Point
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import tip
+from explorer.ui.widgets.gestures import Gesture, Pan, PanOrMenu
 from explorer.ui.widgets.layers import exporting
 from explorer.ui.widgets.minimap import Minimap, blank_pixmap
 from explorer.ui.widgets.scene import Scene
@@ -45,40 +46,6 @@ ARROWS = {
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
-
-
-class Gesture:
-    """One drag, from press to release. Escape drops it, so it changes nothing before `finish`."""
-
-    def __init__(self, canvas: "Canvas", at: QPointF) -> None:
-        self.canvas = canvas
-        self.origin = self.at = at
-        self.moved = False
-
-    def move(self, event: QMouseEvent) -> None:
-        pass
-
-    def finish(self) -> None:
-        pass
-
-    def paint(self, painter: QPainter) -> None:
-        pass
-
-
-class Pan(Gesture):
-    def __init__(self, canvas: "Canvas", at: QPointF) -> None:
-        super().__init__(canvas, at)
-        self._grabbed = canvas.view.to_scene(at)
-
-    def move(self, event: QMouseEvent) -> None:
-        self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
-        self.canvas.set_view(self.canvas.view.showing(self._grabbed, self.at))
-
-
-class _PanOrMenu(Pan):
-    def finish(self) -> None:
-        if not self.moved:
-            self.canvas.ask_for_menu(self.at)
 
 
 class Canvas(QWidget):
@@ -322,7 +289,7 @@ class Canvas(QWidget):
                 self.gesture = self.begin_gesture(event)
             else:
                 right = event.button() == Qt.MouseButton.RightButton
-                self.gesture = (_PanOrMenu if right else Pan)(self, event.position())
+                self.gesture = (PanOrMenu if right else Pan)(self, event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if gesture := self.gesture:

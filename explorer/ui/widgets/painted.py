@@ -75,7 +75,7 @@ class Bars(Painted):
         theme, line = colours(), self._line()
         metrics = QFontMetrics(resized(self.font(), 1, bold=True))
         gutter = min(
-            self.width() // 3,
+            max(130, self.width() // 3),
             max((metrics.horizontalAdvance(b.name) for b in self.bars), default=0) + 16,
         )
         for index, bar in enumerate(self.bars):

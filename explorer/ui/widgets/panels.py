@@ -14,12 +14,16 @@ class Panel(QWidget):
     def __init__(self, title: str, help_text: str, *items: Item) -> None:
         super().__init__()
         self.title = label(title, "heading", wrap=False)
-        self.help = label(help_text, "muted")
+        self.help = label(look="muted")
         self.help_button = icon_button("help", f"About {title}", self._toggle_help)
-        self.help_button.setToolTip(tip(help_text))
+        self.set_help(help_text)
         self.body = column(row(self.title, None, self.help_button), self.help, *items)
         self.setLayout(self.body)
         self.help.hide()
+
+    def set_help(self, text: str) -> None:
+        self.help.setText(text)
+        self.help_button.setToolTip(tip(text))
 
     def _toggle_help(self) -> None:
         self.help.setVisible(self.help.isHidden())

@@ -22,7 +22,7 @@ Part = QWidget | Settings | Mapping[str, object] | str
 """A widget gives the verdicts, marked pictures and tables, and settings forms that it holds."""
 
 _LIBRARIES = ("numpy", "scipy", "networkx", "torch", "scikit-learn", "PySide6-Essentials")
-_MOST_ROWS = 500
+_MOST_ROWS, _MOST_UNFOLDED = 500, 30
 _UNSHOWN_SIZE = 720, 520
 _STYLE = """
 body {{ font: 15px/1.5 system-ui, sans-serif; max-width: 60em; margin: 2em auto; padding: 0 1em;
@@ -94,24 +94,27 @@ def _contents(widget: QWidget) -> Iterator[str]:
         if picture := mark.picture():
             drawing = picture.data(".svg").decode()
             yield f"<figure><figcaption>{title}</figcaption>{drawing}</figure>"
-        if (rows := mark.rows()) and picture:
-            yield f"<details><summary>Its numbers</summary>{_table('', rows)}</details>"
-        elif rows:
-            yield _table(title, rows)
+        if rows := mark.rows():
+            folded = picture or len(rows) > _MOST_UNFOLDED
+            name = "Its numbers" if picture else title
+            yield f"<details{'' if folded else ' open'}><summary>{name}</summary>"
+            yield f"{_table(rows)}</details>"
         return
     for child in widget.children():
         if isinstance(child, QWidget) and not child.isWindow() and child.isVisibleTo(widget):
             yield from _contents(child)
 
 
-def _table(caption: str, rows: Rows) -> str:
+def _table(rows: Rows) -> str:
     header, *body = rows
-    if len(body) > _MOST_ROWS:
-        caption += f" (the first {_MOST_ROWS} of {len(body):,} rows)"
+    caption = f"The first {_MOST_ROWS} of {len(body):,} rows" * (len(body) > _MOST_ROWS)
 
     def line(tag: str, cells: Sequence[object]) -> str:
         texts = (f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in cells)
         return f"<tr>{''.join(f'<{tag}>{escape(text)}</{tag}>' for text in texts)}</tr>\n"
 
-    lines = [line("th", header), *(line("td", cells) for cells in body[:_MOST_ROWS])]
+    lines = [
+        line("th", header) * (len(header) > 1),
+        *(line("td", cells) for cells in body[:_MOST_ROWS]),
+    ]
     return f"<table><caption>{caption}</caption>{''.join(lines)}</table>"
