@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.core.codes import Codes
+from explorer.core.errors import InputError
 from explorer.core.jobs import Job
 from explorer.generalization.evaluation.metrics import measure
 from explorer.generalization.evaluation.readouts import Features, read_out
@@ -47,6 +48,8 @@ def read_out_codes(codes: Codes, settings: ReadoutSettings) -> Job[Readouts]:
             notes.append("The messages are not read out, since the test items have none.")
     else:
         combination = np.unique(codes.factors, axis=0, return_inverse=True)[1].ravel()
+        if not combination.any():
+            raise InputError("every row has the same factors, so there is nothing to read out")
         order = np.random.default_rng(settings.seed).permutation(combination.max() + 1)
         held = order[combination] < max(len(order) // 3, 1)
         features = [

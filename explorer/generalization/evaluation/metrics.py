@@ -167,7 +167,12 @@ def _single_code_accuracy(train: _Labelled, test: _Labelled, factor: int) -> Job
         predicted = y[0]
         if np.ptp(y):
             model = LinearSVC(C=0.01, class_weight="balanced", random_state=0)
-            predicted = fit(model, train.codes[:, [code]], y).predict(test.codes[:, [code]])
+            # Its solver never ends on extreme numbers, so those are rounded off or scaled down.
+            unit = max(np.abs(train.codes[:, code].astype(float)).max() / 1e6, 1)
+            seen, unseen = (
+                (it.codes[:, [code]].astype(float) / unit).round(20) for it in (train, test)
+            )
+            predicted = fit(model, seen, y).predict(unseen)
         accuracies.append(float(np.mean(predicted == test.classes[:, factor])))
     return accuracies
 

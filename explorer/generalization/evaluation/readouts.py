@@ -80,22 +80,22 @@ class _Target:
 
     @property
     def constant(self) -> bool:
-        return not np.ptp(np.concatenate([self.train, self.test]), axis=0).any()
-
-    @property
-    def test_varies(self) -> bool:
-        return bool(np.ptp(self.test, axis=0).any())
+        return not _varies(np.concatenate([self.train, self.test]))
 
     def score(self, predicted: Matrix) -> float:
         if self.categorical:
             return float(np.mean(predicted == self.test))
-        spread = self.test if self.test_varies else np.concatenate([self.train, self.test])
+        spread = self.test if _varies(self.test) else np.concatenate([self.train, self.test])
         error = np.mean((predicted - self.test) ** 2, axis=0).sum()
         return float(1 - error / spread.var(axis=0).sum())
 
     def chance(self) -> float:
         guess = np.bincount(self.train).argmax() if self.categorical else self.train.mean(axis=0)
         return self.score(np.asarray(guess))
+
+
+def _varies(target: Matrix) -> bool:
+    return bool(target.var(axis=0).sum() > 1e-24)  # targets span at most 2
 
 
 def read_out(
@@ -168,7 +168,7 @@ def _notes(factors: Sequence[Factor], targets: Sequence[_Target]) -> Iterator[st
             yield f"There is nothing to read out of {factor.name}, which has one value."
         elif target.categorical and not np.isin(target.test, target.train).all():
             yield f"Some test values of {factor.name} have no label, so no head can give them."
-        elif not target.categorical and not target.test_varies:
+        elif not target.categorical and not _varies(target.test):
             yield f"With one test value of {factor.name}, its R² uses the variance of all items."
         elif not target.categorical and target.test.var(0).sum() < target.train.var(0).sum() / 2:
             yield f"The R² of {factor.name} is harsh, since it varies little among the test items."

@@ -91,6 +91,12 @@ def test_a_factor_with_one_value_is_left_out_and_a_continuous_one_is_binned():
     )
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e25])
+def test_codes_of_extreme_size_are_measured(scale):
+    found = finish(measure(GRID, FAST, codes=GRID * scale))
+    assert found.scores["mig"] == pytest.approx(1)
+
+
 def test_wide_codes_keep_the_informative_ones():
     codes = np.random.default_rng(0).normal(size=(300, 70))
     codes[:, 69] = factor = np.arange(300) % 2
