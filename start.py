@@ -26,6 +26,7 @@ QT_PACKAGES = """
     libxrender1
 """  # the last is for the Graphviz inside pygraphviz
 CHECKS = ("ruff check", "ruff format --check", "mypy", "lint-imports --no-logo")
+IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 
 
 def say(message: str) -> None:
@@ -86,7 +87,7 @@ def test(pytest_arguments: list[str]) -> int:
         say(f"== {program} {' '.join(arguments)}")
         if status := subprocess.call([PROGRAMS / program, *arguments], cwd=ROOT):
             return status
-    return subprocess.call([PYTHON, "-m", "pytest", *pytest_arguments], cwd=ROOT)
+    return subprocess.call([PYTHON, "-m", "pytest", *(pytest_arguments or IN_PARALLEL)], cwd=ROOT)
 
 
 def main(arguments: list[str]) -> int:

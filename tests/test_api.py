@@ -55,7 +55,7 @@ def test_a_group_from_arrays(cli, tmp_path):
     assert (found["order"], found["compositional"]) == (8, False)
     group = {"degree": 4, "subgroups": [[turn.tolist()], [mirror.tolist()]]}
     (tmp_path / "g.json").write_text(json.dumps(group))
-    assert json.loads(json.dumps(found)) == printed(cli, "group", tmp_path / "g.json")
+    assert found == printed(cli, "group", tmp_path / "g.json")
 
 
 def test_codes_from_tensors():

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from explorer.api._inputs import Data, Result, codes_of, group_of
+from explorer.api._inputs import Data, Result, codes_of, group_of, plain
 from explorer.core.jobs import finish
 
 
@@ -13,7 +13,9 @@ def check_group(group: Data, **settings: Any) -> Result:
     from explorer.groups.analysis import GroupSettings, analyse
 
     chosen = GroupSettings.checked(settings)
-    return finish(records.of_analysis(finish(analyse(group_of(group), chosen)), chosen))
+    analysis = finish(analyse(group_of(group), chosen))
+    result: Result = plain(finish(records.of_analysis(analysis, chosen)))
+    return result
 
 
 def check_encoder(codes: Data, **settings: Any) -> Result:

@@ -132,7 +132,7 @@ class Menus:
             "Ctrl+Shift+P",
             icon="search",
         )
-        self.palette.setIconText("Find")
+        self.palette.setIconText("Commands")
         menu.addAction(self.palette)
         shortcuts = action("&Keyboard Shortcuts", lambda: Shortcuts(window, self._commands()), "F1")
         menu.addAction(shortcuts)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import column, label
 from explorer.ui.widgets.icons import icon
 
@@ -43,10 +44,7 @@ def in_menus(actions: Iterable[QAction], place: str = "") -> Iterator[Command]:
             menu.aboutToShow.emit()  # some menus are filled only then
             yield from in_menus(menu.actions(), f"{place} ▸ {title}" if place else title)
         elif title and action.isVisible():
-            keys = (
-                it.toString(QKeySequence.SequenceFormat.NativeText) for it in action.shortcuts()
-            )
-            shown = ", ".join(list(filter(None, keys))[:2])
+            shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             yield Command(title, place, action.trigger, shown, action.isEnabled())
 
 
@@ -103,7 +101,7 @@ class _Finder(QWidget):
         self.list.clear()
         for command in self.shown:
             item = QTreeWidgetItem(self.list, [command.title, command.place, command.keys])
-            item.setForeground(1, self.palette().placeholderText())
+            item.setForeground(1, colours().muted)
             item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.list.setCurrentIndex(self.list.model().index(0, 0))
         self._nothing.setVisible(not self.shown)

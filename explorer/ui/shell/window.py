@@ -75,7 +75,7 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         self.saving.offer_recovery(self.start_page.notice)
         if broken := [f"{it.name}: {it.error}" for it in plugins() if it.error]:
-            self.notice.refuse("Plugins that did not load. " + "; ".join(broken))
+            self.notice.refuse(f"Plugins did not load; see File ▸ Plugins. {'; '.join(broken)}")
 
     def furnish(self) -> None:
         """Offer what the registry holds."""
