@@ -39,6 +39,8 @@ def draw(window):
             workspace.player.go_to_peak()
         save(window, entry.name)
     window.set_theme("dark")
+    window.open_example("traversal")
+    save(window, "traversal")
     window.open_content("graphs", traced_network())
     graphs = window.show_page("graphs")
     graphs.set_mode("memory")

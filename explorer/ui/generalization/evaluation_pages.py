@@ -175,7 +175,7 @@ class MetricPage(EvaluationPage):
         self.tables, self.meaning = Segmented({"": ""}), label(look="muted")
         self.heat_map = HeatMap("Heat map")
         content = column(row(self.tables, None), self.meaning, self.heat_map, spacing=10, margin=12)
-        super().__init__(desk, content, "metrics", ("rows",))
+        super().__init__(desk, content, "metrics", ("rows", "pairs"))
         self.found: Metrics | None = None
         self.tables.chosen.connect(self._draw)
         self.verdicts.chosen.connect(self._draw)
@@ -217,6 +217,8 @@ class MetricPage(EvaluationPage):
             line = row(label(name), number)
             line.setStretch(0, 1)
             self._scores.addWidget(box(line))
+        serves = {"rows": "dci", "trees": "dci", "pairs": "pairs"}
+        self.form.leave_out([name for name, key in serves.items() if key not in metrics.tables])
         self.verdicts.say(statements.about_metrics(metrics))
         self.tables.set_titles({key: table.title for key, table in metrics.tables.items()})
         self._draw(self.tables.value())

@@ -9,7 +9,7 @@ from explorer.generalization.runs import Run
 from explorer.ui.generalization.desk import Desk, View
 from explorer.ui.generalization.galleries import Gallery
 from explorer.ui.generalization.views import Samples
-from explorer.ui.widgets.controls import box, column, label
+from explorer.ui.widgets.controls import column, label
 from explorer.ui.widgets.panels import Panel
 from explorer.ui.widgets.plots import CurvePlot
 
@@ -22,13 +22,11 @@ class TrainingPage(View):
         self.seen = Gallery("Reconstructions of training images")
         self.curves = CurvePlot()
         self.curves.setMinimumHeight(100)
-        self._seen = box(column(label("Training images", "heading"), self.seen))
-        self.heading = label(look="heading")
-        content = column(self.heading, self.unseen, margin=12)
-        content.setStretchFactor(self.unseen, 3)
-        for widget in (self._seen, self.curves):
-            content.addSpacing(4)
-            content.addWidget(widget, 3)
+        self.heading, self._seen = label(look="heading"), label("Training images", "heading")
+        content = column(self.heading, self.unseen, self._seen, self.seen, self.curves, margin=12)
+        content.setSpacing(10)
+        for picture in (self.unseen, self.seen, self.curves):
+            content.setStretchFactor(picture, 1)
         super().__init__(desk, content)
         self._live, self._drawn = False, 0.0
         desk.trained_further.connect(self._follow)
@@ -46,6 +44,7 @@ class TrainingPage(View):
     def refresh(self) -> None:
         was_live, self._live = self._live, self.desk.running("training")
         self._seen.setHidden(self._live)
+        self.seen.setHidden(self._live)
         if self._live:
             if not was_live:
                 self.forget(self.key)
@@ -92,7 +91,7 @@ class TrainingPage(View):
             self.verdicts.say([Statement(None, "Trained", f"Its evaluation {state}.")])
             return
         share = run.evaluation.overlap
-        holds = True if share >= 0.75 else None if share >= 0.5 else False
+        holds = True if share >= 0.85 else None if share >= 0.6 else False
         how = {True: "well", None: "roughly", False: "poorly"}[holds]
         sentence = (
             f"Images that it never saw overlap with their reconstructions by {figure(share)}."
