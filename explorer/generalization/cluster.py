@@ -52,9 +52,7 @@ def _connect(address: str) -> Job[Any]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise ExplorerError(
-            'Sweeps on a cluster need Dask: pip install "compositionality-explorer[distributed]"'
-        ) from error
+        raise ExplorerError("Sweeps on a cluster need Dask: pip install distributed") from error
     threads = ThreadPoolExecutor(1)  # so that the wait can be cancelled
     attempt = threads.submit(Client, address.strip(), timeout=_PATIENCE, set_as_default=False)
     threads.shutdown(wait=False)

@@ -123,14 +123,14 @@ class Language(nn.Module):
         norm = nn.LayerNorm(hidden) if settings.preset == "quick" else nn.Identity()
         self.prompt = nn.Sequential(nn.Linear(width, hidden), norm)
         self.start = nn.Parameter(torch.zeros(hidden))
-        self.words = nn.Parameter(torch.randn(settings.vocabulary, hidden))
+        self.words = nn.Parameter(nn.init.normal_(torch.empty(settings.vocabulary, hidden)))
         self.speaker = nn.LSTMCell(hidden, hidden)
         self.choose = nn.Linear(hidden, settings.vocabulary - self.first_token)
         self.listener = nn.LSTM(hidden, hidden)
         self.widen = nn.Linear(hidden, width)
         if settings.preset == "quick":  # open forget gates, or the image fades after a few tokens
             for name, weight in self.named_parameters():
-                if "bias_ih" in name:
+                if "bias_ih" in name and not weight.is_meta:
                     weight.data[hidden : 2 * hidden] += 2
 
     def speak(self, pre: Tensor, noisy: bool) -> Tensor:

@@ -6,7 +6,8 @@ A finished row is also kept in the cache, so a sweep that stopped for any reason
 import contextlib
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -25,6 +26,7 @@ from explorer.core.text import read_json
 from explorer.generalization import runs
 from explorer.generalization.data.source import Source
 from explorer.generalization.runs import Evaluation, Recipe
+from explorer.training.device import choose_device, load_torch
 
 _MOST_RUNS = 10_000
 
@@ -139,8 +141,9 @@ def sweep(
     """
     by_key = {key_of(source, recipe): recipe for recipe in wanted}
     rows = {row.key: row for row in known if row.evaluation and row.key in by_key}
+    folder = yield from _cache_of(source)
     for key in by_key:
-        if key not in rows and (row := _recall(key)):
+        if key not in rows and (row := _recall(folder / key)):
             rows[key] = row
             yield Progress(partial=row)
     left = [recipe for key, recipe in by_key.items() if key not in rows]
@@ -154,45 +157,46 @@ def sweep(
         for progress in work:
             if isinstance(row := progress.partial, Row):
                 rows[row.key] = row
-                _remember(row)
+                _remember(folder / row.key, row)
             yield replace(progress, fraction=len(rows) / len(by_key))
     return [rows[key] for key in by_key]
 
 
 def _here(source: Source, left: Sequence[Recipe], before: int) -> Job[None]:
-    if left:
-        yield from runs.prepare(source, left[0].split)  # bad data ends the sweep, not each run
+    if left:  # what would fail every run ends the sweep instead
+        yield from runs.prepare(source, left[0].split)
+        yield from load_torch()
+        choose_device(left[0].model.device)
     for number, recipe in enumerate(left, before + 1):
         prefix = f"Run {number} of {before + len(left)}: "
-        row = yield from _retold(run_row(source, recipe), prefix.__add__)
-        yield Progress(partial=row)
-
-
-def _retold(job: Job[Row], words: Callable[[str], str]) -> Job[Row]:
-    with contextlib.closing(job):
-        while True:
+        with contextlib.closing(run_row(source, recipe)) as job:
             try:
-                progress = next(job)
+                while news := next(job):
+                    yield Progress(news.message and prefix + news.message, device=news.device)
             except StopIteration as end:
-                row: Row = end.value
-                return row
-            yield Progress(progress.message and words(progress.message), device=progress.device)
+                yield Progress(partial=end.value)
 
 
-def _cached(key: str) -> Path:
-    return cache_folder() / "sweeps" / f"{key}-{__version__}.json"
+def _cache_of(source: Source) -> Job[Path]:
+    """A plugin may change its data set and keep the name, so some of its images are looked at."""
+    mark = 0
+    if source.kind == "named":
+        data = yield from source.open()
+        some = data.images(range(0, len(data), 1 + len(data) // 100))
+        mark = zlib.crc32(data.indices.tobytes() + some.tobytes())
+    return cache_folder() / "sweeps" / f"{__version__}-{mark:x}"
 
 
-def _recall(key: str) -> Row | None:
+def _recall(path: Path) -> Row | None:
     with contextlib.suppress(InputError):
-        return Row.checked(read_json(_cached(key)))
+        return Row.checked(read_json(path))
     return None
 
 
-def _remember(row: Row) -> None:
+def _remember(path: Path, row: Row) -> None:
     if row.evaluation:
         with contextlib.suppress(OSError, InputError):
-            (path := _cached(row.key)).parent.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             write_text(path, row.model_dump_json())
             prune(path.parent, _MOST_RUNS)
 

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from explorer.core.jobs import Job, Progress
+from explorer.roles import gru
 from explorer.roles.models import Network, NetworkRecord
 from explorer.roles.scores import encode_all, exact_match
 from explorer.roles.settings import NetworkSettings
@@ -68,16 +69,29 @@ class Seq2Seq(nn.Module):
     def read(self, ids: Tensor, lengths: Tensor) -> Tensor:
         if isinstance(self.encoder, _Transformer):
             return self.encoder.forward(self.word_vectors(ids), lengths)
-        states: Tensor = self.encoder(self.word_vectors(ids.T))[0]  # (T, B, hidden)
+        words = self.word_vectors(ids.T)
+        if gru.suits(self.encoder, words):
+            start = words.new_zeros(len(ids), self.encoder.hidden_size)
+            states = gru.unrolled(self.encoder, words, start, lengths)  # (T, B, hidden)
+        else:
+            states = self.encoder(words)[0]
         return states[lengths - 1, torch.arange(len(ids), device=ids.device)]
 
     def begin(self, encodings: Tensor) -> Tensor:
         """The decoder's state (1 or 2, B, hidden). An LSTM's cell starts as the encoding too."""
         return torch.stack([encodings] * (2 if isinstance(self.decoder, nn.LSTM) else 1))
 
-    def write(self, state: Tensor, previous: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits (T, B, actions) for what follows `previous` (T, B), and the last state."""
+    def write(
+        self, state: Tensor, previous: Tensor, lengths: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Logits (T, B, actions) for what follows `previous` (T, B), and the last state.
+
+        Beyond any `lengths`, neither means anything.
+        """
         seen = self.action_vectors(torch.zeros_like(previous) if self.blind else previous)
+        if lengths is not None and gru.suits(self.decoder, seen):
+            states = gru.unrolled(self.decoder, seen, state[0], lengths)
+            return self.read_out(states), states[-1:]
         start: Any = (state[:1], state[1:]) if len(state) == 2 else state
         states, last = self.decoder(seen, start)
         return self.read_out(states), torch.cat(last) if len(state) == 2 else last
@@ -135,11 +149,11 @@ def train_network(choice: TaskChoice, settings: NetworkSettings) -> Job[Network]
         encodings = encodings + settings.noise * torch.randn_like(encodings)
         wanted = batch.data["outputs"][:, : output_lengths[batch.rows].max()]
         wanted = nn.functional.pad(wanted, (1, 1)).T  # (start + T + end, B)
-        logits, _ = model.write(model.begin(encodings), wanted[:-1])
         counts = wanted[1:] > 0
         if not model.blind:  # it must also write the end
             counts = wanted[:-1] > 0
             counts[0] = True
+        logits, _ = model.write(model.begin(encodings), wanted[:-1], counts.sum(0))
         errors = nn.functional.cross_entropy(
             logits.flatten(0, 1), wanted[1:].flatten(), reduction="none"
         )

@@ -130,6 +130,7 @@ class _Run(Generic[M]):
         self.dealing = dict(np.random.default_rng(settings.seed).bit_generator.state)
         self.unread: list[Tensor] = []
         self.curves: Curves = {}
+        self.reported = self.previewed = -math.inf
 
     def epochs(self) -> Job[None]:
         data: dict[str, Tensor | NDArray[Any]] = {}
@@ -150,23 +151,23 @@ class _Run(Generic[M]):
             at = min((self.epoch + 1) * len(batches), total) if self.plan.steps else self.epoch + 1
             self.epoch, self.count = self.epoch + 1, 0
             self.dealing = dict(random.bit_generator.state)
-            yield Progress(step=at, curves=self._noted(at, points))
+            if points:
+                yield Progress(step=at, curves=self._noted(at, points))
 
     def _epoch(self, data: Mapping[str, Any], batches: list[Rows], total: int) -> Job[None]:
         plan, before = self.plan, self.epoch * len(batches)
         dealt = sent(np.concatenate(batches), self.device)
         order = torch.split(dealt, list(map(len, batches)))
         last = min(len(batches), total - before)
-        per_reading = math.ceil(last / math.ceil(last / _STEPS_PER_READING))
-        reported, previewed = time.monotonic(), -math.inf
+        # Validating waits for the device anyway, so then the readings divide an epoch evenly.
+        span = last if plan.validate else total
+        per_reading = math.ceil(span / math.ceil(span / _STEPS_PER_READING))
         self.model.train()
         while self.count < last:
             rows, index = batches[self.count], order[self.count]
             done = (before + self.count) / total
-            batch = Batch(
-                {name: _take(each, rows, index) for name, each in data.items()}, rows, done
-            )
-            loss, terms = plan.loss(self.model, batch)
+            taken = {name: _take(each, rows, index) for name, each in data.items()}
+            loss, terms = plan.loss(self.model, Batch(taken, rows, done))
             share = 1 if plan.warm_up is None else one_cycle(done, plan.warm_up)
             self.optimiser.step(loss, self.settings.learning_rate * share)
             self.unread.append(torch.stack([each.detach() for each in (loss, *terms.values())]))
@@ -174,19 +175,19 @@ class _Run(Generic[M]):
 
             step, points, preview = before + self.count, {}, None
             at = step if plan.steps else step / len(batches)
-            if len(self.unread) == per_reading or self.count == last:
+            if len(self.unread) == per_reading or (self.count if plan.validate else step) == span:
                 health, *means = torch.stack(self.unread).mean(0).tolist()
                 if not math.isfinite(health):
                     raise self._diverged(f"at step {step:,}" if plan.steps else "")
                 self.unread, points = [], self._noted(at, dict(zip(terms, means, strict=True)))
-                if plan.preview and time.monotonic() - previewed > _SECONDS_PER_PREVIEW:
+                if plan.preview and time.monotonic() - self.previewed > _SECONDS_PER_PREVIEW:
                     with torch.no_grad():
-                        preview, previewed = plan.preview(self.model), time.monotonic()
-            if points or time.monotonic() - reported > _SECONDS_PER_REPORT:
+                        preview, self.previewed = plan.preview(self.model), time.monotonic()
+            if points or time.monotonic() - self.reported > _SECONDS_PER_REPORT:
                 epochs = f"epoch {self.epoch + 1} of {self.settings.epochs}"
                 message = f"{self.title}: {f'step {step:,} of {total:,}' if plan.steps else epochs}"
                 yield Progress(message, step / total, step=at, curves=points, partial=preview)
-                reported = time.monotonic()
+                self.reported = time.monotonic()
 
     def _noted(self, at: float, points: dict[str, float]) -> dict[str, float]:
         for name, value in points.items():

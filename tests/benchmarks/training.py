@@ -3,10 +3,10 @@
 A word chooses the trainers whose names hold it. The word `pauses` instead reports the longest wait
 between two chances to cancel, and `window` how late a timer in the window is during training.
 
-The plain loop has the same model, loss, batches, schedule and clipping. It keeps its data in
-tensors, uses `torch.optim.AdamW` as it comes or fused, and reads the loss every 25 steps. It writes
-no checkpoints and reports nothing. Neither side validates. Times are CPU time on one thread, the
-best of five turns each.
+The plain loop has the same model, loss, batches, schedule and clipping, with torch's own GRU. It
+keeps its data in tensors, uses `torch.optim.AdamW` as it comes or fused, and reads the loss every
+25 steps. It looks for no checkpoint and reports nothing. Neither side validates. Times are CPU time
+on one thread, the best of five turns each.
 """
 
 import math
@@ -17,18 +17,21 @@ import time
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, repeat
+from unittest import mock
 
 import numpy as np
 import torch
 
 from explorer.core.folders import HOME_VARIABLE
 from explorer.core.jobs import finish
+from explorer.roles import gru
 from explorer.training.loop import Batch, one_cycle, train
 from tests.training.trainers import JOBS, plan_of
 
 SECONDS_A_TURN = 0.7
 
 
+@mock.patch.object(gru, "suits", lambda *given: False)  # noqa: PT008 (a mock would be timed)
 def plain(plan, settings, fused):
     torch.manual_seed(settings.seed)
     model, random = plan.build(), np.random.default_rng(settings.seed)

@@ -176,6 +176,9 @@ example = study.shipped()
 finish(runs.prepare(example.source, example.recipe.split))
 assert findings.metric_against_score(example.rows, "mig", findings.Reading()).rho is not None
 print(*{"torch", "scipy", "sklearn", "PySide6"} & set(sys.modules))
+for run in example.runs:
+    run.model.decode([1] * 10)
+assert not {"torch._dynamo", "sympy"} & set(sys.modules)  # loading these stalls the window
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("\n", "")

@@ -7,7 +7,9 @@ from scipy.stats import spearmanr
 
 from explorer.core.errors import InputError
 from explorer.core.jobs import finish
+from explorer.core.registry import Registry
 from explorer.generalization import findings, runs, sweep
+from explorer.generalization.data import source
 from explorer.generalization.data.source import Source
 from explorer.generalization.findings import Reading
 from explorer.generalization.runs import Recipe
@@ -59,6 +61,15 @@ def test_a_stopped_sweep_resumes_and_gives_the_same_rows(rows, monkeypatch):
     assert started == WANTED[1:3]
     other = Source.holding(replace(bars(), images=bars().images // 2))
     assert sweep.key_of(other, WANTED[0]) != rows[0].key
+
+
+def test_a_plugins_changed_images_are_trained_on_again(monkeypatch):
+    made = [bars(), replace(bars(), images=bars().images // 2)]
+    (registry := Registry()).add_data_set("bars", lambda: made[0])
+    monkeypatch.setattr(source, "registry", lambda: registry)
+    before = finish(sweep.sweep(Source("bars"), WANTED[:1]))
+    made.reverse()
+    assert finish(sweep.sweep(Source("bars"), WANTED[:1])) != before
 
 
 def test_a_failed_run_is_a_row_and_the_others_go_on(rows):

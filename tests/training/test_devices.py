@@ -6,7 +6,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -45,7 +44,7 @@ def until_the_first_wait(plan, settings):
     with pytest.raises(NotImplementedError, match="meta tensor") as wait, Watched() as watched:
         finish(run.epochs())
     assert "unread" in str(wait.traceback.filter(lambda at: at.name == "_epoch")[0].statement)
-    assert run.count == min(2, len(plan.deal(settings.batch_size, np.random.default_rng())))
+    assert len(run.unread) == 2
     return watched
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 import shutil
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -18,6 +19,7 @@ from explorer.generalization.data.dataset import Images
 from explorer.training.batches import Rows
 
 _KEPT = 4  # data sets, the most recently opened
+_SYNCED = 1 << 25  # bytes; one wait for the disk at the end could take many seconds
 
 Shape = tuple[int, ...]
 
@@ -46,7 +48,8 @@ def cached(
         try:
             with replacing(path) as stream, closing(pieces):
                 for piece in pieces:
-                    stream.write(piece.tobytes())
+                    if stream.write(piece.tobytes()) > stream.tell() % _SYNCED:
+                        os.fsync(stream.fileno())
                     yield Progress("Unpacking the images", stream.tell() / size)
         except InputError as error:
             error.args = (str(error).removeprefix(f"{path}: "),)  # a name that the user never chose

@@ -85,10 +85,9 @@ def tabulate(
 ) -> tuple[tuple[Factor, ...], NDArray[np.int64]]:
     """The factors that vary, and their indices, from a column of numbers or words for each."""
     found = [
-        (Factor(name, kind, tuple(values.tolist())), indices)
+        (Factor(name, kind, tuple(values.tolist())), values.searchsorted(column))
         for name, kind, column in zip(names, kinds, columns, strict=True)
-        for values, indices in [np.unique(column, return_inverse=True)]
-        if len(values) > 1
+        if len(values := np.unique(column)) > 1
     ]
     if not found:
         raise InputError("no factor has more than one value")

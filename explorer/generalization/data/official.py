@@ -168,9 +168,7 @@ def _hdf5(path: Path) -> Iterator[Any]:
     try:
         import h5py
     except ImportError as error:
-        raise ExplorerError(
-            'Reading .h5 files needs h5py: pip install "compositionality-explorer[h5py]"'
-        ) from error
+        raise ExplorerError("Reading .h5 files needs its package: pip install h5py") from error
     with about(path):
         path.stat()  # a missing file is the better thing to report
         if not h5py.is_hdf5(path):
