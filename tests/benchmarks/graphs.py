@@ -1,6 +1,6 @@
 """Times for pebbling and for the canvas: python -m tests.benchmarks.graphs [SECTION...] [MODEL]
 
-The sections are small, hard, canvas and start. MODEL is a graph file with sizes and costs, whose
+The sections are small, hard and canvas. MODEL is a graph file with sizes and costs, whose
 memory budgets are then timed. Run it under a real or virtual display.
 """
 
@@ -122,21 +122,7 @@ def open_and_drag(path):
     window.shut_down()
 
 
-def start():
-    ours = """
-from explorer.ui.shell.application import *
-qt = application(); window = MainWindow(Preferences()); window.show(); window.grab()
-"""
-    bare = """
-import pyqtgraph
-qt = pyqtgraph.mkQApp(); window = pyqtgraph.PlotWidget(); window.show(); window.grab()
-"""
-    for name, code in (("first window", ours), ("bare Qt and pyqtgraph", bare)):
-        runs = [timed(subprocess.check_call, [sys.executable, "-c", code])[1] for _ in range(5)]
-        print(f"{name}: {np.median(runs):.2f} s from start to exit")
-
-
 if __name__ == "__main__":
-    sections = {each.__name__: each for each in (small, hard, canvas, start)}
+    sections = {each.__name__: each for each in (small, hard, canvas)}
     for argument in sys.argv[1:] or sections:
         sections[argument]() if argument in sections else memory(argument)

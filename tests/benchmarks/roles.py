@@ -27,9 +27,8 @@ from explorer.roles.schemes import compare
 from explorer.roles.schemes.rules import explain
 from explorer.roles.settings import FitSettings, SentenceSettings, SweepSettings
 from explorer.roles.tasks.pairs import TaskChoice
+from tests.benchmarks.window import delays_until
 from tests.roles.sampling import Planted, one_word_edits
-
-TICK_MS = 5
 
 
 @contextmanager
@@ -56,25 +55,6 @@ def real_window():
             yield roles
         finally:
             window.shut_down()
-
-
-def delays_until(done, tick_ms=TICK_MS):
-    """Run the event loop until `done()`, and return how late each tick was, in milliseconds."""
-    from PySide6.QtCore import QEventLoop, Qt, QTimer
-
-    loop, ticks = QEventLoop(), [time.perf_counter()]
-
-    def tick():
-        ticks.append(time.perf_counter())
-        if done():
-            loop.quit()
-
-    timer = QTimer(interval=tick_ms, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(tick)
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return (np.diff(ticks) * 1000 - tick_ms).clip(0)
 
 
 def print_fits(comparison):

@@ -94,5 +94,5 @@ def test_no_scheduler_and_no_dask(monkeypatch):
         with pytest.raises(ExplorerError, match="No Dask scheduler answers"):
             finish(sweep.sweep(BARS, [TINY], scheduler=address))
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(ExplorerError, match=r"pip install .*\[distributed\]"):
+        with pytest.raises(ExplorerError, match=r"pip install distributed"):
             finish(sweep.sweep(BARS, [TINY], scheduler=address))

@@ -97,7 +97,7 @@ def test_3d_shapes(tmp_path, monkeypatch):
     assert files.numbers_of(data.images(range(len(data)))) == list(range(len(labels)))
     assert (data.targets(np.arange(len(data)))[:, [3, 5]] == labels[:, [3, 5]]).all()
     monkeypatch.setitem(sys.modules, "h5py", None)
-    with pytest.raises(ExplorerError, match=r"pip install .*\[h5py\]"):
+    with pytest.raises(ExplorerError, match=r"pip install h5py"):
         opened(path)
 
 

@@ -61,8 +61,9 @@ TEXTS = [
     *("jump twice", "walk left and run", "f(x,g(y))", "?(x0,x1)", "f(", "(1,2)(3,4)", "0 1 1 0"),
     *("shape=heart", "a, b | c, d"),
 ]
-# What a project saves beside its documents: which view is shown, and results.
-NOT_UNDONE = {"view", "influence", "current", "part", "experiment", "reports", "search", "shown"}
+# A project also saves which view is shown, and results that undo does not take away.
+VIEWS = {"view", "influence", "current", "part", "experiment", "shown"}
+RESULTS = {"reports", "search", "runs", "rows", "sources"}
 
 
 def _visible(widget):
@@ -320,9 +321,9 @@ class Monkey:
 
     # What must hold
 
-    def _document(self, workspace):
+    def _document(self, workspace, without=VIEWS | RESULTS):
         data = json.loads(json.dumps(workspace.save().data))
-        return {key: value for key, value in data.items() if key not in NOT_UNDONE}
+        return {key: value for key, value in data.items() if key not in without}
 
     def _note_starts(self):
         """A workspace's start is its document when it last had nothing to undo."""
@@ -351,12 +352,12 @@ class Monkey:
         project = self.window.project
         if project.modified or not project.path:
             return
-        saved = {name: self._document(each) for name, each in project.workspaces.items()}
+        saved = {name: self._document(each, VIEWS) for name, each in project.workspaces.items()}
         assert saved.keys() <= read_project(project.path).keys()
         self.window.open(project.path)
         for name, document in saved.items():
             reopened = self.window.project.workspace(name)
-            self._same(f"reopening {name}", document, self._document(reopened))
+            self._same(f"reopening {name}", document, self._document(reopened, VIEWS))
         self.tally["reopened"] += 1
 
     def _same(self, doing, wanted, found):

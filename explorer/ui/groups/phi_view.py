@@ -220,7 +220,7 @@ class PhiView(View):
         self.explain(f"φ puts each {noun} in a cell of Y", caption)
 
     def _move(self, point: int, cell: Cell, swap: bool) -> None:
-        if (exhibit := self.exhibit) and exhibit.placement:
+        if (exhibit := self.exhibit) and exhibit.placement and self.can_draw(exhibit):
             moved = exhibit.placement.moving(exhibit.document.moved, point, cell, swap=swap)
             self._commit("Change φ", moved)
 

@@ -181,4 +181,6 @@ class RolePage(Page):
         self.verdict.show()
 
     def _open_example(self, index: int) -> None:
-        self._attend(self.holdings[self.roles.currentRow()].examples[index][0])
+        examples = self.holdings[self.roles.currentRow()].examples if self.holdings else ()
+        if 0 <= index < len(examples):
+            self._attend(examples[index][0])

@@ -127,18 +127,18 @@ class Menus:
         action = partial(make_action, window)
         self.palette = action(
             "&Find a Command…",
-            lambda: Palette(window, self._commands()),
+            lambda: Palette(window, self.commands()),
             "Ctrl+K",
             "Ctrl+Shift+P",
             icon="search",
         )
         self.palette.setIconText("Commands")
         menu.addAction(self.palette)
-        shortcuts = action("&Keyboard Shortcuts", lambda: Shortcuts(window, self._commands()), "F1")
+        shortcuts = action("&Keyboard Shortcuts", lambda: Shortcuts(window, self.commands()), "F1")
         menu.addAction(shortcuts)
         menu.addAction(action("&About", partial(dialogs.about, window)))
 
-    def _commands(self) -> Iterator[Command]:
+    def commands(self) -> Iterator[Command]:
         """The workspace's own first."""
         window = self._window
         bar = sorted(window.menuBar().actions(), key=lambda it: it is not self._workspace_menu)

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
-    QAbstractButton,
     QApplication,
+    QCheckBox,
     QDialog,
     QFrame,
     QHeaderView,
     QLineEdit,
     QMenu,
-    QToolButton,
+    QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
@@ -53,8 +53,7 @@ def on_page(page: QWidget, place: str) -> Iterator[Command]:
     for widget in (page, *page.findChildren(QWidget)):
         if widget.isVisible():
             yield from in_menus((it for it in widget.actions() if it.shortcuts()), place)
-            is_button = isinstance(widget, QAbstractButton) and not isinstance(widget, QToolButton)
-            if is_button and isinstance(widget, QAbstractButton) and widget.text():
+            if isinstance(widget, QPushButton | QCheckBox) and widget.text():
                 yield Command(_plain(widget.text()), place, widget.click, "", widget.isEnabled())
 
 

@@ -1,0 +1,251 @@
+"""Each engine beside what one would otherwise use, at a usual size and at ten times that.
+
+A section gives two functions for one input, ours and the peer's. Each runs in a forked process,
+which is stopped after 20 s. Where both give an answer, the answers must agree.
+"""
+
+import contextlib
+import itertools
+import multiprocessing
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from explorer import api
+from explorer.core.jobs import finish
+from explorer.graphs import families
+from explorer.graphs.layout import laid_out
+from tests.benchmarks.graphs import local_random
+
+CAP = 20
+SECTIONS = {}
+
+
+def section(title, size, peer):
+    def add(function):
+        SECTIONS[function.__name__] = title, size, peer, function
+        return function
+
+    return add
+
+
+@section("Panning a whole graph of {:,} nodes, a frame", 5000, "one graphics item per node")
+def panning(size):
+    drawing = laid_out(api.Drawing(local_random(size)))
+
+    def frames(view, grab):
+        from PySide6.QtCore import QPoint
+        from PySide6.QtTest import QTest
+
+        centre, times = view.rect().center(), []
+        QTest.mousePress(view, grab, pos=centre)
+        for step in range(1, 21):
+            started = time.perf_counter()
+            QTest.mouseMove(view, centre + QPoint(5 * step, 2 * step))
+            view.repaint()
+            times.append(time.perf_counter() - started)
+            if sum(times) > CAP / 4:
+                break
+        return Seconds(np.mean(times))
+
+    def ours():
+        from PySide6.QtCore import Qt
+
+        from explorer.ui.shell.application import opened_window, settle
+
+        with opened_window() as window:
+            window.open_content("graphs", drawing)
+            canvas = window.project.workspaces["graphs"].canvas
+            window.jobs.restart()  # as the peer, only draw
+            settle(window)
+            return frames(canvas, Qt.MouseButton.MiddleButton)
+
+    def peer():
+        from PySide6.QtCore import Qt
+        from PySide6.QtGui import QPainter, QPen
+        from PySide6.QtTest import QTest
+        from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
+
+        _ = QApplication([])
+        scene, at = QGraphicsScene(), drawing.positions
+        for source, target, _ in drawing.dag.edges():
+            scene.addLine(*at[source], *at[target], QPen(Qt.GlobalColor.gray, 0))
+        for name, (x, y) in at.items():
+            node = scene.addEllipse(x - 18, y - 18, 36, 36, brush=Qt.GlobalColor.white)
+            node.setToolTip(name)
+        view, whole = QGraphicsView(scene), scene.itemsBoundingRect()
+        view.setRenderHint(QPainter.RenderHint.Antialiasing)
+        view.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
+        view.setSceneRect(whole.adjusted(-1e6, -1e6, 1e6, 1e6))
+        view.resize(680, 460)  # as the canvas in a window of 1280 × 720
+        view.show()
+        QTest.qWaitForWindowExposed(view)
+        view.fitInView(whole, Qt.AspectRatioMode.KeepAspectRatio)
+        return frames(view.viewport(), Qt.MouseButton.LeftButton)
+
+    return ours, peer
+
+
+@section("Laying out {:,} nodes", 1000, "Graphviz's dot")
+def layout(size):
+    import pygraphviz
+
+    dag = local_random(size)
+    theirs = pygraphviz.AGraph(directed=True)
+    theirs.add_edges_from(edge[:2] for edge in dag.edges())
+    return lambda: laid_out(api.Drawing(dag)) and None, lambda: theirs.layout("dot")
+
+
+@section("Reading GraphML of {:,} nodes", 10_000, "networkx")
+def reading(size):
+    import networkx as nx
+
+    api.write_graph(local_random(size), path := Path("graph.graphml"))
+    return lambda: len(api.read_graph(path)), lambda: len(nx.read_graphml(path))
+
+
+@section("The fewest pebbles of {:,} random nodes", 25, "breadth-first search")
+def pebbling(size):
+    dag = families.random_dag(size)
+    bit = {name: 1 << number for number, name in enumerate(dag.order)}
+    needs = {bit[name]: {bit[it] for it in node.arguments} for name, node in dag.nodes.items()}
+    goal = sum(bit[name] for name in dag.outputs)
+
+    def moves(state, most):
+        for node, arguments in needs.items():
+            if state & node:
+                yield state ^ node
+            elif all(state & each for each in arguments):
+                yield from (state ^ each | node for each in arguments)
+                yield from [state | node] * (state.bit_count() < most)
+
+    def peer():
+        for most in itertools.count(1):
+            seen = front = {0}
+            while front := {new for state in front for new in moves(state, most)} - seen:
+                if any(state & goal == goal for state in front):
+                    return most
+                seen |= front
+        return None
+
+    return lambda: api.pebble(dag, timeout=CAP)["pebbles"], peer
+
+
+@section("Translations and a turn of a torus of {:,} points", 1000, "sympy")
+def groups(size):
+    from sympy.combinatorics import Permutation, PermutationGroup
+
+    side = round(size**0.5)
+    cells = np.arange(side * side).reshape(side, side)
+    parts = [[np.roll(cells, 1, axis).ravel() for axis in (0, 1)], [np.rot90(cells).ravel()]]
+
+    def ours():
+        found = api.check_group({"degree": cells.size, "subgroups": parts})
+        return found["order"], found["A2"]
+
+    def peer():
+        subgroups = [PermutationGroup([Permutation(p.tolist()) for p in it]) for it in parts]
+        whole = PermutationGroup([p for each in subgroups for p in each.generators])
+        return whole.order(), [each.is_normal(whole) for each in subgroups]
+
+    return ours, peer
+
+
+@section("One role scheme on {:,} encodings of 256", 10_000, "scikit-learn's Ridge")
+def roles(size):
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import Ridge
+
+    from explorer.roles.tpr import fit_table
+    from tests.roles.sampling import Planted
+
+    planted = Planted(100, 12, 256)
+    texts = planted.sequences(size)
+    vectors, bound = planted.encode(texts), [[*zip(it.split(), itertools.count())] for it in texts]
+
+    def peer():
+        rows = [dict.fromkeys(bindings, 1) for bindings in bound]
+        Ridge(1e-3).fit(DictVectorizer().fit_transform(rows), vectors)
+
+    return lambda: finish(fit_table(bound, vectors)) and None, peer
+
+
+@section("The functions of a 15-node tree from {:,} examples", 40, "trying every labelling")
+def learning(size):
+    from explorer.learning import composition
+    from explorer.learning.exact import learn_functions
+    from tests.benchmarks.learning import hidden_task
+
+    task, _ = hidden_task(shape := composition.blank(families.tree(3)), size, 0, 0)
+    tables = [np.array(table) for table in task.library.data().values()]
+
+    def search(values, calls):
+        if not calls:
+            return (values[shape.outputs[0]] == task.y).all()
+        arguments = tuple(values[each] for each in shape.nodes[calls[0]].arguments)
+        return any(search({**values, calls[0]: it[arguments]}, calls[1:]) for it in tables)
+
+    def ours():
+        found = finish(learn_functions(task, shape, CAP))
+        return (composition.predict(found.dag, task.library, task.x) == task.y).all()
+
+    calls = [name for name in shape.order if name not in shape.sources]
+    return ours, lambda: search(dict(zip(shape.sources, task.x.T, strict=True)), calls)
+
+
+@section("Mutual information of {:,} × 10 codes", 100_000, "scikit-learn")
+def metrics(size):
+    from sklearn.metrics import mutual_info_score
+
+    from explorer.generalization.evaluation.disentanglement import gap, mig_matrix
+
+    random = np.random.default_rng(0)
+    factors = random.integers(0, (3, 6, 40, 32, 32), (size, 5))
+    codes = factors @ random.normal(size=(5, 10)) + random.normal(size=(size, 10))
+
+    def peer():
+        bins = [np.digitize(z, np.histogram(z, 20)[1][:-1]) for z in codes.T]
+        shared = [[mutual_info_score(y, z) for y in factors.T] for z in bins]
+        return round(gap(np.divide(shared, [mutual_info_score(y, y) for y in factors.T])), 6)
+
+    return lambda: round(gap(finish(mig_matrix(codes, factors))), 6), peer
+
+
+class Seconds(float):
+    """In place of an answer, from a function that times itself."""
+
+
+def measure(function):
+    """Its seconds and its answer, or None and None if it was stopped."""
+
+    def run():
+        started = time.perf_counter()
+        answer = function()
+        own = isinstance(answer, Seconds)
+        sender.send((float(answer), None) if own else (time.perf_counter() - started, answer))
+
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    (child := multiprocessing.get_context("fork").Process(target=run)).start()
+    sender.close()
+    result = receiver.recv() if receiver.poll(CAP) else (None, None)
+    child.kill()
+    child.join()
+    return result
+
+
+def compare(title, usual, peer, prepare):
+    for size in (usual, 10 * usual):
+        (ours, answer), (theirs, expected) = map(measure, prepare(size))
+        assert None in (ours, theirs) or answer == expected, (answer, expected)
+        times = [f"{1000 * it:,.1f} ms" if it else f"over {CAP} s" for it in (ours, theirs)]
+        ratio = f", {'' if theirs else 'over '}{(theirs or CAP) / ours:,.1f}×" if ours else ""
+        print(f"{title.format(size)}: {times[0]}; {peer} {times[1]}{ratio}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for name in sys.argv[1:] or SECTIONS:
+            compare(*SECTIONS[name])
