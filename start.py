@@ -87,6 +87,8 @@ def test(pytest_arguments: list[str]) -> int:
         say(f"== {program} {' '.join(arguments)}")
         if status := subprocess.call([PROGRAMS / program, *arguments], cwd=ROOT):
             return status
+    # Tests start many processes, which would each compile the source where caching is off.
+    subprocess.call([PYTHON, "-m", "compileall", "-q", "explorer", "plugins"], cwd=ROOT)
     return subprocess.call([PYTHON, "-m", "pytest", *(pytest_arguments or IN_PARALLEL)], cwd=ROOT)
 
 

@@ -6,11 +6,13 @@ that no checkpoint or cache helps it. It needs Linux or macOS, and a display or 
 window; otherwise the window is drawn offscreen.
 """
 
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 
+import explorer.plugins
 from explorer.core.folders import HOME_VARIABLE
 
 USUAL = (
@@ -30,4 +32,6 @@ def run(name):
         return subprocess.call(command, env={**os.environ, **variables, HOME_VARIABLE: home})
 
 
+for package in (explorer, explorer.plugins):  # as installing does, and as the peers are
+    compileall.compile_dir(package.__path__[0], quiet=1)
 sys.exit(any([run(name) for name in sys.argv[1:] or USUAL]))  # noqa: C419 (all of them run)

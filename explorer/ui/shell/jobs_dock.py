@@ -115,9 +115,18 @@ class JobsDock(QDockWidget):
         self._list.insertWidget(0, added)
         self._timer.start()
         if ticket.lane is Lane.TRAINING:
+            self._make_room_for_curves()
             self.show()
             if self._chosen is None or not self._chosen.ticket.active:
                 self._choose(added)
+
+    def _make_room_for_curves(self) -> None:
+        """Not for the first window, nor in mid-run: importing pyqtgraph takes a moment."""
+        if self.curves is None:
+            from explorer.ui.widgets.plots import CurvePlot
+
+            self.curves = CurvePlot()
+            self._stage.addWidget(self.curves)
 
     def _choose(self, chosen: JobRow) -> None:
         self._chosen = chosen
@@ -159,11 +168,8 @@ class JobsDock(QDockWidget):
             else "No jobs yet. Training and long searches appear here, to pause or cancel."
         )
         self._hint.setVisible(not curves)
-        if curves and self.curves is None:
-            from explorer.ui.widgets.plots import CurvePlot  # the first window needs no pyqtgraph
-
-            self.curves = CurvePlot()
-            self._stage.addWidget(self.curves)
+        if curves:
+            self._make_room_for_curves()
         if self.curves is not None:
             self.curves.setVisible(bool(curves))
             self.curves.set_curves(curves)
