@@ -11,8 +11,8 @@ import click
 from explorer.cli import generalize_metrics
 from explorer.cli.flags import settings_flags
 from explorer.cli.main import BAD_INPUT
-from explorer.cli.report import json_flag, print_refusal, print_result, with_progress
-from explorer.core.errors import ExplorerError, InputError, about
+from explorer.cli.report import Refusing, json_flag, print_result, with_progress
+from explorer.core.errors import InputError, about
 from explorer.core.plugins import registry
 from explorer.core.project import SUFFIX
 from explorer.core.settings import Settings
@@ -61,17 +61,6 @@ class SweepFlags(RunFlags, SweepSettings):
         return self.part(SweepSettings).but(dict.fromkeys(single, ""))
 
 
-class _Refusing(click.Command):
-    """A command whose refusal is also a JSON line when --json is given."""
-
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except (ExplorerError, MemoryError) as error:
-            print_refusal(ctx.params["data"] or "sprites", error, ctx.params["as_json"])
-            return BAD_INPUT
-
-
 @click.group()
 def command() -> None:
     """Train autoencoders, and see which of their codes generalise.
@@ -84,7 +73,7 @@ def command() -> None:
 command.add_command(generalize_metrics.command)
 
 
-@command.command(cls=_Refusing)
+@command.command(cls=Refusing)
 @data_argument
 @out_flag
 @settings_flags(RunFlags)
@@ -117,7 +106,7 @@ def run(data: str | None, outs: Sequence[Path], settings: RunFlags, as_json: boo
     print_result(_record(row), "\n".join(lines), as_json)
 
 
-@command.command("sweep", cls=_Refusing)
+@command.command("sweep", cls=Refusing)
 @data_argument
 @out_flag
 @click.option("--scheduler", default="", metavar="ADDRESS", help="Run on this Dask cluster.")

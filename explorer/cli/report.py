@@ -67,6 +67,18 @@ def print_refusal(file: str, error: Exception, as_json: bool) -> None:
         click.echo(json.dumps({"file": file, "error": explain(error)}))
 
 
+class Refusing(click.Command):
+    """A command of one input, whose refusal is also a JSON line when --json is given."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (ExplorerError, MemoryError) as error:
+            inputs = map(ctx.params.get, ("edits", "source", "task", "sentences", "data"))
+            print_refusal(str(next(filter(None, inputs), "")), error, ctx.params["as_json"])
+            return BAD_INPUT
+
+
 def for_each_file(
     files: Iterable[str], analyse: Callable[[Path], tuple[Mapping[str, Any], str]], as_json: bool
 ) -> int:

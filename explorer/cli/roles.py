@@ -8,8 +8,8 @@ import click
 
 from explorer.cli.flags import settings_flags
 from explorer.cli.main import BAD_INPUT
-from explorer.cli.report import json_flag, print_refusal, print_result, with_progress
-from explorer.core.errors import ExplorerError, InputError, about
+from explorer.cli.report import Refusing, json_flag, print_refusal, print_result, with_progress
+from explorer.core.errors import InputError, about
 from explorer.core.plugins import registry
 from explorer.core.settings import Settings
 from explorer.core.text import counted
@@ -42,24 +42,6 @@ out_flag = click.option(
 )
 
 
-class _Refusing(click.Command):
-    """A command whose refusal is also a JSON line when --json is given."""
-
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except (ExplorerError, MemoryError) as error:
-            given = ctx.params
-            file = (
-                given.get("edits")
-                or given.get("source")
-                or given.get("task")
-                or given.get("sentences")
-            )
-            print_refusal(str(file), error, given["as_json"])
-            return BAD_INPUT
-
-
 @click.group()
 def command() -> None:
     """Train a network, learn its roles, and operate on its encodings.
@@ -69,7 +51,7 @@ def command() -> None:
     """
 
 
-@command.command(cls=_Refusing)
+@command.command(cls=Refusing)
 @click.argument("task")
 @out_flag
 @settings_flags(NetworkSettings)
@@ -89,7 +71,7 @@ def train(task: str, out: Path, settings: NetworkSettings, as_json: bool) -> Non
     print_result({"accuracy": accuracy}, f"{out}: {accuracy:.2%} of the test part right", as_json)
 
 
-@command.command(cls=_Refusing)
+@command.command(cls=Refusing)
 @click.argument("source")
 @out_flag
 @settings_flags(RoleSettings)
@@ -107,7 +89,7 @@ def learn(source: str, out: Path, settings: RoleSettings, as_json: bool) -> None
     print_result(scores, "\n".join(lines), as_json)
 
 
-@command.command(cls=_Refusing)
+@command.command(cls=Refusing)
 @click.argument("source")
 @click.option("--scheme", metavar="NAME", help="One scheme, such as ltr or learned. Default: all.")
 @settings_flags(FitSettings)
@@ -141,7 +123,7 @@ def fit(source: str, scheme: str | None, settings: FitSettings, as_json: bool) -
             click.echo(f"{each.scheme:12}{each.note}")
 
 
-@command.command(cls=_Refusing)
+@command.command(cls=Refusing)
 @click.argument("sentences", required=False, type=click.Path(path_type=Path))
 @out_flag
 @settings_flags(SentenceSettings)
@@ -156,7 +138,7 @@ def encode(sentences: Path | None, out: Path, settings: SentenceSettings, as_jso
     print_result({"sentences": count, "width": width}, text, as_json)
 
 
-@command.command(cls=_Refusing)
+@command.command(cls=Refusing)
 @click.argument("source")
 @click.argument("commands", nargs=-1, metavar="[ORIGINAL EDITED]")
 @click.option("--edits", metavar="FILE", help="Many edits, one tab-separated pair a line.")

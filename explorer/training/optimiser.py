@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.optim.adamw import adamw
 
 
@@ -33,7 +33,8 @@ class AdamW:
             used = [(w, w.grad, *rest) for w, *rest in rows if w.grad is not None]
             weights, slopes, means, squares, counts = map(list, zip(*used, strict=True))
             if math.isfinite(self.clip):
-                nn.utils.clip_grad_norm_(weights, self.clip)
+                norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(slopes)))
+                torch._foreach_mul_(slopes, (self.clip / (norm + 1e-6)).clamp_(max=1))
             adamw(
                 weights, slopes, means, squares, [], counts,
                 fused=True, amsgrad=False, maximize=False, eps=1e-8,

@@ -85,10 +85,15 @@ def shapes3d(path: Path) -> Job[DataSet]:
     def pieces() -> Generator[Images, None, None]:
         with _hdf5(path) as file:
             images = file["images"]
-            # Whole chunks, or each would be unpacked many times.
-            step = max(images.chunks[0] if images.chunks else 1, _PIECE // math.prod(shape[1:]))
+            # A chunk may be a patch of many thousand images. Each is unpacked once.
+            deep, high, *_ = images.chunks or (1, shape[1])
+            step = deep * max(1, _PIECE // math.prod(shape[1:]) // deep)
             for start in range(0, shape[0], step):
-                yield images[start : start + step]
+                piece = np.empty((min(step, shape[0] - start), *images.shape[1:]), np.uint8)
+                for top in range(0, shape[1], high):
+                    piece[:, top : top + high] = images[start : start + step, top : top + high]
+                    yield piece[:0]
+                yield from np.array_split(piece, 1 + piece.nbytes // _PIECE)
 
     return DataSet("3D Shapes", *table, (yield from cached(stamp(path), shape, pieces())))
 
