@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from explorer.core import limits
-from explorer.core.errors import InputError
+from explorer.core.errors import InputError, refusing
 
 _MARK = b"PK\x03\x04"
 _HEADER = struct.Struct("<8xH4xIIIHH")  # method, checksum, packed size, size, two lengths
@@ -24,10 +24,8 @@ class Member(NamedTuple):
     unpack: Callable[[], bytes]
 
     def read(self) -> bytes:
-        try:
+        with refusing(f"{self.name} is damaged"):
             return self.unpack()
-        except _BROKEN as error:
-            raise InputError(f"{self.name} is damaged ({error})") from error
 
 
 Members = Mapping[str, Member]

@@ -1,39 +1,33 @@
 """NumPy's .npz and .npy files, read without pickle and only once their size is known to be safe."""
 
 import math
+import sys
 import zipfile
-import zlib
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
-from tokenize import TokenError
 from typing import IO, Any
 
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from explorer.core import limits
-from explorer.core.errors import InputError, about
+from explorer.core.errors import InputError, about, refusing
 
 
 def read_arrays(path: Path, names: Collection[str] | None = None) -> dict[str, NDArray[Any]]:
     """The arrays of an .npz that are among `names`. An .npy's array is named after its file."""
-    with about(path):
-        try:
-            if not zipfile.is_zipfile(path):
-                return _read({path.stem: lambda: path.open("rb")})
-            with zipfile.ZipFile(path) as archive:
-                return _read(
-                    {
-                        member[:-4]: partial(archive.open, member)
-                        for member in archive.namelist()
-                        if member.endswith(".npy") and (names is None or member[:-4] in names)
-                    }
-                )
-        except InputError:
-            raise
-        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, TokenError) as error:
-            raise InputError(f"not a NumPy file, or a damaged one ({error})") from error
+    with about(path), refusing("not a NumPy file, or a damaged one"):
+        if not zipfile.is_zipfile(path):
+            return _read({path.stem: lambda: path.open("rb")})
+        with zipfile.ZipFile(path) as archive:
+            return _read(
+                {
+                    member[:-4]: partial(archive.open, member)
+                    for member in archive.namelist()
+                    if member.endswith(".npy") and (names is None or member[:-4] in names)
+                }
+            )
 
 
 def _read(openers: dict[str, Callable[[], IO[bytes]]]) -> dict[str, NDArray[Any]]:
@@ -43,7 +37,11 @@ def _read(openers: dict[str, Callable[[], IO[bytes]]]) -> dict[str, NDArray[Any]
     arrays = {}
     for name, open_it in openers.items():
         with open_it() as stream:
-            arrays[name] = npy.read_array(stream, allow_pickle=False)
+            array = arrays[name] = npy.read_array(stream, allow_pickle=False)
+        if array.dtype.kind == "U" and array.size and array.itemsize:
+            characters = array.ravel().view(f"{array.dtype.byteorder}u4")
+            if characters.max() > sys.maxunicode:
+                raise ValueError(f"{name} holds broken text")
     return arrays
 
 
@@ -56,7 +54,7 @@ def _unpacked_size(name: str, open_it: Callable[[], IO[bytes]]) -> int:
             f"{name} holds Python objects, and reading those could run code; "
             "save numbers, or text as np.array(strings, dtype=str)"
         )
-    return math.prod(shape) * kind.itemsize
+    return abs(math.prod(shape)) * max(kind.itemsize, 1)
 
 
 def as_array(values: Any) -> Any:

@@ -1,13 +1,21 @@
 """Errors that a user can act on, and how any error is put into words."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_ENDLESS_WORD = re.compile(r"([^\s/\\]{60})[^\s/\\]{100,}")
+_LONGEST = 1000
+
 
 class ExplorerError(Exception):
     """An expected failure, whose message is one line written for the user."""
+
+    def __str__(self) -> str:
+        return _readable(super().__str__())
 
 
 class InputError(ExplorerError, ValueError):
@@ -24,7 +32,26 @@ def explain(error: BaseException) -> str:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     else:
         message = f"Unexpected {type(error).__name__}: {error}"
-    return " ".join(message.splitlines())
+    return _readable(message)
+
+
+def _readable(message: str) -> str:
+    """One line, whatever it quotes from a file."""
+    line = _ENDLESS_WORD.sub(r"\1…", " ".join(message.splitlines()))
+    line = _UNPRINTABLE.sub("\ufffd", line)
+    return line if len(line) <= _LONGEST else f"{line[:400]} … {line[-200:]}"
+
+
+@contextmanager
+def refusing(cause: str) -> Iterator[None]:
+    """Around a library's parser, which may raise anything at a damaged file."""
+    try:
+        yield
+    except Exception as error:
+        unopened = isinstance(error, OSError) and error.filename
+        if unopened or isinstance(error, ExplorerError | MemoryError):
+            raise
+        raise InputError(f"{cause} ({str(error)[:200] or type(error).__name__})") from error
 
 
 @contextmanager
@@ -34,7 +61,7 @@ def about(path: str | PathLike[str]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.args = (prefix + str(error).removeprefix(prefix),)
+        error.args = (prefix + Exception.__str__(error).removeprefix(prefix),)
         raise
     except OSError as error:
         raise InputError(prefix + (error.strerror or str(error))) from error

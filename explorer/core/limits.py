@@ -13,6 +13,11 @@ class Limit(NamedTuple):
         if amount > self.most:
             raise InputError(f"{amount:,} {self.unit} is over the limit of {self.most:,}")
 
+    def check_so_far(self, amount: int) -> None:
+        """For a count that may not be complete."""
+        if amount > self.most:
+            raise InputError(f"it is over the limit of {self.most:,} {self.unit}")
+
 
 TEXT_BYTES = Limit(200_000_000, "bytes of text")
 ARRAY_BYTES = Limit(4_000_000_000, "bytes of arrays")

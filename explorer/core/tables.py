@@ -28,7 +28,7 @@ class Row(NamedTuple):
 def read_rows(text: str) -> list[Row]:
     """The rows that hold anything, without stray spaces. Lines that start with # are comments."""
     lines = io.StringIO(unicodedata.normalize("NFC", text)).readlines()
-    delimiter = _delimiter(lines)
+    delimiter = delimiter_of(lines)
     quoted = False
     for number, line in enumerate(lines):
         if not quoted and _COMMENT.match(line):
@@ -55,7 +55,7 @@ def read_rows(text: str) -> list[Row]:
     return rows
 
 
-def _delimiter(lines: Sequence[str]) -> str:
+def delimiter_of(lines: Sequence[str]) -> str:
     """The one that splits the most lines, or spaces if none splits half of them."""
     meant = (line for line in lines if line.strip() and not _COMMENT.match(line))
     sample = "".join(line for line, _ in zip(meant, range(_GLANCE), strict=False))

@@ -2,19 +2,18 @@
 
 import math
 import zipfile
-import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from explorer.core import limits
 from explorer.core.arrays import read_arrays
-from explorer.core.errors import ExplorerError, InputError, about
+from explorer.core.errors import ExplorerError, InputError, about, refusing
 from explorer.core.jobs import Job
 from explorer.generalization.data.cache import Shape, cached, stamp
 from explorer.generalization.data.dataset import DataSet, Images, full_grid, tabulate
@@ -102,6 +101,7 @@ def h5_shape(path: Path) -> Shape:
     with _hdf5(path) as file:
         if not all(hasattr(file.get(name), "dtype") for name in ("images", "labels")):
             raise InputError("expected 3D Shapes, with `images` and `labels`")
+        limits.ARRAY_BYTES.check(file["labels"].nbytes)
         return _image_shape("images", file["images"].shape, file["images"].dtype)
 
 
@@ -126,11 +126,13 @@ def _check_labels(name: str, labels: NDArray[Any], count: int) -> None:
 
 def _image_shape(name: str, shape: Shape, kind: np.dtype[Any]) -> Shape:
     whole = (*shape, 1) if len(shape) == 3 else shape
-    if kind not in (np.uint8, np.bool_) or whole[3:] not in ((1,), (3,)) or not all(whole):
+    if kind not in (np.uint8, np.bool_) or whole[3:] not in ((1,), (3,)) or min(whole) < 1:
         raise InputError(
             f"`{name}` must be uint8, N × height × width with 1 or 3 channels; "
             f"it is {kind} of shape {shape}"
         )
+    limits.ARRAY_BYTES.check(math.prod(whole[1:]))  # one image is read whole,
+    limits.ARRAY_BYTES.check(whole[0] * len(_MPI3D) * 8)  # and so is the table of factors
     return whole
 
 
@@ -158,14 +160,9 @@ def _npz_pieces(path: Path, name: str) -> Generator[Images, None, None]:
 
 @contextmanager
 def _archive(path: Path) -> Iterator[zipfile.ZipFile]:
-    with about(path):
-        try:
-            with zipfile.ZipFile(path) as archive:
-                yield archive
-        except InputError:
-            raise
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TokenError) as bad:
-            raise InputError(f"not a NumPy archive of images, or a damaged one ({bad})") from bad
+    cause = "not a NumPy archive of images, or a damaged one"
+    with about(path), refusing(cause), zipfile.ZipFile(path) as archive:
+        yield archive
 
 
 @contextmanager
@@ -178,5 +175,5 @@ def _hdf5(path: Path) -> Iterator[Any]:
         path.stat()  # a missing file is the better thing to report
         if not h5py.is_hdf5(path):
             raise InputError("not an HDF5 file")
-        with h5py.File(path, "r") as file:
+        with refusing("a damaged HDF5 file"), h5py.File(path, "r") as file:
             yield file

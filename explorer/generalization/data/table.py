@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from explorer.core.codes import KINDS
-from explorer.core.errors import InputError
+from explorer.core.errors import InputError, refusing
 from explorer.core.jobs import Job, Progress
 from explorer.core.tables import Row, read_rows
 from explorer.core.text import counted, read_text
@@ -179,14 +179,11 @@ def locate(table: Path, line: int, name: str) -> Path:
 
 
 def _pixels(line: int, path: Path) -> Images:
-    try:
-        with Image.open(path) as opened:
-            opened.draft(None, (2 * _SIDE, 2 * _SIDE))
-            picture = ImageOps.exif_transpose(opened)
-            if picture.mode.startswith("I"):  # 16 bits, which converting would clip
-                picture = Image.fromarray((np.array(picture) >> 8).astype(np.uint8))
-            picture = picture.convert("RGBA").resize((_SIDE, _SIDE), Image.Resampling.BOX)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"line {line}: {path.name} cannot be read ({error})") from error
+    with refusing(f"line {line}: {path.name} cannot be read"), Image.open(path) as opened:
+        opened.draft(None, (2 * _SIDE, 2 * _SIDE))
+        picture = ImageOps.exif_transpose(opened)
+        if picture.mode.startswith("I"):  # 16 bits, which converting would clip
+            picture = Image.fromarray((np.array(picture) >> 8).astype(np.uint8))
+        picture = picture.convert("RGBA").resize((_SIDE, _SIDE), Image.Resampling.BOX)
     grey = Image.new("RGBA", picture.size, "grey")  # behind which black and white both show
     return np.array(Image.alpha_composite(grey, picture))[None, :, :, :3]

@@ -14,6 +14,7 @@ from explorer.core.atomic import write_text
 from explorer.core.errors import InputError
 from explorer.core.text import read_text
 from explorer.graphs.dag import Drawing
+from explorer.graphs.formats import screening
 from explorer.graphs.formats.attributes import KINDS, UNDIRECTED, assemble, node_attributes
 
 _SHIELD = "\ue000"  # in front of a name such as "%1", which Graphviz would take for its own
@@ -21,6 +22,7 @@ _SHIELD = "\ue000"  # in front of a name such as "%1", which Graphviz would take
 
 def read(path: Path) -> Drawing:
     text = read_text(path).replace('"%', f'"{_SHIELD}%')
+    _screen(text)
     graph = _parse(text)
     if not graph.is_directed():
         raise InputError(f"{UNDIRECTED}: write digraph and ->")
@@ -47,6 +49,15 @@ def read(path: Path) -> Drawing:
     ]
     named = graph.name and graph.name != "G" and not graph.name.startswith("%")
     return assemble(nodes, edges, _unescape(graph.name) if named else path.stem)
+
+
+def _screen(text: str) -> None:
+    bare = re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", text)
+    if bare.count("->") > limits.EDGES.most:
+        screening.count(limits.EDGES, r'\n(?=[ \t]*+(?:\w++|"[^"\n]*+") *+->)', bare)
+    name = r'"?((?<=")[^"\n]*+(?=")|\w++)"?'
+    statement = rf"\n[ \t]*+(?!(?i:node|edge|graph)\b){name} *+(?:-> *+{name}|(?=[;\[\n]))"
+    screening.count_names(statement, bare)
 
 
 def _parse(text: str) -> Any:

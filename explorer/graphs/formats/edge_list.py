@@ -8,9 +8,10 @@ from pathlib import Path
 
 from explorer.core import limits
 from explorer.core.errors import InputError
-from explorer.core.tables import Row, read_rows, write_rows
+from explorer.core.tables import Row, delimiter_of, read_rows, write_rows
 from explorer.core.text import read_text
 from explorer.graphs.dag import Dag, Drawing, Node
+from explorer.graphs.formats import screening
 
 _HEADERS = (
     ("source", "target"),
@@ -22,14 +23,39 @@ _HEADERS = (
     ("source", "destination"),
 )
 _GLANCE = 20  # rows in which a header may stand, below a title
+_HEAD = 20_000  # characters
 _ARROWS = ("->", "→")
 
 
 def read(path: Path) -> Drawing:
     text = read_text(path)
-    if text.count("\n") > limits.EDGES.most:  # refuse before the slow work of splitting it
-        filled = len(re.findall(r"\n[^#\n]", text))
-        limits.Limit(limits.EDGES.most + limits.NODES.most, "rows").check(filled)
+    if (cut := text.find("\n", _HEAD)) > 0:
+        _screen(text[:cut], text[cut:], path)
+    return _parse(text, path)
+
+
+def _screen(head: str, rest: str, path: Path) -> None:
+    """The first rows are read in full, and show whether a pattern can stand in for that."""
+    mark = delimiter_of(head.split("\n"))
+    cell = f'[^\n"#{mark}]++'
+    pair = f'\n *+"?({cell})"?{mark} *+"?({cell})'
+    lines = rest.count("\n")
+    try:
+        dag = _parse(head, path).dag
+        found = re.findall(pair, head[len(head) // 2 :])
+        fits = found and all(name.strip() in dag.nodes for ends in found for name in ends)
+    except InputError:  # it may come from the cut
+        fits = False
+    if fits:
+        if lines + dag.edge_count > limits.EDGES.most:
+            edge = f'\n(?= *+"?{cell}"?{mark} *+[^\\s{mark}])'
+            screening.count(limits.EDGES, edge, rest, dag.edge_count)
+        screening.count_names(pair, rest, dag.nodes)
+    if lines > (most := limits.EDGES.most + limits.NODES.most):
+        screening.count(limits.Limit(most, "rows"), r"\n(?=[^#\n])", rest)
+
+
+def _parse(text: str, path: Path) -> Drawing:
     rows = read_rows(text)
     if header := _header(rows):
         index, columns = header

@@ -5,15 +5,19 @@ from pathlib import Path
 
 import networkx as nx
 
+from explorer.core import limits
 from explorer.core.atomic import write_text
 from explorer.core.errors import InputError
 from explorer.core.text import read_text
 from explorer.graphs.dag import Drawing
+from explorer.graphs.formats import screening
 from explorer.graphs.formats.attributes import UNDIRECTED, assemble, node_attributes
 
 
 def read(path: Path) -> Drawing:
     text = read_text(path)
+    screening.count(limits.NODES, r"node(?=\s*\[\s*id\s)", text)
+    screening.count(limits.EDGES, r"\[(?=\s*(?:id \d+\s+)?source\s)", text)
     if not re.search(r"\bmultigraph\s", text):  # or networkx refuses a repeated argument
         text = re.sub(r"\bgraph\s*\[", r"\g<0> multigraph 1 ", text, count=1)
     try:

@@ -9,6 +9,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from explorer.core import limits
 from explorer.core.atomic import write_text
 from explorer.core.errors import InputError
 from explorer.core.text import read_text
@@ -23,6 +24,9 @@ def read(path: Path) -> Drawing:
     text = read_text(path).strip()
     if "<!ENTITY" in text:
         raise InputError("the XML declares entities, which GraphML has no need of")
+    bare = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)
+    limits.NODES.check_so_far(bare.count("<node ") - max(bare.count("<graph ") - 1, 0))
+    limits.EDGES.check_so_far(bare.count("<edge "))
     try:
         root = ElementTree.fromstring(text)
     except ElementTree.ParseError as error:

@@ -1,6 +1,7 @@
 """kthlist and DIMACS, the formats of proof complexity. Their nodes are numbered from 1."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
 from explorer.core import limits
@@ -11,11 +12,13 @@ from explorer.graphs.dag import Dag, Drawing, Node
 
 def read_kthlist(path: Path) -> Drawing:
     """A count of nodes, then `node : its predecessors`, with or without a closing 0."""
-    lines = _lines(path)
+    lines = _lines(text := read_text(path))
     line, words = next(lines, (1, []))
     if len(words) != 1:
         raise InputError(f"line {line}: expected the number of nodes, alone on its line")
     count = _count(words[0], line, limits.NODES)
+    for total in accumulate(len(_predecessors(words)) for _, words in _lines(text)):
+        limits.EDGES.check_so_far(total)
     edges = []
     listed = set()
     for line, words in lines:
@@ -25,15 +28,17 @@ def read_kthlist(path: Path) -> Drawing:
         if node in listed:
             raise InputError(f"line {line}: node {node} is listed twice")
         listed.add(node)
-        preds = words[2:-1] if words[-1] == "0" else words[2:]
-        edges += [(_node(pred, line, count), node) for pred in preds]
-        limits.EDGES.check(len(edges))
+        edges += [(_node(pred, line, count), node) for pred in _predecessors(words)]
     return _drawing(count, edges, path)
+
+
+def _predecessors(words: list[str]) -> list[str]:
+    return words[2:-1] if words[-1] == "0" else words[2:]
 
 
 def read_dimacs(path: Path) -> Drawing:
     """`p edge NODES EDGES`, then `e SOURCE TARGET`."""
-    lines = _lines(path)
+    lines = _lines(read_text(path))
     line, words = next(lines, (1, []))
     if len(words) != 4 or words[0].lower() != "p" or words[1].lower() == "cnf":
         raise InputError(f"line {line}: expected 'p edge NODES EDGES'")
@@ -43,13 +48,14 @@ def read_dimacs(path: Path) -> Drawing:
         if len(words) < 3 or words[0].lower() not in ("e", "a"):
             raise InputError(f"line {line}: expected 'e SOURCE TARGET'")
         edges.append((_node(words[1], line, count), _node(words[2], line, count)))
+        limits.EDGES.check_so_far(len(edges))
     if len(edges) != promised:
         raise InputError(f"the 'p' line promises {promised:,} edges, and {len(edges):,} follow")
     return _drawing(count, edges, path)
 
 
-def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(text.split("\n"), 1):
         words = line.replace(":", " : ").split()
         if words and words[0][0] not in "cC#":
             yield number, words

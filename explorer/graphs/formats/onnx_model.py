@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from explorer.core import limits
-from explorer.core.errors import ExplorerError, InputError
+from explorer.core.errors import ExplorerError, InputError, refusing
 from explorer.graphs.dag import Dag, Drawing, Node
 
 Shapes = dict[str, tuple[list[int], int]]
@@ -17,20 +17,23 @@ Shapes = dict[str, tuple[list[int], int]]
 
 
 def read(path: Path) -> Drawing:
+    limits.ARRAY_BYTES.check(path.stat().st_size)
     try:
         import onnx
     except ImportError as error:
         raise ExplorerError(f"{path}: reading ONNX needs its package: pip install onnx") from error
-    from google.protobuf.message import DecodeError
+    with refusing("not an ONNX model, or a damaged one"):
+        return _drawing(onnx.load(path, format="protobuf", load_external_data=False), path.stem)
 
-    limits.ARRAY_BYTES.check(path.stat().st_size)
-    try:
-        model = onnx.load(path, format="protobuf", load_external_data=False)
-    except DecodeError as error:
-        raise InputError("not an ONNX model, or a damaged one") from error
+
+def _drawing(model: Any, name: str) -> Drawing:
+    import onnx
+
     if not model.graph.node:
         raise InputError("not an ONNX model: it has no operators")
-    limits.NODES.check(len(model.graph.node))
+    operators, weights = model.graph.node, len(model.graph.initializer)
+    limits.NODES.check(len(operators) + max(len(model.graph.input) - weights, 0))
+    limits.EDGES.check(sum(len(operator.input) for operator in operators) - weights)
     opened = _close_dimensions(model.graph)
     try:
         graph = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
@@ -38,10 +41,14 @@ def read(path: Path) -> Drawing:
         raise InputError(f"the model's shapes are inconsistent: {error}") from error
     shapes = dict(_shapes(graph))
     dag, unknown = _dag(graph, shapes)
+    for node, its in dag.nodes.items():
+        # protobuf gives bytes for a name that is not UTF-8.
+        if {type(node), type(its.function)} != {str} or not all(0 <= it < 1e100 for it in its[4:]):
+            raise ValueError(f"the name or the shape of {node!r} is broken")
     notes = [f"The open dimensions {', '.join(opened)} were taken as 1."] if opened else []
     if unknown:
         notes.append(f"The shapes of {unknown:,} results are unknown, and count as one element.")
-    return Drawing(dag, name=path.stem, assumption=" ".join(notes))
+    return Drawing(dag, name=name, assumption=" ".join(notes))
 
 
 def _close_dimensions(graph: Any) -> list[str]:

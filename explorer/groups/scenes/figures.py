@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from explorer.core.errors import InputError, about
+from explorer.core.errors import InputError, about, refusing
 from explorer.core.limits import Limit
 from explorer.core.settings import Record
 from explorer.groups.scenes.letters import LETTERS, is_symmetric
@@ -132,7 +132,7 @@ def parse_slots(text: str) -> tuple[tuple[str, ...], ...]:
 def read_picture(path: Path) -> Picture:
     from PIL import Image, ImageOps, UnidentifiedImageError
 
-    with about(path):
+    with about(path), refusing("a damaged image"):
         try:
             with Image.open(path) as opened:
                 _IMAGE_PIXELS.check(opened.width * opened.height)

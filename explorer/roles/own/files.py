@@ -3,7 +3,6 @@
 import gzip
 import math
 import re
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 
 from explorer.core import limits
 from explorer.core.arrays import read_arrays
-from explorer.core.errors import InputError, about
+from explorer.core.errors import InputError, about, refusing
 from explorer.core.tables import Row, read_rows
 from explorer.core.text import decode, read_text
 from explorer.roles.own.model import OwnModel, own_model
@@ -64,12 +63,15 @@ def _is_table(lines: list[str], plain: bool) -> bool:
 def _text(path: Path) -> str:
     if path.suffix.lower() != ".gz":
         return read_text(path)
-    try:
-        with gzip.open(path) as stream:
-            raw = stream.read(limits.TEXT_BYTES.most + 1)
-    except (EOFError, zlib.error) as error:
-        raise InputError(f"a damaged gzip file ({error})") from error
-    limits.TEXT_BYTES.check(len(raw))
+    with refusing("a damaged gzip file"), path.open("rb") as packed:
+        packed.seek(max(path.stat().st_size - 4, 0))
+        promised = int.from_bytes(packed.read(), "little")  # by its last part, unless it is cut off
+        if limits.TEXT_BYTES.most < promised < 1032 * packed.tell():  # the most that deflate saves
+            most = limits.TEXT_BYTES.most
+            raise InputError(f"it is cut short, or over the limit of {most:,} bytes of text")
+        packed.seek(0)
+        raw = gzip.GzipFile(fileobj=packed).read(limits.TEXT_BYTES.most + 1)
+    limits.TEXT_BYTES.check_so_far(len(raw))
     return decode(raw)
 
 

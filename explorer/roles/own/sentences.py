@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from explorer.core import limits
 from explorer.core.errors import InputError, about
 from explorer.core.text import read_text
 from explorer.roles.task import Tokens, check_enough
@@ -61,6 +62,7 @@ def _unbracket(tokens: Tokens, line: int) -> tuple[Tokens, Tokens]:
             continue
         children[-1] += 1
         if token in _OPEN:
+            limits.NESTING.check(len(children))
             children.append(0)
         else:
             words.append(token)
