@@ -76,8 +76,7 @@ def scenarios(folder):
         "Graphs: opening 5,000 nodes": ("graphs", large),
         "Graphs: solving": ("graphs", hard, "Solve"),
         "Graphs: trade-off": ("graphs", "Trade-off"),
-        "Graphs: memory plan": ("graphs", "Memory", "Plan"),
-        "Groups: as a data set": ("groups", "Use as Data Set"),
+        "Graphs: memory curve": ("graphs", api.Drawing(families.backpropagation(300)), "Memory"),
         "Groups: lattice": ("groups", group, "Lattice"),
         "Groups: encoder test": ("groups", codes_file),
         "Roles: comparing schemes": ("roles", "Compare"),
@@ -92,6 +91,7 @@ def scenarios(folder):
         "Generalization: training": ("generalization", "Training", "Train or Stop"),
         "Generalization: sweep": ("generalization", "Sweep", "Start or Stop the Sweep"),
         "Generalization: a codes file": ("generalization", codes_file),
+        "Groups: as a data set": ("groups", "Colour × dihedral", "Use as Data Set"),
     }
 
 

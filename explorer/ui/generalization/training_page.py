@@ -10,8 +10,8 @@ from explorer.ui.generalization.desk import Desk, View
 from explorer.ui.generalization.galleries import Gallery
 from explorer.ui.generalization.views import Samples
 from explorer.ui.widgets.controls import column, label
+from explorer.ui.widgets.curves import CurvePlot
 from explorer.ui.widgets.panels import Panel
-from explorer.ui.widgets.plots import CurvePlot
 
 _BETWEEN_CURVES = 0.5  # seconds
 

@@ -1,7 +1,7 @@
 """The panels about the models: how to make them, how their training went, and how good they are."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -9,12 +9,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from explorer.core.settings import Settings
 from explorer.roles.models import Network, Pair
 from explorer.ui.widgets.controls import Segmented, box, button, column, label, row, tip
-from explorer.ui.widgets.exports import Rows, as_picture, as_table
+from explorer.ui.widgets.curves import CurvePlot
+from explorer.ui.widgets.exports import Rows, as_table
 from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.widgets.panels import Panel
-
-if TYPE_CHECKING:
-    from explorer.ui.widgets.plots import CurvePlot
 
 S = TypeVar("S", bound=Settings)
 
@@ -41,32 +39,23 @@ class CurvesPane(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plot: CurvePlot | None = None
+        self.plot = CurvePlot()
         self._pair: Pair | None = None
         self.run = Segmented({"roles": "ROLE", "network": "Network"})
         self.run.chosen.connect(lambda: self._pair and self.show_pair(self._pair))
-        self._column = column(row(self.run, None), margin=8)
-        self.setLayout(self._column)
+        self.setLayout(column(row(self.run, None), self.plot, margin=8))
         self.setMinimumHeight(150)
 
     def show_pair(self, pair: Pair) -> None:
         self._pair = pair
-        if self.isHidden():
-            return
-        if self.plot is None:
-            from explorer.ui.widgets.plots import CurvePlot  # pyqtgraph is slow to import
-
-            self.plot = CurvePlot()
-            self._column.addWidget(self.plot, 1)
-        self.plot.set_curves(pair.curves(self.run.value()))
+        if not self.isHidden():
+            self.plot.set_curves(pair.curves(self.run.value()))
 
 
 def curves_of(pair: Pair) -> Iterator[QWidget]:
     """For the report, whether or not they are in view."""
-    from explorer.ui.widgets.plots import CurvePlot  # pyqtgraph is slow to import
-
     for run, title in (("network", "The network's training"), ("roles", "ROLE's training")):
-        plot = as_picture(CurvePlot(), title)
+        plot = CurvePlot(title)
         plot.set_curves(pair.curves(run))
         plot.setFixedSize(860, 170)
         yield plot

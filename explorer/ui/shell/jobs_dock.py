@@ -2,19 +2,16 @@
 
 import time
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDockWidget, QProgressBar, QWidget
 
 from explorer.core.runner import Lane
 from explorer.ui.widgets.controls import OneLine, box, column, icon_button, label, row, tip
+from explorer.ui.widgets.curves import CurvePlot
 from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.jobs import Jobs, Ticket
 from explorer.ui.widgets.panels import Card, scrolling
-
-if TYPE_CHECKING:
-    from explorer.ui.widgets.plots import CurvePlot
 
 _REFRESH_MS = 500
 _WORTH_KEEPING = 1.0  # seconds; a job that succeeds sooner leaves no row behind
@@ -89,7 +86,7 @@ class JobsDock(QDockWidget):
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         self.setTitleBarWidget(QWidget())
         self.rows: list[JobRow] = []
-        self.curves: CurvePlot | None = None
+        self.curves = CurvePlot()
         self._jobs = jobs
         self._chosen: JobRow | None = None
         self._list = column(None, margin=8)
@@ -97,7 +94,7 @@ class JobsDock(QDockWidget):
         listing.setFixedWidth(370)
         self._hint = label(look="muted")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._stage = column(self._hint, margin=6)
+        self._stage = column(self._hint, self.curves, margin=6)
         hide = icon_button("down", "Hide the jobs", self.close)
         body = row(listing, self._stage, column(hide, None, margin=4), spacing=0)
         body.setStretchFactor(self._stage, 1)
@@ -115,18 +112,9 @@ class JobsDock(QDockWidget):
         self._list.insertWidget(0, added)
         self._timer.start()
         if ticket.lane is Lane.TRAINING:
-            self._make_room_for_curves()
             self.show()
             if self._chosen is None or not self._chosen.ticket.active:
                 self._choose(added)
-
-    def _make_room_for_curves(self) -> None:
-        """Not for the first window, nor in mid-run: importing pyqtgraph takes a moment."""
-        if self.curves is None:
-            from explorer.ui.widgets.plots import CurvePlot
-
-            self.curves = CurvePlot()
-            self._stage.addWidget(self.curves)
 
     def _choose(self, chosen: JobRow) -> None:
         self._chosen = chosen
@@ -168,8 +156,5 @@ class JobsDock(QDockWidget):
             else "No jobs yet. Training and long searches appear here, to pause or cancel."
         )
         self._hint.setVisible(not curves)
-        if curves:
-            self._make_room_for_curves()
-        if self.curves is not None:
-            self.curves.setVisible(bool(curves))
-            self.curves.set_curves(curves)
+        self.curves.setVisible(bool(curves))
+        self.curves.set_curves(curves)

@@ -57,6 +57,8 @@ class OpenProject(QObject):
         self._saved = saved
         self._unreadable: set[str] = set()
         self._edited: set[str] = set()
+        self._fresh: dict[str, Section | None] = {}
+        """What each workspace last gave, until it is edited."""
 
     @property
     def path(self) -> Path | None:
@@ -115,6 +117,8 @@ class OpenProject(QObject):
         entry = self._registry.workspaces[name]
         workspace: Workspace = entry.build(self._host)
         workspace.menu.setTitle(f"&{entry.title}")
+        for signal in (workspace.edited, workspace.undo_stack.indexChanged):
+            signal.connect(lambda *_: self._fresh.pop(name, None))
         workspace.edited.connect(lambda: self._edited.add(name))
         workspace.edited.connect(self.changed)
         workspace.undo_stack.indexChanged.connect(self.changed)
@@ -123,8 +127,13 @@ class OpenProject(QObject):
         self.built.emit(name, workspace)
         return workspace
 
-    def snapshot(self, shown: str | None) -> tuple[Origin, dict[str, Section], list[str]]:
-        """The sections as they are now, and the errors of workspaces that could not give theirs."""
+    def snapshot(
+        self, shown: str | None, *, hasty: bool = False
+    ) -> tuple[Origin, dict[str, Section], list[str]]:
+        """The sections as they are now, and the errors of workspaces that could not give theirs.
+
+        A hasty one asks only the workspaces that were edited, and so may miss a change of view.
+        """
         origin, sections, faults = self.origin, dict(self._sections), []
         for name, workspace in self.workspaces.items():
             if name in self._unreadable:
@@ -132,7 +141,9 @@ class OpenProject(QObject):
                     continue
                 origin = replace(origin, lossy=True)
             try:
-                if section := workspace.save():
+                if not (hasty and name in self._fresh):
+                    self._fresh[name] = workspace.save()
+                if section := self._fresh[name]:
                     sections[name] = section
             except Exception as error:  # one plugin's fault must not cost the others their work
                 faults.append(f"{name} ({explain(error)})")

@@ -21,7 +21,9 @@ PROJECTS = {"Projects": (SUFFIX,)}
 class Saving:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
-        self.autosave = Autosave(window, lambda: window.project.snapshot(window.page)[:2])
+        self.autosave = Autosave(
+            window, lambda: window.project.snapshot(window.page, hasty=True)[:2]
+        )
         self.autosave.failed.connect(window.notice.refuse)
 
     def follow_project(self) -> None:

@@ -1,7 +1,6 @@
 """Plots in the theme's colours."""
 
 import html
-from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +8,10 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.ui.widgets.colours import colours, faded
-from explorer.ui.widgets.controls import OneLine, box, column, empty, resized, row
-from explorer.ui.widgets.exports import Rows, as_picture
-
-Curve = tuple[Sequence[float], Sequence[float]]
-"""Steps, and the value at each."""
-
-_MOST_POINTS = 300
+from explorer.ui.widgets.controls import column, resized
 
 
 class _Style(NamedTuple):
@@ -123,51 +116,3 @@ class Plot(QWidget):
         if event.type() == QEvent.Type.StyleChange:
             self.recolour()
         super().changeEvent(event)
-
-
-class CurvePlot(QWidget):
-    """A job's curves side by side, each on its own scale and with its latest value."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.plots: dict[str, Plot] = {}
-        self._captions: dict[str, QLabel] = {}
-        self._drawn: dict[str, Curve] = {}
-        self._row = row(spacing=10)
-        self.setLayout(self._row)
-        self._curves: Mapping[str, Curve] = {}
-        as_picture(self, "Training curves", self._rows)
-
-    def _rows(self) -> Rows:
-        yield "curve", "step", "value"
-        for name, curve in self._curves.items():
-            yield from ((name, *point) for point in zip(*curve, strict=True))
-
-    def set_curves(self, curves: Mapping[str, Curve]) -> None:
-        self._curves = curves
-        if list(curves) != list(self.plots):
-            self._rebuild(list(curves))
-        for series, (name, (steps, values)) in enumerate(curves.items()):
-            if not len(values):
-                continue
-            kept = np.linspace(0, len(values) - 1, min(len(values), _MOST_POINTS)).astype(int)
-            shown = [steps[i] for i in kept], [values[i] for i in kept]
-            if shown != self._drawn.get(name):
-                self._drawn[name] = shown
-                self.plots[name].item.setLimits(yMin=0 if min(shown[1]) >= 0 else None)
-                self.plots[name].set_line(
-                    name, *shown, series, symbol="o" if len(kept) < 3 else "", symbolSize=4
-                )
-                self._captions[name].setText(f"{name}: {values[-1]:.4g}")
-
-    def _rebuild(self, names: Sequence[str]) -> None:
-        empty(self._row)
-        self._drawn = {}
-        self.plots = {name: Plot() for name in names}
-        self._captions = {name: OneLine(name, "muted") for name in names}
-        for name in names:
-            cell = box(column(self._captions[name], self.plots[name], spacing=0))
-            # A caption that changes must not move its neighbours.
-            cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            self.plots[name].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            self._row.addWidget(cell, 1)

@@ -133,7 +133,7 @@ def test_train_save_reopen_and_go_back(window, roles, qtbot, settle, tmp_path):
     assert reopened.inputs.network.form.editor("seed").value() == 9
     reopened.show_view("role")
     qtbot.mouseClick(reopened.scores.curves_button, LEFT)
-    assert list(reopened.curves.plot.plots) == ["Loss", "R1", "R2", "R3", "Accuracy"]
+    assert list(reopened.curves.plot.curves) == ["Loss", "R1", "R2", "R3", "Accuracy"]
     reopened.show_view("surgery")
     qtbot.mouseClick(reopened.inputs.shipped_button, LEFT)
     settle()

@@ -149,8 +149,8 @@ def test_the_dock_shows_pauses_and_cancels_training(qtbot, window):
     assert dock.isVisible()
     qtbot.waitUntil(lambda: " left" in first.status.text(), timeout=30_000)
     assert (first.device.text(), second.status.text()) == ("test device", "Waiting for its turn")
-    assert len(dock.curves.plots["loss"].lines["loss"].getData()[0]) > 1
-    assert dock.curves.plots["loss"].lines["loss"].opts["symbol"] is None
+    assert len(dock.curves.curves["loss"][0]) > 1
+    assert dock.curves.isVisible()
     assert window.job_summary.text().startswith("First: ")
     qtbot.mouseClick(first.pause_button, LEFT)
     assert ticket.run.paused
