@@ -89,6 +89,7 @@ def node_attributes(drawing: Drawing) -> Iterator[tuple[str, dict[str, Any]]]:
             key: value
             for key, value in node._asdict().items()
             if key != "arguments" and value != Node._field_defaults[key]
+            if (key, value) != ("label", name)
         }
         values.update(zip("xy", drawing.positions.get(name, ()), strict=False))
         yield name, {key: whole(v) if KINDS[key] is float else v for key, v in values.items()}

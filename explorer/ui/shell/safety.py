@@ -84,9 +84,9 @@ def _guard(kind: type) -> None:
 
 def _reporting(handler: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(handler)
-    def guarded(*arguments: Any) -> Any:
+    def guarded(*arguments: Any, **keywords: Any) -> Any:
         try:
-            return handler(*arguments)
+            return handler(*arguments, **keywords)
         except Exception as error:
             sys.excepthook(type(error), error, error.__traceback__)
             return False

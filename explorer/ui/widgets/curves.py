@@ -21,7 +21,7 @@ _GAP = 14
 
 def ticks(least: float, most: float, count: float) -> list[float]:
     """Round numbers between the two, no more than about `count` of them."""
-    rough = (most - least) / max(count, 2)
+    rough = (most - least) / max(count, 3)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
     return [step * n for n in range(math.ceil(least / step), math.floor(most / step) + 1)]
