@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any, TypeVar
 
 import click
@@ -12,6 +11,7 @@ from explorer.cli import generalize_metrics
 from explorer.cli.flags import settings_flags
 from explorer.cli.main import BAD_INPUT
 from explorer.cli.report import Refusing, json_flag, print_result, with_progress
+from explorer.core.atomic import check_replaceable
 from explorer.core.errors import InputError, about
 from explorer.core.plugins import registry
 from explorer.core.project import SUFFIX
@@ -160,7 +160,7 @@ def _check(outs: Sequence[Path]) -> None:
                 read_study(out)
             elif out.suffix.lower() != ".csv":
                 raise InputError(f"--out takes a project ({SUFFIX}) or a table (.csv)")
-            TemporaryFile(dir=out.resolve().parent).close()
+            check_replaceable(out)
 
 
 def _save_rows(outs: Sequence[Path], rows: Sequence[Row], lists: SweepSettings) -> None:

@@ -28,10 +28,11 @@ def command(
 
     Codes get MIG, SAP, DCI and IRS, and messages get topographic similarity.
     """
-    from explorer.generalization.evaluation import codes_file  # scikit-learn is slow to import
 
     def report(path: Path) -> tuple[dict[str, Any], str]:
         codes = read_codes(path)
+        from explorer.generalization.evaluation import codes_file  # scikit-learn is slow to import
+
         metrics = with_progress(codes_file.measure_codes(codes, settings))
         lines = [f"{it.headline}. {it.sentence}" for it in statements.about_metrics(metrics)]
         lines += [f"{name:<28} {_shown(value)}" for name, value in statements.metric_table(metrics)]

@@ -1,10 +1,12 @@
 """The entry point: a command if one is named, and otherwise the window."""
 
+import glob
 import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 import click
@@ -59,8 +61,19 @@ def run(arguments: Sequence[str]) -> int:
     return BAD_INPUT
 
 
+def expanded(arguments: Sequence[str]) -> list[str]:
+    """With wildcards replaced by the files that they match, which Windows leaves to programs."""
+    matches = (glob.glob(it) if "*" in it else [] for it in arguments)  # noqa: PTH207
+    return [
+        name for it, its in zip(arguments, matches, strict=True) for name in sorted(its) or [it]
+    ]
+
+
 def main() -> NoReturn:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # under pythonw, where a progress bar would fail
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy console cannot print ₁ or ⊗
         sys.stdout.reconfigure(errors="backslashreplace")
     collect_rarely()
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(run(expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]))

@@ -20,11 +20,8 @@ _WAITS = (0.05, 0.2, 0.5) if os.name == "nt" else ()
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` once the block has ended without an error."""
-    target = Path(os.path.realpath(path))  # write through a symbolic link, not over it
-    draft = target.with_name(_DRAFT.format(secrets.token_hex(6)))
     with about(path):
-        if target.exists() and not os.access(target, os.W_OK):  # renaming would not mind
-            raise PermissionError(errno.EACCES, "the file is read-only")
+        target, draft = _places(path)
         _sweep(target.parent)
         try:
             with draft.open("xb") as stream:
@@ -37,6 +34,21 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         finally:
             with contextlib.suppress(OSError):
                 draft.unlink()
+
+
+def check_replaceable(path: Path) -> None:
+    """Not with `tempfile`, which on Windows tries names for hours in a folder that refuses it."""
+    with about(path):
+        _, draft = _places(path)
+        draft.touch()
+        draft.unlink()
+
+
+def _places(path: Path) -> tuple[Path, Path]:
+    target = Path(os.path.realpath(path))  # write through a symbolic link, not over it
+    if target.exists() and not os.access(target, os.W_OK):  # renaming would not mind
+        raise PermissionError(errno.EACCES, "the file is read-only")
+    return target, target.parent / _DRAFT.format(secrets.token_hex(6))
 
 
 def _rename(draft: Path, target: Path) -> None:

@@ -15,7 +15,7 @@ def decode(raw: bytes) -> str:
         text = raw.decode(_encoding(raw))
     except UnicodeDecodeError:
         text = raw.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _encoding(raw: bytes) -> str:
@@ -32,7 +32,7 @@ def read_text(path: Path) -> str:
         text = decode(path.read_bytes())
         if "\0" in text:
             raise InputError("this is a binary file, not text")
-        if not text.strip():
+        if not text or text.isspace():
             raise InputError("the file is empty")
         return text
 

@@ -33,6 +33,7 @@ class _Worker:
             [sys.executable, "-P", "-m", "explorer.core.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=None if sys.__stderr__ else subprocess.DEVNULL,  # pythonw has none to pass on
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

@@ -6,12 +6,12 @@ from importlib import resources
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 from pydantic import create_model
 
+from explorer.core.atomic import check_replaceable
 from explorer.core.errors import InputError, about
 from explorer.core.project import SUFFIX, Section, Tensors, read_project, write_project
 from explorer.core.settings import Record
@@ -253,4 +253,4 @@ def check_writable(path: Path) -> None:
     with about(path):
         if path.exists() and path.stat().st_size:
             read_project(path)
-        TemporaryFile(dir=path.resolve().parent).close()
+        check_replaceable(path)

@@ -33,6 +33,8 @@ class Watched(TorchDispatchMode):
             self.sent.append(result.shape)
         elif func is not torch.ops.aten.lift_fresh.default:
             self.strays += [func for it in tensors if not it.is_meta and it.dim() and it.numel()]
+        # Apple's GPUs have no float64.
+        self.strays += [func for it in tensors if it.is_meta and it.dtype is torch.float64]
         self.count += 1
         return result
 

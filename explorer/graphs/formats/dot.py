@@ -21,8 +21,8 @@ _SHIELD = "\ue000"  # in front of a name such as "%1", which Graphviz would take
 
 
 def read(path: Path) -> Drawing:
-    text = read_text(path).replace('"%', f'"{_SHIELD}%')
-    _screen(text)
+    _screen(text := read_text(path))
+    text = text.replace('"%', f'"{_SHIELD}%')
     graph = _parse(text)
     if not graph.is_directed():
         raise InputError(f"{UNDIRECTED}: write digraph and ->")
@@ -53,8 +53,7 @@ def read(path: Path) -> Drawing:
 
 def _screen(text: str) -> None:
     bare = re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", text)
-    if bare.count("->") > limits.EDGES.most:
-        screening.count(limits.EDGES, r'\n(?=[ \t]*+(?:\w++|"[^"\n]*+") *+->)', bare)
+    screening.count(limits.EDGES, r'\n(?=[ \t]*+(?:\w++|"[^"\n]*+") *+->)', bare)
     name = r'"?((?<=")[^"\n]*+(?=")|\w++)"?'
     statement = rf"\n[ \t]*+(?!(?i:node|edge|graph)\b){name} *+(?:-> *+{name}|(?=[;\[\n]))"
     screening.count_names(statement, bare)

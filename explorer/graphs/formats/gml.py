@@ -16,8 +16,8 @@ from explorer.graphs.formats.attributes import UNDIRECTED, assemble, node_attrib
 
 def read(path: Path) -> Drawing:
     text = read_text(path)
+    screening.count(limits.EDGES, r"\[(?=\s*+(?:id \d++\s++)?+source\s)", text)
     screening.count(limits.NODES, r"node(?=\s*\[\s*id\s)", text)
-    screening.count(limits.EDGES, r"\[(?=\s*(?:id \d+\s+)?source\s)", text)
     if not re.search(r"\bmultigraph\s", text):  # or networkx refuses a repeated argument
         text = re.sub(r"\bgraph\s*\[", r"\g<0> multigraph 1 ", text, count=1)
     try:

@@ -21,14 +21,14 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read(path: Path) -> Drawing:
-    text = read_text(path).strip()
+    text = read_text(path)
+    bare = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)
+    limits.EDGES.check_so_far(bare.count("<edge "))
+    limits.NODES.check_so_far(bare.count("<node ") - max(bare.count("<graph ") - 1, 0))
     if "<!ENTITY" in text:
         raise InputError("the XML declares entities, which GraphML has no need of")
-    bare = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)
-    limits.NODES.check_so_far(bare.count("<node ") - max(bare.count("<graph ") - 1, 0))
-    limits.EDGES.check_so_far(bare.count("<edge "))
     try:
-        root = ElementTree.fromstring(text)
+        root = ElementTree.fromstring(text.strip())
     except ElementTree.ParseError as error:
         raise InputError(f"not valid XML: {error}") from error
     for element in root.iter():

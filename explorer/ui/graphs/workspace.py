@@ -139,7 +139,7 @@ class GraphsWorkspace(Workspace):
                 ("Save the Pebbling as an Animation…", exchange.export_animation),
             )
         ]
-        self.add_export("Graph File…", attempting(exchange.export_graph), "Ctrl+Alt+E")
+        self.add_export("Graph File…", attempting(exchange.export_graph), "Ctrl+Shift+G")
         self.add_export("Schedule…", attempting(exchange.export_schedule), "Ctrl+Shift+E")
 
     @cached_property

@@ -256,7 +256,7 @@ def test_a_large_graph_can_be_edited(user, graphs):
 
 
 def test_exports(user, graphs, export, answer, activate, tmp_path):
-    for name, keys in (("g.graphml", "Ctrl+Alt+E"), ("g.svg", "Ctrl+E")):
+    for name, keys in (("g.graphml", "Ctrl+Shift+G"), ("g.svg", "Ctrl+E")):
         activate(graphs.window())
         answer(tmp_path / name)
         user.keys(keys)
