@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from explorer.core import limits
 from explorer.core.codes import Codes, read_codes
@@ -42,16 +42,9 @@ class Factor(Record):
 
 class _Saved(Record):
     name: str
-    factors: tuple[Factor, ...]
+    factors: tuple[Factor, ...] = Field(min_length=1)
     remark: str
     settings: EncoderSettings
-    shape: tuple[int, ...]
-
-    @model_validator(mode="after")
-    def _codes_fit(self) -> Self:
-        if not self.factors or self.shape[:-1] != tuple(len(f.values) for f in self.factors):
-            raise ValueError("the saved codes do not fit their factors")
-        return self
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +69,20 @@ class Encoder:
 
     def section(self) -> Section:
         fields = {name: getattr(self, name) for name in ("name", "factors", "remark", "settings")}
-        data = _Saved(**fields, shape=self.codes.shape).model_dump(mode="json")
+        data = _Saved(**fields).model_dump(mode="json")
         return Section({"encoder": data}, {"encoder": {"codes": self.codes}})
 
     @classmethod
     def restored(cls, section: Section) -> "Encoder":
         codes = section.tensors.get("encoder", {}).get("codes", np.zeros(0))
-        saved = _Saved.checked({**section.data["encoder"], "shape": codes.shape})
-        return cls(saved.name, saved.factors, codes, saved.remark, saved.settings)
+        saved = _Saved.checked(section.data["encoder"])
+        if not codes.size or codes.shape[:-1] != tuple(len(it.values) for it in saved.factors):
+            raise InputError("the saved codes do not fit their factors")
+        if not np.isfinite(codes).all():
+            raise InputError("the saved codes are not all finite")
+        return cls(
+            saved.name, saved.factors, np.asarray(codes, float), saved.remark, saved.settings
+        )
 
 
 def described(sample: dict[str, float]) -> str:

@@ -86,7 +86,8 @@ def parse(data: object, name: str) -> GroupFile:
             raise InputError(f"`{key}` is missing; a group file needs `degree` and `subgroups`")
     degree = whole_number(fields["degree"])
     if degree is None or degree < 1:
-        raise InputError("`degree` must be the number of points, a whole number from 1 up")
+        advice = ", without quotation marks" * isinstance(fields["degree"], str)
+        raise InputError(f"`degree` must be the number of points, a whole number from 1 up{advice}")
     limits.DEGREE.check(degree)
     subgroups, generators = fields["subgroups"], fields.get("generators")
     if not isinstance(subgroups, list) or not subgroups:

@@ -127,7 +127,7 @@ def read_examples(path: Path, inputs: Sequence[str], size: int) -> Values:
 
 
 def _is_value(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?\d+([.,]\d*)?|true|false", cell, re.IGNORECASE))
+    return bool(re.fullmatch(r"[-+]?\d+([.,]\d*)?(e[-+]?\d+)?|true|false", cell, re.IGNORECASE))
 
 
 def _split(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:

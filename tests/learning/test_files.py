@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from explorer.core.errors import InputError
@@ -107,3 +108,9 @@ def test_a_registered_library_is_checked(monkeypatch):
     assert builtin.registered("shift", 4).data() == {"next": [1, 2, 3, 0]}
     with pytest.raises(InputError, match=r"f\[1\] has 1 entry"):
         builtin.registered("ragged")
+
+
+def test_numbers_as_numpy_saves_them(tmp_path):
+    rows = [[0, 1, 1], [1, 0, 0]]
+    np.savetxt(path := tmp_path / "examples.csv", rows, delimiter=",")
+    assert task_file.read_examples(path, ["x0", "x1"], 2).tolist() == rows

@@ -1,14 +1,15 @@
 """The locus of influence: sources coloured by how much they can move the outputs."""
 
 import math
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from pydantic import Field
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
+from explorer.core.settings import Record
 from explorer.graphs.architectures import Shapes
 from explorer.graphs.influence import Influence, for_people, influence, log10
 from explorer.ui.graphs.mode import Mode
@@ -26,6 +27,11 @@ if TYPE_CHECKING:
 _STEPS = 20  # of the slider, for each unit of c
 _MOST_LISTED = 200
 _SHADES = 24
+
+
+class _Saved(Record):
+    c: float = Field(default=2, gt=0, le=5)
+    shapes: Shapes = Shapes()
 
 
 class InfluenceMode(Mode):
@@ -109,10 +115,11 @@ class InfluenceMode(Mode):
     def save(self) -> dict[str, Any]:
         return {"c": self.c, "shapes": self.shapes.value().model_dump()}
 
-    def restore(self, data: Mapping[str, Any]) -> None:
-        self.shapes.set_value(Shapes.checked(data.get("shapes", {})))
+    def restore(self, data: object) -> None:
+        saved = _Saved.checked(data)
+        self.shapes.set_value(saved.shapes)
         self.slider.blockSignals(True)
-        self.slider.setValue(round(data.get("c", 2) * _STEPS))
+        self.slider.setValue(round(saved.c * _STEPS))
         self.slider.blockSignals(False)
 
     def _toggle_comparison(self) -> None:

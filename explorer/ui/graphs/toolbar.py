@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QTabBar
 
 from explorer.graphs.book import Book
 from explorer.ui.graphs.canvas import GraphCanvas
-from explorer.ui.widgets.controls import action_button, restyle, row, tip
+from explorer.ui.widgets.controls import action_button, literal, restyle, row, tip
 
 
 class Finder(QLineEdit):
@@ -80,7 +80,7 @@ class Toolbar(QFrame):
                 tabs.addTab("")
             name = sheet.drawing.name
             short = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 120)
-            tabs.setTabText(index, short.replace("&", "&&"))
+            tabs.setTabText(index, literal(short))
             tabs.setTabToolTip(index, tip(name))
         tabs.setCurrentIndex(book.current)
         tabs.blockSignals(False)

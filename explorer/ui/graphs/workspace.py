@@ -233,7 +233,7 @@ class GraphsWorkspace(Workspace):
     def restore(self, section: Section) -> None:
         self.history.reset(Book.from_data(section.data))
         self.influence.restore(section.data.get("influence", {}))
-        if section.data.get("view") in self._modes:
+        if str(section.data.get("view")) in self._modes:
             self.set_mode(section.data["view"])
 
     def save(self) -> Section:

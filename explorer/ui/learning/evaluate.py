@@ -20,7 +20,7 @@ from explorer.ui.learning.marks import Marks
 from explorer.ui.learning.part import Follower, Part
 from explorer.ui.learning.registers import Register, RegisterStrip
 from explorer.ui.learning.table_editor import TableEditor
-from explorer.ui.widgets.controls import box, column, label
+from explorer.ui.widgets.controls import box, column, label, literal
 from explorer.ui.widgets.panels import Panel, Verdict
 from explorer.ui.widgets.report import Chapter
 from explorer.ui.widgets.transport import Transport
@@ -195,4 +195,4 @@ class EvaluatePart(Part):
         for node in self.canvas.selection[-1:] if self.workspace.part is self else ():
             arity = len(self.study.dag.nodes[node].arguments)
             for name in composition.fitting(self.study.library, arity):
-                menu.addAction(name.replace("&", "&&"), partial(self.assign, name, node))
+                menu.addAction(literal(name), partial(self.assign, name, node))

@@ -16,7 +16,7 @@ from explorer.ui.learning import exchange
 from explorer.ui.learning.canvas import FUNCTION_MIME
 from explorer.ui.learning.examples import GRAPHS, built_in
 from explorer.ui.learning.part import Follower
-from explorer.ui.widgets.controls import box, column, empty, icon_button, label, row, tip
+from explorer.ui.widgets.controls import box, column, empty, icon_button, label, literal, row, tip
 from explorer.ui.widgets.flow import FlowLayout
 from explorer.ui.widgets.panels import Panel
 
@@ -85,7 +85,7 @@ class Chip(QPushButton):
         super().__init__()
         self.function = function
         text = self.fontMetrics().elidedText(function, Qt.TextElideMode.ElideRight, _CHIP_WIDTH)
-        self.setText(text.replace("&", "&&"))
+        self.setText(literal(text))
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self._pressed = QPoint()
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 from explorer.roles.tpr import Binding
 from explorer.ui.roles.drawing import SIGNS, Change, change_colour, paint_tile
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import CENTRED, resized, tip
+from explorer.ui.widgets.controls import CENTRED, literal, resized, tip
 from explorer.ui.widgets.exports import Rows
 from explorer.ui.widgets.flow import FlowLayout
 
@@ -36,7 +36,7 @@ class Chip(QAbstractButton):
         self.change: Change = "kept"
         self.lit = self.unseen = False
         self._tall, self._hint = tall, hint
-        self._lines = ("", "")
+        self._lines, self._caption = ("", ""), ""
         self._pressed_at: QPoint | None = None
         self._dragging = False
         self._size = QSize()
@@ -52,7 +52,8 @@ class Chip(QAbstractButton):
         """A binding with no role shows as its filler alone."""
         self.change, self.unseen = change, unseen
         self._lines = binding.filler, f"{SIGNS[change]}role {binding.role_name}"
-        self.setText(binding.filler if binding.role is None else f"{SIGNS[change]}{binding}")
+        self._caption = binding.filler if binding.role is None else f"{SIGNS[change]}{binding}"
+        self.setText(literal(self._caption))
         about = f"The filler “{binding.filler}”"
         about += "." if binding.role is None else f" in role {binding.role_name}, {change}."
         about += " Training never had this binding." * unseen
@@ -97,7 +98,7 @@ class Chip(QAbstractButton):
         line = self.fontMetrics().height()
         if not self._tall:
             return QSize(
-                self.fontMetrics().horizontalAdvance(self.text())
+                self.fontMetrics().horizontalAdvance(self._caption)
                 + 10
                 + 4 * bool(self.change != "kept"),
                 line + 9,
@@ -128,7 +129,7 @@ class Chip(QAbstractButton):
             if self.hasFocus():
                 painter.fillRect(QRectF(8, tile.bottom() - 2, self.width() - 16, 3), colours().text)
             if not self._tall:
-                painter.drawText(tile, CENTRED, self.text())
+                painter.drawText(tile, CENTRED, self._caption)
                 return
             half = tile.height() / 2
             painter.setFont(resized(self.font(), 1.05, bold=True))

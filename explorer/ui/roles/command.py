@@ -11,7 +11,7 @@ from explorer.roles.models import Pair
 from explorer.roles.task import Tokens, WordError, inserted, swapped
 from explorer.ui.roles.chips import ChipRow
 from explorer.ui.roles.drawing import GUTTER, Change
-from explorer.ui.widgets.controls import label, leave_undo_to_window, tip
+from explorer.ui.widgets.controls import label, leave_undo_to_window, literal, tip
 from explorer.ui.widgets.notice import Notice
 
 _MOST_OFFERED = 24
@@ -144,4 +144,4 @@ class CommandView(SequenceView):
         return menu
 
     def _offer(self, menu: QMenu, text: str, gesture: str, step: Step) -> None:
-        menu.addAction(text.replace("&", "&&"), partial(self.stepped.emit, gesture, step))
+        menu.addAction(literal(text), partial(self.stepped.emit, gesture, step))

@@ -14,6 +14,7 @@ from explorer.ui.shell import dialogs
 from explorer.ui.shell.palette import Command, Palette, Shortcuts, in_menus, on_page
 from explorer.ui.shell.plugins_dialog import PluginsDialog
 from explorer.ui.shell.theme import THEMES
+from explorer.ui.widgets.controls import literal
 from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.workspace import Workspace, make_action
 
@@ -55,7 +56,8 @@ class Menus:
         pages = [(None, "Start", "home"), *((w.name, w.title, w.icon) for w in registry.workspaces)]
         for number, (name, title, icon) in enumerate(pages):
             keys = [f"Ctrl+{number}"] if number < 10 else []
-            action = make_action(window, title, partial(window.show_page, name), *keys, icon=icon)
+            show = partial(window.show_page, name)
+            action = make_action(window, literal(title), show, *keys, icon=icon)
             action.setCheckable(True)
             self.pages[name] = self._page_group.addAction(action)
         self._view.insertActions(self._below_pages, self._page_group.actions())
@@ -153,6 +155,6 @@ class Menus:
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in self._window.preferences.recent:
-            self.recent.addAction(str(path).replace("&", "&&"), partial(self._window.open, path))
+            self.recent.addAction(literal(str(path)), partial(self._window.open, path))
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)

@@ -12,6 +12,7 @@ from explorer.core.atomic import replacing
 from explorer.core.errors import ExplorerError, explain
 from explorer.core.project import Section, write_project
 from explorer.core.registry import Registry
+from explorer.ui.widgets.controls import literal
 from explorer.ui.widgets.workspace import Host, Workspace
 
 
@@ -116,7 +117,7 @@ class OpenProject(QObject):
     def _build(self, name: str) -> Workspace:
         entry = self._registry.workspaces[name]
         workspace: Workspace = entry.build(self._host)
-        workspace.menu.setTitle(f"&{entry.title}")
+        workspace.menu.setTitle(f"&{literal(entry.title)}")
         for signal in (workspace.edited, workspace.undo_stack.indexChanged):
             signal.connect(lambda *_: self._fresh.pop(name, None))
         workspace.edited.connect(lambda: self._edited.add(name))

@@ -9,7 +9,17 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 from explorer.core import plugins
 from explorer.core.errors import about
 from explorer.core.plugins import Plugin
-from explorer.ui.widgets.controls import OneLine, box, button, column, empty, label, resized, row
+from explorer.ui.widgets.controls import (
+    OneLine,
+    box,
+    button,
+    column,
+    empty,
+    label,
+    literal,
+    resized,
+    row,
+)
 from explorer.ui.widgets.panels import scrolling
 
 
@@ -45,7 +55,7 @@ class PluginsDialog(QDialog):
             self._list.addWidget(label("This window was started without plugins."))
 
     def _card(self, plugin: Plugin) -> QWidget:
-        switch = QCheckBox(plugin.name.replace("&", "&&"))
+        switch = QCheckBox(literal(plugin.name))
         switch.setChecked(plugin.enabled)
         switch.setFont(resized(switch.font(), 1, bold=True))
         switch.setEnabled(self.switches.setdefault(plugin.name, switch) is switch)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QSizePolicy, QW
 
 from explorer.core.registry import Example, Registry
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import box, button, column, empty, label, row, tip
+from explorer.ui.widgets.controls import box, button, column, empty, label, literal, row, tip
 from explorer.ui.widgets.notice import Notice
 from explorer.ui.widgets.panels import Card, Symbol, scrolling
 
@@ -101,7 +101,7 @@ class StartPage(QWidget):
             name = self.fontMetrics().elidedText(
                 path.name, Qt.TextElideMode.ElideMiddle, _SIDE_WIDTH - 16
             )
-            link = button(name.replace("&", "&&"), partial(self.file_chosen.emit, path))
+            link = button(literal(name), partial(self.file_chosen.emit, path))
             link.setFlat(True)
             link.setToolTip(tip(str(path)))
             self.recent_buttons.append(link)

@@ -205,7 +205,8 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(workspace)
 
     def _follow_project(self) -> None:
-        self.setWindowTitle(f"{self.project.name}[*] – {TITLE}")
+        name = self.project.name.replace("[*]", "[*][*]")  # Qt's place for the mark of changes
+        self.setWindowTitle(f"{name}[*] – {TITLE}")
         self.setWindowModified(self.project.modified)
         self.saving.follow_project()
 

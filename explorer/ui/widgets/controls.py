@@ -74,6 +74,11 @@ def tip(text: str) -> str:
     return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
 
 
+def literal(text: str) -> str:
+    """Text for a button, tab or menu, where & and a tab would otherwise mark keys."""
+    return " ".join(text.replace("&", "&&").replace("\t", " ").splitlines())
+
+
 def button(
     text: str, clicked: Callable[[], object], *, icon: str = "", primary: bool = False
 ) -> QPushButton:
@@ -226,7 +231,7 @@ class Segmented(QFrame):
             return
         kept = self.value() if self.buttons else usual
         empty(self._row)
-        self.buttons = {value: QPushButton(title) for value, title in titles.items()}
+        self.buttons = {value: QPushButton(literal(title)) for value, title in titles.items()}
         for segment in self.buttons.values():
             segment.setCheckable(True)
             self._group.addButton(segment)

@@ -13,6 +13,7 @@ from explorer.core.errors import InputError
 from explorer.core.jobs import Job
 from explorer.core.runner import Lane
 from explorer.core.tables import rows_as_text, write_rows
+from explorer.ui.widgets.controls import literal
 from explorer.ui.widgets.pictures import PICTURE_KINDS, Picture
 
 if TYPE_CHECKING:
@@ -128,7 +129,7 @@ class Exports(QObject):
         for old in self.menu.findChildren(QMenu, options=_HERE):
             old.deleteLater()
         for mark in self.in_view():
-            title = " ".join(mark.title.split())[:60].replace("&", "&&")
+            title = literal(mark.title[:60])
             self.fill(self.menu.addMenu(title), mark)
         self.menu.addSeparator()
         self.menu.addActions(self.always)

@@ -9,6 +9,8 @@ from typing import Generic, TypeVar
 
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from explorer.ui.widgets.controls import literal
+
 T = TypeVar("T")
 
 
@@ -23,7 +25,7 @@ class History(Generic[T]):
     def commit(self, text: str, value: T) -> None:
         """One undo step, named `text` in the Edit menu."""
         if value is not self.value:
-            self._stack.push(_Step(text, self, value))
+            self._stack.push(_Step(literal(text), self, value))
 
     def reset(self, value: T) -> None:
         """Start from `value`, with nothing to undo."""
