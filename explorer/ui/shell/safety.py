@@ -1,5 +1,6 @@
 """What keeps the process alive when Python code misbehaves inside Qt."""
 
+import ctypes
 import gc
 import sys
 import traceback
@@ -9,6 +10,7 @@ from types import FunctionType, TracebackType
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
 
 from explorer.core.errors import ExplorerError
 from explorer.ui.shell.window import MainWindow
@@ -23,9 +25,15 @@ class Collector(QTimer):
         self.start(500)
 
     def _collect(self) -> None:
-        counts = zip(gc.get_count(), (700, 10, 10), strict=True)
+        # A full collection takes a tenth of a second once torch is loaded, so it waits for a lull.
+        windows = QApplication.topLevelWidgets()
+        busy = any(isinstance(each, MainWindow) and each.jobs.active for each in windows)
+        counts = zip(gc.get_count(), (700, 10, 100 if busy else 5), strict=True)
         if due := [age for age, (count, most) in enumerate(counts) if count > most]:
             gc.collect(max(due))
+            if max(due) == 2 and sys.platform == "linux":
+                # glibc keeps each thread's peak until it is asked to give it back.
+                getattr(ctypes.CDLL(None), "malloc_trim", bool)(0)
 
 
 class ErrorHook(QObject):
