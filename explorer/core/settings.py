@@ -31,8 +31,6 @@ class Record(BaseModel):
         """Build from untrusted values; a refusal names the first field at fault."""
         try:
             return cls.model_validate(values)
-        except UnicodeError as error:  # pydantic's own, at half a surrogate pair
-            raise InputError("a name holds a broken character") from error
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(map(str, fault["loc"]))

@@ -2,11 +2,15 @@
 
 import codecs
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 from explorer.core import limits
 from explorer.core.errors import InputError, about
+
+# JSON can spell half of a surrogate pair, which is no character and cannot be written again.
+_HALF_A_PAIR = re.compile(r"\\(?i:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}))")
 
 
 def decode(raw: bytes) -> str:
@@ -39,7 +43,7 @@ def read_text(path: Path) -> str:
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(_HALF_A_PAIR.sub(lambda found: r"\ufffd" if found[1] else found[0], text))
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise InputError(f"{place}: not valid JSON ({error.msg.lower()})") from error

@@ -11,7 +11,7 @@ from explorer.core.atomic import replacing
 from explorer.core.errors import InputError
 from explorer.core.project import Section, read_project, write_project
 from explorer.core.tables import read_rows, write_rows
-from explorer.core.text import decode, read_text
+from explorer.core.text import decode, parse_json, read_text
 
 
 def test_a_project_round_trips_byte_for_byte(tmp_path):
@@ -111,3 +111,8 @@ def test_arrays_are_judged_by_their_headers(tmp_path):
     (tmp_path / "text.npz").write_text("hello there")
     with pytest.raises(InputError, match="not a NumPy file"):
         read_arrays(tmp_path / "text.npz")
+
+
+def test_half_a_surrogate_pair_becomes_a_replacement_character():
+    spelt = r'["\ud83d", "\ud83d\ude00", "\\ud83d", "a\uDE00"]'
+    assert parse_json(spelt) == ["\ufffd", "😀", r"\ud83d", "a\ufffd"]

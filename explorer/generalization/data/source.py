@@ -1,7 +1,6 @@
 """Where a data set comes from: a small value that a project saves and a worker can be sent."""
 
 import hashlib
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -90,7 +89,7 @@ class Source:
     @classmethod
     def from_section(cls, section: Section) -> "Source":
         saved = _Saved.checked(section.data)
-        if re.search("[\0\ud800-\udc7f\udd00-\udfff]", saved.path):  # no system has such a name
+        if "\0" in saved.path:
             raise InputError(f"the path of {saved.name} is damaged")
         if saved.kind != "given":
             return cls(saved.name, saved.kind, saved.path)

@@ -55,7 +55,7 @@ def _screen(text: str) -> None:
     bare = re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", text)
     screening.count(limits.EDGES, r'\n(?=[ \t]*+(?:\w++|"[^"\n]*+") *+->)', bare)
     name = r'"?((?<=")[^"\n]*+(?=")|\w++)"?'
-    statement = rf"\n[ \t]*+(?!(?i:node|edge|graph)\b){name} *+(?:-> *+{name}|(?=[;\[\n]))"
+    statement = rf"\n[ \t]*+(?!(?i:node|edge|graph)\b){name} *+(?:-> *+{name}|(?=[;\[]))"
     screening.count_names(statement, bare)
 
 

@@ -26,7 +26,7 @@ from explorer.ui.roles.inputs import Inputs
 from explorer.ui.roles.page import Desk, Page
 from explorer.ui.roles.surgery_page import SurgeryPage
 from explorer.ui.roles.training import CurvesPane, ScoresPanel, curves_of
-from explorer.ui.widgets.controls import Segmented, box, column, row
+from explorer.ui.widgets.controls import Segmented, box, column, literal, row
 from explorer.ui.widgets.report import Chapter, Part
 from explorer.ui.widgets.workspace import Host
 
@@ -87,7 +87,7 @@ class RolesWorkspace(Desk):
         self.menu.addSeparator()
         self.examples_menu = QMenu("Train an &Example", self)
         for name in registry().tasks.entries:
-            self.examples_menu.addAction(name, partial(self.train_example, name))
+            self.examples_menu.addAction(literal(name), partial(self.train_example, name))
         self._training_actions = (
             self.menu.addMenu(self.examples_menu),
             self.add_action("&Train Network and Roles", self.train_network, "Ctrl+T", icon="play"),

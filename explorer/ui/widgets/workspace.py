@@ -14,7 +14,7 @@ from explorer.core.errors import ExplorerError
 from explorer.core.jobs import Job, Progress
 from explorer.core.project import Section
 from explorer.core.runner import Lane
-from explorer.ui.widgets.controls import box, column
+from explorer.ui.widgets.controls import box, column, tip
 from explorer.ui.widgets.exports import Exports
 from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.jobs import Jobs, Ticket
@@ -60,8 +60,8 @@ def make_action(
         keys += [key for key in bound if key not in keys]  # a repeat would be ambiguous
     action.setShortcuts(keys)
     if keys:
-        shown = keys[0].toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(f"{action.toolTip()} ({shown})")
+        about = f"{action.toolTip()} ({keys[0].toString(QKeySequence.SequenceFormat.NativeText)})"
+        action.setToolTip(tip(about) if "<" in about else about)
     if icon:
         set_icon(action, icon)
     action.triggered.connect(lambda: slot())
