@@ -27,7 +27,7 @@ from explorer.roles.models import Pair
 from explorer.roles.own.model import own_model
 from explorer.roles.schemes.features import FeatureScheme
 from explorer.ui.generalization.document import CodesFile
-from tests.fuzzing import TEXTS
+from tests.fuzzing import LENGTH, TEXTS
 from tests.generalization.files import TINY, bars
 
 
@@ -85,10 +85,11 @@ NAMED = {
     "task": _task,
     "encodings": _encodings,
     "run": _run,
-    "codes": lambda window, text: window.open_content(
-        "generalization", CodesFile(text, _codes(text), TINY)
-    ),
 }
+if LENGTH > 1:  # fitting all its heads takes seconds
+    NAMED["codes"] = lambda it, text: it.open_content(
+        "generalization", CodesFile(text, _codes(text))
+    )
 
 
 def tour(window, patience):

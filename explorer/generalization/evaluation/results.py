@@ -43,7 +43,7 @@ class ReadoutSettings(Settings):
     test_items: int = Field(
         default=2000, ge=10, le=100_000, description="Heads are scored on at most so many items."
     )
-    seed: int = Field(default=0, ge=0, lt=2**32, description="Chooses the labelled items.")
+    seed: int = Field(default=0, ge=0, lt=2**31, description="Chooses the labelled items.")
 
     @field_validator("labels")
     @classmethod
@@ -65,6 +65,7 @@ class MetricSettings(Settings):
     rows: int = Field(
         default=1000,
         ge=20,
+        le=10**9,
         description="DCI and discrete SAP fit classifiers, on a sample of at most so many rows.",
     )
     trees: int = Field(
@@ -76,7 +77,7 @@ class MetricSettings(Settings):
         le=20_000_000,
         description="Topographic similarity compares a sample of at most so many pairs.",
     )
-    seed: int = Field(default=0, ge=0, lt=2**32, description="Chooses the samples.")
+    seed: int = Field(default=0, ge=0, lt=2**31, description="Chooses the samples.")
 
 
 class CodesSettings(MetricSettings, ReadoutSettings):
