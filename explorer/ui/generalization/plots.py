@@ -100,8 +100,10 @@ def metric_against_score(rows: Sequence[Row], reading: Reading, metric: str) -> 
         return chart, Statement(None, "Too few runs to tell", sentence)
     if abs(rho) * (count - 1) ** 0.5 < 1.96:  # the usual approximation of a test at 5%
         sentence += " So few runs give as much by chance."
-        return chart, Statement(None, f"No sign that {name} predicts it", sentence)
-    return chart, Statement(rho > 0, f"{name} {'rises' if rho > 0 else 'falls'} with it", sentence)
+        return chart, Statement(None, f"No clear link to {name}", sentence)
+    return chart, Statement(
+        rho > 0, f"Higher {name}, {'higher' if rho > 0 else 'lower'} score", sentence
+    )
 
 
 def model_against(
