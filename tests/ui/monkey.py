@@ -87,9 +87,9 @@ class Monkey:
             self.click: 300,
             self.press_button: 150,
             self.drag: 100,
-            self.hover: 60,
+            self.hover: 300,
             self.wheel: 30,
-            self.key: 150,
+            self.key: 300,
             self.type: 40,
             self.drop: 15,
             self.command: 40,
@@ -165,7 +165,7 @@ class Monkey:
                 )
                 notice.hide()
         for ticket in self.window.jobs.active:
-            if time.monotonic() - ticket.started > 5:  # or a few long ones would take all the time
+            if time.monotonic() - ticket.started > 2:  # or a few long ones would take all the time
                 self.window.jobs.cancel(ticket)
                 self.tally["cancelled"] += 1
 
@@ -231,7 +231,7 @@ class Monkey:
         QTest.mouseClick(self.window.windowHandle(), Mouse.LeftButton, pos=at)
 
     def hover(self):
-        if self.random.random() < 0.9:
+        if self.random.random() < 0.97:
             QTest.mouseMove(self.window.windowHandle(), self._somewhere())
         else:
             QTest.mouseClick(self.window.windowHandle(), Mouse.RightButton, pos=self._somewhere())
