@@ -94,7 +94,7 @@ def findings():
         for tap in ("pre", "latent", "one-hot", "post"):
             for line in plots.model_against(rows, "labels", plots.Reading(tap)):
                 mean, low, high, runs = dict(line.points)[labels]
-                print(f"  {tap:8}{line.title:28}{mean:.3f} ({low:.3f} to {high:.3f}), {runs} runs")
+                print(f"  {tap:8}{line.title:52}{mean:.3f} ({low:.3f} to {high:.3f}), {runs} runs")
     for metric in ("mig", "sap_continuous", "dci_disentanglement", "irs", "cosine_normedit"):
         for tap in ("latent", "post"):
             points, _, rho = plots.metric_against_score(rows, metric, plots.Reading(tap))

@@ -1,12 +1,12 @@
 """Each trainer against a plain PyTorch loop: `python -m tests.benchmarks.training [WORD ...]`.
 
 A word chooses the trainers whose names hold it. The word `pauses` instead reports the longest wait
-between two chances to cancel, and `window` how late a timer in the window is during training.
+between two chances to cancel.
 
 The plain loop has the same model, loss, batches, schedule and clipping, with torch's own GRU. It
 keeps its data in tensors, uses `torch.optim.AdamW` as it comes or fused, and reads the loss every
 25 steps. It looks for no checkpoint and reports nothing. Neither side validates. Times are CPU time
-on one thread, the best of five turns each.
+on one thread, the best of three turns each.
 """
 
 import math
@@ -14,6 +14,7 @@ import os
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, repeat
@@ -24,11 +25,17 @@ import torch
 
 from explorer.core.folders import HOME_VARIABLE
 from explorer.core.jobs import finish
-from explorer.roles import gru
+from explorer.generalization import runs
+from explorer.generalization.data.source import Source
+from explorer.generalization.settings import ModelSettings
+from explorer.roles import gru, jobs
+from explorer.roles.document import shipped_pair
+from explorer.roles.settings import NetworkSettings, RoleSettings
+from explorer.roles.tasks.pairs import TaskChoice
 from explorer.training.loop import Batch, one_cycle, train
 from tests.training.trainers import JOBS, plan_of
 
-SECONDS_A_TURN = 0.7
+SECONDS_A_TURN = 0.4
 
 
 @mock.patch.object(gru, "suits", lambda *given: False)  # noqa: PT008 (a mock would be timed)
@@ -66,25 +73,18 @@ def compare(name):
     plan, settings = replace(plan, validate=None, steps=10), settings.but({"device": "cpu"})
     plain(plan, settings, None)
     pace = seconds(partial(plain, plan, settings, None)) / plan.steps
-    plan = replace(plan, steps=max(30, round(SECONDS_A_TURN / pace)))
+    plan = replace(plan, steps=max(25, round(SECONDS_A_TURN / pace)))
     loops = [
         lambda: finish(train(plan, settings)),
         *(partial(plain, plan, settings, fused) for fused in (None, True)),
     ]
-    best = np.min([list(map(seconds, loops)) for _ in range(5)], 0)
+    best = np.min([list(map(seconds, loops)) for _ in range(3)], 0)
     ours, usual, fused = 1000 * best / plan.steps
     print(f"{name:26}{ours:8.2f}{usual:8.2f}{usual / ours:7.2f}×{fused:8.2f}{fused / ours:7.2f}×")
 
 
 def whole_jobs():
     """Preparation, training and evaluation, with the training cut short."""
-    from explorer.generalization import runs
-    from explorer.generalization.data.source import Source
-    from explorer.generalization.settings import ModelSettings
-    from explorer.roles import jobs
-    from explorer.roles.document import shipped_pair
-    from explorer.roles.settings import NetworkSettings, RoleSettings
-    from explorer.roles.tasks.pairs import TaskChoice
 
     def autoencoder(model):
         recipe = runs.Recipe(model=ModelSettings(model=model, steps=200))
@@ -100,7 +100,6 @@ def whole_jobs():
 
 def pauses():
     """On a thread, as in the window."""
-    from concurrent.futures import ThreadPoolExecutor
 
     def longest(job):
         waits, last = [], time.perf_counter()
@@ -120,25 +119,12 @@ def pauses():
             print(f"{name:26}", "; ".join(f"{1000 * s:.0f} ms before {at}" for s, at in waits))
 
 
-def window():
-    from explorer.core.runner import Lane
-    from tests.benchmarks.roles import delays_until, real_window
-
-    with real_window() as workspace:
-        jobs = workspace.window().jobs
-        for name, start in whole_jobs().items():
-            ticket = jobs.start(Lane.TRAINING, start, title=name, done=id, failed=print)
-            delays = delays_until(lambda ticket=ticket: not ticket.active)
-            median, high = np.percentile(delays, [50, 99])
-            print(f"{name:26} median {median:.1f}, p99 {high:.1f}, worst {delays.max():.0f} ms")
-
-
 if __name__ == "__main__":
     torch.set_num_threads(1)
     words = [word.lower() for word in sys.argv[1:]]
     with tempfile.TemporaryDirectory() as os.environ[HOME_VARIABLE]:
-        if words in (["pauses"], ["window"]):
-            {"pauses": pauses, "window": window}[words[0]]()
+        if words == ["pauses"]:
+            pauses()
         else:
             print(f"{'ms a step':26}{'ours':>8}{'plain':>8}{'':8}{'fused':>8}")
             for name in JOBS:
