@@ -120,7 +120,7 @@ def test_autoencoders_on_ones_own_images(tmp_path):
         (lambda: api.score_codes({"factors": [[1], [1, 2]], "codes": GRID}), "differ in length"),
         (lambda: api.experiment("learners", TASK), "with a structure"),
         (lambda: api.experiment("other"), "choose"),
-        (lambda: api.train_autoencoder(epochs=3), "no setting named 'epochs'"),
+        (lambda: api.train_autoencoder(epochs=3), "epochs"),
         (lambda: api.show(3), "cannot show this int"),
         (lambda: api.show("absent.json"), "absent.json"),
     ],

@@ -1,17 +1,11 @@
 """Generalization for scripts. Images are a data set's name, a file, or an `ImageSet`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from explorer.api._inputs import Data, File, Result, codes_of
-from explorer.core.errors import InputError
 from explorer.core.images import ImageSet
 from explorer.core.jobs import finish
-from explorer.core.plugins import registry
-
-if TYPE_CHECKING:
-    from explorer.generalization.data.source import Source
-    from explorer.generalization.runs import Recipe
 
 
 def score_codes(codes: Data, *, readouts: bool = False, **settings: Any) -> Result:
@@ -26,52 +20,34 @@ def score_codes(codes: Data, *, readouts: bool = False, **settings: Any) -> Resu
 
 
 def train_autoencoder(
-    images: File | ImageSet = "sprites", *, out: File | None = None, **settings: Any
+    images: File | ImageSet | None = None, *, out: File | None = None, **settings: Any
 ) -> Result:
     """Train and evaluate one model, as `generalize run` does. `out` is a project to add it to."""
     from explorer.generalization import runs, study
+    from explorer.generalization.flags import RunFlags
     from explorer.generalization.sweep import row_of
 
     if out:
         study.read_study(Path(out))  # refuse a bad one before training
-    run = finish(runs.train_and_evaluate(_source(images), _recipe(settings)))
+    flags = RunFlags.checked(settings)
+    run = finish(runs.train_and_evaluate(flags.source(images), flags.recipe()))
     if out:
         study.write_study(Path(out), study.read_study(Path(out)).with_run(run))
     return row_of(run).cells()
 
 
 def sweep(
-    images: File | ImageSet = "sprites", *, scheduler: str = "", **settings: Any
+    images: File | ImageSet | None = None, *, scheduler: str = "", **settings: Any
 ) -> list[Result]:
     """A row for each run, as in `generalize sweep`. What is varied is a list: `betas=[0, 4]`."""
     from explorer.generalization import sweep as sweeps
+    from explorer.generalization.flags import SweepFlags
 
-    varied = {
-        name: settings.pop(name) for name in {*sweeps.SweepSettings.model_fields} & {*settings}
-    }
-    texts = {
-        name: ", ".join(map(str, its)) if isinstance(its, list | tuple | range) else str(its)
-        for name, its in varied.items()
-    }
-    wanted = sweeps.recipes(_recipe(settings), sweeps.SweepSettings.checked(texts))
-    return [row.cells() for row in finish(sweeps.sweep(_source(images), wanted, (), scheduler))]
-
-
-def _source(images: File | ImageSet) -> "Source":
-    from explorer.generalization.data import source
-
-    if isinstance(images, ImageSet):
-        return source.Source.holding(images)
-    named = isinstance(images, str) and images in registry().data_sets
-    return source.Source(str(images)) if named else source.read(Path(images))
-
-
-def _recipe(settings: dict[str, Any]) -> "Recipe":
-    from explorer.generalization.runs import Recipe
-
-    parts = {name: type(part).model_fields for name, part in Recipe()}
-    if unknown := [key for key in settings if not any(key in it for it in parts.values())]:
-        raise InputError(f"there is no setting named {unknown[0]!r}")
-    return Recipe.checked(
-        {name: {k: v for k, v in settings.items() if k in its} for name, its in parts.items()}
+    for name in settings.keys() & sweeps.SweepSettings.model_fields:
+        listed = its if isinstance(its := settings[name], list | tuple | range) else [its]
+        settings[name] = ", ".join(map(str, listed))
+    flags = SweepFlags.checked(settings)
+    job = sweeps.sweep(
+        flags.source(images), sweeps.recipes(flags.recipe(), flags.lists()), (), scheduler
     )
+    return [row.cells() for row in finish(job)]

@@ -3,29 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from explorer.cli import generalize_metrics
 from explorer.cli.flags import settings_flags
 from explorer.cli.main import BAD_INPUT
-from explorer.cli.report import Refusing, json_flag, print_result, with_progress
+from explorer.cli.report import Refusing, aligned, json_flag, print_result, shown, with_progress
 from explorer.core.atomic import check_replaceable
 from explorer.core.errors import InputError, about
-from explorer.core.plugins import registry
 from explorer.core.project import SUFFIX
-from explorer.core.settings import Settings
 from explorer.core.text import counted
 from explorer.generalization import findings, runs, sweep
-from explorer.generalization.data.source import Source, read
 from explorer.generalization.evaluation import statements
-from explorer.generalization.evaluation.results import MetricSettings, ReadoutSettings
-from explorer.generalization.settings import ModelSettings, SplitSettings
+from explorer.generalization.flags import RunFlags, SweepFlags
 from explorer.generalization.study import read_study, write_study
 from explorer.generalization.sweep import Row, SweepSettings
-
-S = TypeVar("S", bound=Settings)
 
 data_argument = click.argument("data", required=False)
 out_flag = click.option(
@@ -36,29 +30,6 @@ out_flag = click.option(
     metavar="FILE",
     help="A project (.cexp) to add to, or a table (.csv) to write. May be given twice.",
 )
-
-
-class RunFlags(MetricSettings, ReadoutSettings, SplitSettings, ModelSettings):
-    seed: int = ModelSettings.model_fields["seed"]  # type: ignore[assignment]
-
-    def part(self, kind: type[S], without: str = "") -> S:
-        return kind.checked(self.model_dump(include=set(kind.model_fields) - {without}))
-
-    def recipe(self) -> runs.Recipe:
-        return runs.Recipe(
-            split=self.part(SplitSettings),
-            model=self.part(ModelSettings),
-            readouts=self.part(ReadoutSettings, without="seed"),
-            metrics=self.part(MetricSettings, without="seed"),
-        )
-
-
-class SweepFlags(RunFlags, SweepSettings):
-    def lists(self) -> SweepSettings:
-        """A flag such as --beta, given without its plural, replaces the usual list."""
-        given = self.model_fields_set
-        single = [f"{n}s" for n in ("model", "beta", "seed") if n in given and f"{n}s" not in given]
-        return self.part(SweepSettings).but(dict.fromkeys(single, ""))
 
 
 @click.group()
@@ -80,7 +51,7 @@ command.add_command(generalize_metrics.command)
 @json_flag
 def run(data: str | None, outs: Sequence[Path], settings: RunFlags, as_json: bool) -> None:
     """Train one model on DATA, and evaluate it on unseen combinations."""
-    source, recipe = _source(data, settings), settings.recipe()
+    source, recipe = settings.source(data), settings.recipe()
     _check(outs)
     trained = with_progress(runs.train(source, recipe))
     for done in (False, True):  # days of training are saved before anything else can go wrong
@@ -98,8 +69,8 @@ def run(data: str | None, outs: Sequence[Path], settings: RunFlags, as_json: boo
     lines = [
         f"{result.title}, trained on {found.training_images:,} images of {source.name}",
         f"Unseen images overlap their reconstructions at IoU {found.overlap:.3f}.",
-        *(f"{name:<28} {_cell(value)}" for name, value in statements.metric_table(found.metrics)),
-        *_table([[_cell(c) for c in line] for line in statements.readout_table(found.readouts)]),
+        *(f"{name:<28} {shown(value)}" for name, value in statements.metric_table(found.metrics)),
+        *aligned(statements.readout_table(found.readouts)),
         *found.readouts.notes,
         *found.metrics.notes,
     ]
@@ -116,7 +87,7 @@ def run_sweep(
     data: str | None, outs: Sequence[Path], scheduler: str, settings: SweepFlags, as_json: bool
 ) -> int:
     """Train and evaluate every combination of the listed settings. Run it again to resume."""
-    source, lists = _source(data, settings), settings.lists()
+    source, lists = settings.source(data), settings.lists()
     wanted = sweep.recipes(settings.recipe(), lists)
     _check(outs)
     rows = tuple(row for out in filter(_is_project, outs) for row in read_study(out).rows)
@@ -137,15 +108,6 @@ def run_sweep(
     for row in failed:
         click.echo(f"{row.recipe.model.title}, seed {row.recipe.model.seed}: {row.error}", err=True)
     return BAD_INPUT if failed else 0
-
-
-def _source(data: str | None, settings: ModelSettings) -> Source:
-    if data is None:
-        return Source("sprites-true-size" if settings.preset == "paper" else "sprites")
-    if data in registry().data_sets or not (Path(data).suffix or Path(data).exists()):
-        registry().data_sets[data]
-        return Source(data)
-    return read(Path(data))
 
 
 def _is_project(path: Path) -> bool:
@@ -191,13 +153,4 @@ def _summary(rows: Sequence[Row]) -> list[str]:
             score = findings.spread(reading._replace(tap=tap).of(row, source) for row in its)
             table[-1].append("{:.2f} ({:.2f} to {:.2f})".format(*score) if score else "–")
     heading = f"Mean score over the factors, with {reading.head} heads and {labels:,} labels"
-    return [heading, *_table(table)]
-
-
-def _cell(value: object) -> str:
-    return "–" if value is None else f"{value:z.3f}" if isinstance(value, float) else str(value)
-
-
-def _table(table: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return ["  ".join(map(str.rjust, row, widths)) for row in table]
+    return [heading, *aligned(table)]

@@ -57,6 +57,16 @@ def _patient_interrupt() -> Iterator[list[int]]:
         raise KeyboardInterrupt
 
 
+def shown(value: object) -> str:
+    return "–" if value is None else f"{value:z.3f}" if isinstance(value, float) else str(value)
+
+
+def aligned(table: Iterable[Iterable[object]]) -> list[str]:
+    texts = [list(map(shown, row)) for row in table]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in texts]
+
+
 def print_result(record: Mapping[str, Any], text: str, as_json: bool) -> None:
     click.echo(json.dumps(record) if as_json else text)
 

@@ -1,0 +1,51 @@
+"""All that decides a run or a sweep as one flat set of settings, for commands and scripts."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+from explorer.core.images import ImageSet
+from explorer.core.plugins import registry
+from explorer.core.settings import Settings
+from explorer.generalization import runs
+from explorer.generalization.data.source import Source, read
+from explorer.generalization.evaluation.results import MetricSettings, ReadoutSettings
+from explorer.generalization.settings import ModelSettings, SplitSettings
+from explorer.generalization.sweep import SweepSettings
+
+S = TypeVar("S", bound=Settings)
+
+
+class RunFlags(MetricSettings, ReadoutSettings, SplitSettings, ModelSettings):
+    seed: int = ModelSettings.model_fields["seed"]  # type: ignore[assignment]
+
+    def part(self, kind: type[S], without: str = "") -> S:
+        return kind.checked(self.model_dump(include=set(kind.model_fields) - {without}))
+
+    def source(self, data: str | PathLike[str] | ImageSet | None) -> Source:
+        """A name, a file or images. With none, the sprites that suit the preset."""
+        if data is None:
+            return Source("sprites-true-size" if self.preset == "paper" else "sprites")
+        if isinstance(data, ImageSet):
+            return Source.holding(data)
+        name, path = str(data), Path(data)
+        if name in registry().data_sets or not (path.suffix or path.exists()):
+            registry().data_sets[name]  # which refuses an unknown one
+            return Source(name)
+        return read(path)
+
+    def recipe(self) -> runs.Recipe:
+        return runs.Recipe(
+            split=self.part(SplitSettings),
+            model=self.part(ModelSettings),
+            readouts=self.part(ReadoutSettings, without="seed"),
+            metrics=self.part(MetricSettings, without="seed"),
+        )
+
+
+class SweepFlags(RunFlags, SweepSettings):
+    def lists(self) -> SweepSettings:
+        """A flag such as --beta, given without its plural, replaces the usual list."""
+        given = self.model_fields_set
+        single = [f"{n}s" for n in ("model", "beta", "seed") if n in given and f"{n}s" not in given]
+        return self.part(SweepSettings).but(dict.fromkeys(single, ""))
