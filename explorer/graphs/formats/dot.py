@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from explorer.core import limits
 from explorer.core.atomic import write_text
-from explorer.core.errors import InputError
+from explorer.core.errors import InputError, refusing
 from explorer.core.text import read_text
 from explorer.graphs.dag import Drawing
 from explorer.graphs.formats import screening
@@ -22,7 +22,11 @@ _SHIELD = "\ue000"  # in front of a name such as "%1", which Graphviz would take
 
 def read(path: Path) -> Drawing:
     _screen(text := read_text(path))
-    text = text.replace('"%', f'"{_SHIELD}%')
+    with refusing("Graphviz cannot read it"):
+        return _drawing(text.replace('"%', f'"{_SHIELD}%'), path)
+
+
+def _drawing(text: str, path: Path) -> Drawing:
     graph = _parse(text)
     if not graph.is_directed():
         raise InputError(f"{UNDIRECTED}: write digraph and ->")
