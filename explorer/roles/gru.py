@@ -23,12 +23,11 @@ def unrolled(layer: nn.GRU, inputs: Tensor, start: Tensor, lengths: Tensor) -> T
     times = torch.arange(steps)[:, None]
     live = times < lengths
     places = (times * count + order)[live]  # time after time, the longest sequences first
-    weight, bias = (
-        each.roll(layer.hidden_size, 0) for each in (layer.weight_ih_l0, layer.bias_ih_l0)
-    )
+    across, recurrent, offset, recurrent_offset = layer.parameters()
+    weight, bias = across.roll(layer.hidden_size, 0), offset.roll(layer.hidden_size, 0)
     given = nn.functional.linear(inputs.flatten(0, 1).index_select(0, places), weight, bias)
     states: Tensor = _Recurrence.apply(  # type: ignore[no-untyped-call]
-        given, start[order], layer.weight_hh_l0, layer.bias_hh_l0, live.sum(1).tolist()
+        given, start[order], recurrent, recurrent_offset, live.sum(1).tolist()
     )
     padded = states.new_zeros(steps * count, layer.hidden_size)
     return padded.index_copy_(0, places, states).view(steps, count, -1)
