@@ -54,7 +54,9 @@ def test_training_is_live_and_resumes(tiny, qtbot, enter, press):
     enter(tiny.inputs.model.editor("steps"), "100000")
     press("Ctrl+T")
     page = tiny.pages["training"]
-    qtbot.waitUntil(lambda: bool(page.unseen.rows and page.curves.curves and step()), timeout=60_000)
+    qtbot.waitUntil(
+        lambda: bool(page.unseen.rows and page.curves.curves and step()), timeout=60_000
+    )
     press("Ctrl+T")
     assert tiny.inputs.train_button.text() == "Resume"
     qtbot.mouseClick(tiny.inputs.train_button, LEFT)
