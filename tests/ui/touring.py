@@ -14,6 +14,7 @@ from explorer.core.jobs import finish
 from explorer.core.runner import Lane
 from explorer.generalization import runs, sweep
 from explorer.generalization.data.source import Source
+from explorer.generalization.document import CodesFile
 from explorer.generalization.study import Study
 from explorer.graphs.formats import node_link
 from explorer.graphs.layout import laid_out
@@ -26,7 +27,6 @@ from explorer.roles.document import Document
 from explorer.roles.models import Pair
 from explorer.roles.own.model import own_model
 from explorer.roles.schemes.features import FeatureScheme
-from explorer.ui.generalization.document import CodesFile
 from tests.fuzzing import LENGTH, TEXTS
 from tests.generalization.files import TINY, bars
 

@@ -20,7 +20,7 @@ def register(registry: Registry) -> None:
         "Codes or messages",
         workspace="generalization",
         suffixes=[".npz"],
-        read=f"{__name__}.document:read_codes_file",
+        read="explorer.generalization.document:read_codes_file",
         keywords=["factors.npy", "codes.npy", "messages.npy", "factor_names.npy"],
     )
     for name, (title, summary) in _CARDS.items():

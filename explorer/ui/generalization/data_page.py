@@ -6,10 +6,10 @@ from explorer.core.runner import Lane
 from explorer.core.text import counted
 from explorer.generalization.evaluation.statements import Statement
 from explorer.generalization.splits import region_text
+from explorer.generalization.views import GridView, grid_view
 from explorer.ui.generalization.desk import Desk, View
 from explorer.ui.generalization.drawing import Cell
 from explorer.ui.generalization.factor_grid import FactorGrid
-from explorer.ui.generalization.views import GridView, grid_view
 from explorer.ui.widgets.controls import column, label, narrow_choice
 from explorer.ui.widgets.panels import Panel
 

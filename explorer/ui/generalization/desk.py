@@ -13,11 +13,11 @@ from explorer.core.jobs import Progress
 from explorer.core.runner import Lane
 from explorer.generalization import runs
 from explorer.generalization.data.source import Source
+from explorer.generalization.document import CodesFile, Document, Result, Shelf
 from explorer.generalization.evaluation.statements import Statement
 from explorer.generalization.runs import Recipe, Run
 from explorer.generalization.sweep import Row
-from explorer.ui.generalization.document import CodesFile, Document, Result, Shelf
-from explorer.ui.generalization.views import Samples, examine, judge_file
+from explorer.generalization.views import Samples, examine, judge_file
 from explorer.ui.widgets.controls import column
 from explorer.ui.widgets.history import History
 from explorer.ui.widgets.jobs import Ticket

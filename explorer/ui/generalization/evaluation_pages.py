@@ -8,12 +8,12 @@ import numpy as np
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout
 
 from explorer.core.codes import KINDS
+from explorer.generalization.document import CodesFile, Judgement
 from explorer.generalization.evaluation import statements
 from explorer.generalization.evaluation.results import Metrics, Readouts, Table
+from explorer.generalization.plots import against_labels
 from explorer.generalization.runs import Evaluation
 from explorer.ui.generalization.desk import Desk, View, overflowing
-from explorer.ui.generalization.document import CodesFile, Judgement
-from explorer.ui.generalization.plots import against_labels
 from explorer.ui.generalization.scoreboard import Scoreboard
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import (

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QLineEdit
 from explorer.core.runner import Lane
 from explorer.generalization.data.dataset import Images
 from explorer.generalization.model import TrainedModel
+from explorer.generalization.views import Samples, vary
 from explorer.ui.generalization.desk import Desk, View, overflowing
 from explorer.ui.generalization.drawing import Pixels, paint_image, paint_text
 from explorer.ui.generalization.galleries import Strip
 from explorer.ui.generalization.traversal import Traversal
-from explorer.ui.generalization.views import Samples, vary
 from explorer.ui.widgets.controls import button, column, label
 from explorer.ui.widgets.painted import Painted
 from explorer.ui.widgets.panels import Panel

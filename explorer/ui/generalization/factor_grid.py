@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
+from explorer.generalization.views import GridView
 from explorer.ui.generalization.drawing import (
     ARROWS,
     Cell,
@@ -14,7 +15,6 @@ from explorer.ui.generalization.drawing import (
     paint_hatch,
     paint_text,
 )
-from explorer.ui.generalization.views import GridView
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import LEFT
 from explorer.ui.widgets.exports import as_picture

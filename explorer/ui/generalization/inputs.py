@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.core.plugins import registry
 from explorer.generalization.data.source import Source
+from explorer.generalization.document import about
 from explorer.generalization.runs import Run
 from explorer.generalization.settings import ModelSettings, SplitSettings
 from explorer.ui.generalization.desk import Desk
-from explorer.ui.generalization.document import about
 from explorer.ui.widgets.controls import button, icon_button, label, narrow_choice, row, tip
 from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.widgets.icons import set_icon

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView
 
+from explorer.generalization.document import about_recipe
 from explorer.generalization.evaluation.results import METRICS
 from explorer.generalization.findings import Reading
 from explorer.generalization.sweep import Row
-from explorer.ui.generalization.document import about_recipe
 from explorer.ui.widgets.controls import tip
 from explorer.ui.widgets.tables import Table
 

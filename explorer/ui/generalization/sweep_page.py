@@ -9,14 +9,13 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 from explorer.core.errors import InputError
 from explorer.core.runner import Lane
 from explorer.core.text import counted
-from explorer.generalization import sweep
+from explorer.generalization import plots, sweep
 from explorer.generalization.data.source import Source
 from explorer.generalization.evaluation.results import METRICS
 from explorer.generalization.findings import Reading
 from explorer.generalization.runs import Recipe
 from explorer.generalization.study import shipped
 from explorer.generalization.sweep import Row
-from explorer.ui.generalization import plots
 from explorer.ui.generalization.desk import Desk, View
 from explorer.ui.generalization.run_table import RunTable
 from explorer.ui.widgets.charts import Chart

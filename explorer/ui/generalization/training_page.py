@@ -6,9 +6,9 @@ from explorer.core.jobs import Progress
 from explorer.generalization.evaluation.statements import Statement, figure
 from explorer.generalization.model import Preview, overlap
 from explorer.generalization.runs import Run
+from explorer.generalization.views import Samples
 from explorer.ui.generalization.desk import Desk, View
 from explorer.ui.generalization.galleries import Gallery
-from explorer.ui.generalization.views import Samples
 from explorer.ui.widgets.controls import column, label
 from explorer.ui.widgets.curves import CurvePlot
 from explorer.ui.widgets.panels import Panel

@@ -12,12 +12,12 @@ from explorer.core.images import ImageSet
 from explorer.core.project import Section
 from explorer.core.runner import Lane
 from explorer.generalization.data.source import Source
+from explorer.generalization.document import CodesFile, Document, about, from_section, to_section
 from explorer.generalization.runs import Run
 from explorer.generalization.study import shipped
+from explorer.generalization.views import codes_on_grid
 from explorer.ui.generalization.desk import Desk, View
-from explorer.ui.generalization.document import CodesFile, Document, about, from_section, to_section
 from explorer.ui.generalization.inputs import Inputs
-from explorer.ui.generalization.views import codes_on_grid
 from explorer.ui.widgets.controls import Segmented, box, button, column, row
 from explorer.ui.widgets.report import Chapter
 from explorer.ui.widgets.workspace import Host

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 
 from explorer.core.codes import Codes
 from explorer.core.jobs import finish
+from explorer.generalization import views
 from explorer.generalization.study import shipped
-from explorer.ui.generalization import views
 from explorer.ui.widgets.report import report_html
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key

@@ -1,4 +1,4 @@
-"""The jobs behind the workspace's pictures. They are free of Qt."""
+"""The jobs behind the workspace's pictures."""
 
 import math
 from collections.abc import Iterator
@@ -12,13 +12,13 @@ from explorer.core.codes import Codes
 from explorer.core.jobs import Job, Progress
 from explorer.generalization.data.dataset import DataSet, Factor, Images
 from explorer.generalization.data.source import Source
+from explorer.generalization.document import CodesFile, Judgement
 from explorer.generalization.model import TrainedModel
 from explorer.generalization.runs import Run, prepare
 from explorer.generalization.settings import SplitSettings
 from explorer.generalization.splits import Grid, Region, factor_grid, region_text
 from explorer.training.batches import Rows
 from explorer.training.device import load_torch
-from explorer.ui.generalization.document import CodesFile, Judgement
 
 _SAMPLES = 14
 _MOST_FOR_GROUPS = 50_000  # images

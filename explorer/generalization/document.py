@@ -1,4 +1,4 @@
-"""What the workspace holds, free of Qt: choices, which undo, and results, which only accumulate."""
+"""What the workspace holds: choices, which undo, and results, which only accumulate."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Read-outs and a sweep's three questions as charts, each with its answer. Free of Qt."""
+"""Read-outs and a sweep's three questions as charts, each with its answer."""
 
 from collections.abc import Sequence
 from typing import Literal
