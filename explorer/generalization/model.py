@@ -124,7 +124,14 @@ class TrainedModel:
 
 
 def overlap(originals: Images, reconstructions: Images) -> float:
-    """The mean intersection over union of the bright pixels of an image and its reconstruction."""
-    ours, theirs = (each.reshape(len(each), -1) > 127 for each in (originals, reconstructions))
+    """The mean intersection over union of the figure in an image and in its reconstruction.
+
+    In each channel that is the bright pixels, or the dark ones if the image's rim is mostly bright.
+    """
+    rim = np.concatenate([originals[:, [0, -1]], originals[:, :, [0, -1]].swapaxes(1, 2)], axis=2)
+    ground = (rim > 127).mean(axis=(1, 2), keepdims=True) > 0.5
+    ours, theirs = (
+        ((each > 127) != ground).reshape(len(each), -1) for each in (originals, reconstructions)
+    )
     either = (ours | theirs).sum(1)
     return float(np.where(either, (ours & theirs).sum(1) / np.maximum(either, 1), 1).mean())

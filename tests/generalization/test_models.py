@@ -182,3 +182,11 @@ assert not {"torch._dynamo", "sympy"} & set(sys.modules)  # loading these stalls
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("\n", "")
+
+
+@pytest.mark.parametrize("ground", [0, 255])
+def test_overlap_is_of_the_figure_on_either_ground(ground):
+    blank = np.full((1, 10, 12, 3), ground, np.uint8)
+    square, half = blank.copy(), blank.copy()
+    square[:, :4, :4] = half[:, :4, :2] = 255 - ground
+    assert [overlap(square, each) for each in (square, half, blank)] == [1, 0.5, 0]

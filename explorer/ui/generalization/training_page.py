@@ -34,9 +34,9 @@ class TrainingPage(View):
             self.verdicts,
             Panel(
                 "Reconstructions",
-                "Overlap is the intersection over union of the bright pixels of an image and its "
-                "reconstruction, so it suits shapes on a dark ground. The curves are means over "
-                "recent batches, in nats an image.",
+                "Overlap is the intersection over union of the figure in an image and in its "
+                "reconstruction, so it suits shapes on a dark or a light ground. The curves are "
+                "means over recent batches, in nats an image.",
                 label("Point at an image to see its factors.", "muted"),
             ),
         ]
