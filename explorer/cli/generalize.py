@@ -18,8 +18,8 @@ from explorer.core.text import counted
 from explorer.generalization import findings, runs, sweep
 from explorer.generalization.evaluation import statements
 from explorer.generalization.flags import RunFlags, SweepFlags
-from explorer.generalization.study import read_study, write_study
-from explorer.generalization.sweep import Row, SweepSettings
+from explorer.generalization.study import Study, read_study, write_study
+from explorer.generalization.sweep import Row
 
 data_argument = click.argument("data", required=False)
 out_flag = click.option(
@@ -57,9 +57,7 @@ def run(data: str | None, outs: Sequence[Path], settings: RunFlags, as_json: boo
     for done in (False, True):  # days of training are saved before anything else can go wrong
         result = with_progress(runs.evaluate(trained)) if done else trained
         for out in filter(_is_project, outs):
-            write_study(
-                out, replace(read_study(out), source=source, recipe=recipe).with_run(result)
-            )
+            write_study(out, read_study(out).with_run(result))
     row = sweep.row_of(result)
     for out in outs:
         if not _is_project(out):
@@ -87,8 +85,8 @@ def run_sweep(
     data: str | None, outs: Sequence[Path], scheduler: str, settings: SweepFlags, as_json: bool
 ) -> int:
     """Train and evaluate every combination of the listed settings. Run it again to resume."""
-    source, lists = settings.source(data), settings.lists()
-    wanted = sweep.recipes(settings.recipe(), lists)
+    source, recipe, lists = settings.source(data), settings.recipe(), settings.lists()
+    wanted, plan = sweep.recipes(recipe, lists), Study(source, recipe, sweep=lists)
     _check(outs)
     rows = tuple(row for out in filter(_is_project, outs) for row in read_study(out).rows)
     finished: list[Row] = []
@@ -96,10 +94,10 @@ def run_sweep(
     def keep(row: object) -> None:
         if isinstance(row, Row):
             finished.append(row)
-            _save_rows(outs, finished, lists)
+            _save_rows(outs, finished, plan)
 
     finished = with_progress(sweep.sweep(source, wanted, rows, scheduler), keep)
-    _save_rows(outs, finished, lists)
+    _save_rows(outs, finished, plan)
     for row in finished if as_json else ():
         print_result(_record(row), "", as_json)
     if not as_json:
@@ -125,11 +123,12 @@ def _check(outs: Sequence[Path]) -> None:
             check_replaceable(out)
 
 
-def _save_rows(outs: Sequence[Path], rows: Sequence[Row], lists: SweepSettings) -> None:
+def _save_rows(outs: Sequence[Path], rows: Sequence[Row], plan: Study) -> None:
+    """A project takes the plan's data and settings too, so that the window can go on."""
     for out in outs:
         if _is_project(out):
             study = read_study(out)
-            write_study(out, replace(study, sweep=lists, rows=sweep.merged(study.rows, rows)))
+            write_study(out, replace(plan, runs=study.runs, rows=sweep.merged(study.rows, rows)))
         else:
             sweep.write_table(out, rows)
 
@@ -151,6 +150,7 @@ def _summary(rows: Sequence[Row]) -> list[str]:
         table.append([f"{title} ({counted(len(its), 'run')})"])
         for tap, source in columns:
             score = findings.spread(reading._replace(tap=tap).of(row, source) for row in its)
-            table[-1].append("{:.2f} ({:.2f} to {:.2f})".format(*score) if score else "–")
+            form = "{:.2f} ({:.2f} to {:.2f})" if len(its) > 1 else "{:.2f}"
+            table[-1].append(form.format(*score) if score else "–")
     heading = f"Mean score over the factors, with {reading.head} heads and {labels:,} labels"
     return [heading, *aligned(table)]

@@ -1,5 +1,6 @@
 """All that decides a run or a sweep as one flat set of settings, for commands and scripts."""
 
+import re
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
@@ -48,4 +49,6 @@ class SweepFlags(RunFlags, SweepSettings):
         """A flag such as --beta, given without its plural, replaces the usual list."""
         given = self.model_fields_set
         single = [f"{n}s" for n in ("model", "beta", "seed") if n in given and f"{n}s" not in given]
-        return self.part(SweepSettings).but(dict.fromkeys(single, ""))
+        lists = self.part(SweepSettings).model_dump() | dict.fromkeys(single, "")
+        # In the window, "0,4" would read as one number.
+        return SweepSettings.checked({k: re.sub(r",\s*", ", ", v) for k, v in lists.items()})

@@ -44,12 +44,16 @@ class Study:
     rows: tuple[Row, ...] = ()
 
     def with_run(self, run: Run) -> "Study":
-        """It comes last, and replaces any earlier run of the same model on the same images."""
+        """It comes last, and replaces any earlier run of the same model on the same images.
+
+        Its data and settings become those of the next run.
+        """
 
         def trained(each: Run) -> object:
             return each.source, each.recipe.split, each.recipe.model
 
-        return replace(self, runs=(*(r for r in self.runs if trained(r) != trained(run)), run))
+        others = (each for each in self.runs if trained(each) != trained(run))
+        return replace(self, source=run.source, recipe=run.recipe, runs=(*others, run))
 
     def to_section(self) -> Section:
         """Whoever adds keys or tensors of their own can pass the whole to `from_section`."""

@@ -1,6 +1,7 @@
 import pytest
 
 from explorer.generalization.study import read_study
+from explorer.generalization.sweep import key_of, recipes
 from tests.generalization import files
 
 SMALL = [
@@ -37,7 +38,10 @@ def test_sweep_writes_a_table_and_adds_to_a_project(cli, tmp_path):
         "generalize", "sweep", data, *outs, "--models=vae", "--beta=4", "--seeds=5,6", *SMALL
     )
     assert "VAE, β = 4 (2 runs)" in more.out
-    assert len(read_study(tmp_path / "a.cexp").rows) == 3
+    study = read_study(tmp_path / "a.cexp")
+    assert (len(study.rows), study.sweep.seeds) == (3, "5, 6")
+    to_resume = {key_of(study.source, each) for each in recipes(study.recipe, study.sweep)}
+    assert to_resume == {row.key for row in study.rows[1:]}
     assert len((tmp_path / "t.csv").read_text().splitlines()) == 3
 
 
