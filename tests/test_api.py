@@ -101,9 +101,9 @@ def test_autoencoders_on_ones_own_images(tmp_path):
     images = np.zeros((len(GRID), 8, 8, 1), np.uint8)
     images[np.arange(len(GRID)), *GRID.T] = 255
     dots = api.ImageSet("Dots", images, GRID, ("y", "x"), ("ordered", "ordered"))
-    quick = {"steps": 2, "training_fraction": 0.5, "labels": "12", "heads": "linear"}
+    quick = {"steps": 2, "training_fraction": 0.5, "labels": [12], "heads": "linear"}
     row = api.train_autoencoder(dots, out=tmp_path / "p.cexp", beta=2, **quick)
-    rows = api.sweep(dots, models="vae", betas=[2, 3], seeds=[0], **quick)
+    rows = api.sweep(dots, models="vae", betas=np.array([2, 3]), seeds=[0], **quick)
     assert [each["beta"] for each in rows] == [2, 3]
     assert rows[0] == row
     assert (tmp_path / "p.cexp").exists()

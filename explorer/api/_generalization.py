@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from explorer.api._inputs import Data, File, Result, codes_of
+from explorer.api._inputs import Data, File, Result, codes_of, plain
 from explorer.core.images import ImageSet
 from explorer.core.jobs import finish
 
@@ -13,7 +13,7 @@ def score_codes(codes: Data, *, readouts: bool = False, **settings: Any) -> Resu
     from explorer.generalization.evaluation import codes_file
     from explorer.generalization.evaluation.results import CodesSettings
 
-    given, chosen = codes_of(codes), CodesSettings.checked(settings)
+    given, chosen = codes_of(codes), CodesSettings.checked(_listed(settings))
     metrics = finish(codes_file.measure_codes(given, chosen))
     found = finish(codes_file.read_out_codes(given, chosen)) if readouts else None
     return codes_file.record(metrics, found)
@@ -29,7 +29,7 @@ def train_autoencoder(
 
     if out:
         study.read_study(Path(out))  # refuse a bad one before training
-    flags = RunFlags.checked(settings)
+    flags = RunFlags.checked(_listed(settings))
     run = finish(runs.train_and_evaluate(flags.source(images), flags.recipe()))
     if out:
         study.write_study(Path(out), study.read_study(Path(out)).with_run(run))
@@ -43,11 +43,15 @@ def sweep(
     from explorer.generalization import sweep as sweeps
     from explorer.generalization.flags import SweepFlags
 
-    for name in settings.keys() & sweeps.SweepSettings.model_fields:
-        listed = its if isinstance(its := settings[name], list | tuple | range) else [its]
-        settings[name] = ", ".join(map(str, listed))
-    flags = SweepFlags.checked(settings)
+    flags = SweepFlags.checked(_listed(settings, *sweeps.SweepSettings.model_fields))
     job = sweeps.sweep(
         flags.source(images), sweeps.recipes(flags.recipe(), flags.lists()), (), scheduler
     )
     return [row.cells() for row in finish(job)]
+
+
+def _listed(settings: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Where a flag takes a list with commas, a script may give one value, a list or an array."""
+    given = {name: plain(settings[name]) for name in settings.keys() & {"labels", *names}}
+    lists = {name: its if isinstance(its, list) else [its] for name, its in given.items()}
+    return settings | {name: ", ".join(map(str, its)) for name, its in lists.items()}

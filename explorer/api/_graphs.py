@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from explorer.api._inputs import File, Graph, Result, drawing_of
+from explorer.api._inputs import File, Graph, Result, drawing_of, is_a
 from explorer.core.formats import write_file
 from explorer.core.jobs import finish
 from explorer.graphs.dag import Dag
@@ -29,9 +29,12 @@ def trace(module: "torch.nn.Module", *inputs: object, backward: bool = False) ->
 
     With `backward`, those of a whole training step. The module is left as it was.
     """
+    import torch
+
     from explorer.graphs import tracing
 
-    return tracing.trace(module, inputs, backward=backward)
+    tensors = tuple(torch.tensor(it) if is_a(it, "numpy", "ndarray") else it for it in inputs)
+    return tracing.trace(module, tensors, backward=backward)
 
 
 def pebble(

@@ -83,6 +83,9 @@ class Dag:
     def __len__(self) -> int:
         return len(self.nodes)
 
+    def __repr__(self) -> str:
+        return f"<Dag: {len(self):,} nodes, {self.edge_count:,} edges>"
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dag) and list(self.nodes.items()) == list(other.nodes.items())
 

@@ -87,10 +87,13 @@ class Survey(Workspace):
         self.histogram.counts = Counter(proven)
         self.histogram.update()
         self.hardest.setEnabled(bool(proven))
-        headline = (
-            f"The median is {proven[len(proven) // 2]} pebbles" if proven else "No result yet"
+        headline = "No optimum in time" if found else "Pebbling…"
+        if proven:
+            headline = f"The median is {proven[len(proven) // 2]} pebbles"
+        count = (
+            f" {len(proven)} of {len(found)} were proven, and only those count." if found else ""
         )
-        self.verdict.set_verdict(None, headline, f"{len(proven)} optima were proven in 0.2 s each.")
+        self.verdict.set_verdict(None, headline, f"Each graph gets 0.2 s.{count}")
 
     def _open_hardest(self) -> None:
         seed = self.found.index(max(filter(None, self.found)))
