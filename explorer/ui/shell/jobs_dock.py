@@ -35,7 +35,7 @@ def describe(ticket: Ticket) -> str:
         parts = ["Waiting for its turn"]
     else:
         left = "" if ticket.seconds_left is None else f"{duration(ticket.seconds_left)} left"
-        parts = [share, left, ticket.message]
+        parts = [share, left, ticket.message.removeprefix(f"{ticket.title}: ")]
     return " · ".join(filter(None, parts)) or "Working"
 
 

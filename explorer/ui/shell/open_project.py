@@ -107,7 +107,7 @@ class OpenProject(QObject):
                     workspace.open_default()
                     workspace.notice.refuse(
                         f"This part of the project could not be opened ({explain(error)}). "
-                        "Saving keeps it; if you change something here, in a copy of the file."
+                        "Saving keeps it. If you change anything here, a copy of the file does."
                     )
             elif fill:
                 workspace.open_default()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
 from explorer.ui.widgets.controls import action_button, column, empty, resized
@@ -13,6 +13,7 @@ class Rail(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.buttons: dict[str, QToolButton] = {}
+        self._tools: list[QToolButton] = []
         self._column = column(spacing=2, margin=5)
         self.setLayout(self._column)
         # On a low screen the buttons shrink, and the window need not grow.
@@ -27,6 +28,22 @@ class Rail(QFrame):
             else:
                 self.buttons[action.iconText()] = added = self._button(action)
                 self._column.addWidget(added)
+        self._tools = [self.buttons[action.iconText()] for action in tools]
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where plugins crowd the rail, the tools give up their names before any is cut off."""
+        if self.buttons:
+            needed = next(iter(self.buttons.values())).sizeHint().height() * len(self.buttons)
+            styles = Qt.ToolButtonStyle
+            crowded = needed > self.height()
+            for tool in self._tools:
+                tool.setToolButtonStyle(
+                    styles.ToolButtonIconOnly if crowded else styles.ToolButtonTextUnderIcon
+                )
 
     def _button(self, action: QAction) -> QToolButton:
         button = action_button(action)

@@ -83,6 +83,8 @@ class CurvePlot(Painted):
             )
         for step in ticks(least[0], least[0] + span[0], frame.width() / 55):
             place = QRectF(origin[0] + step * scale[0] - 30, frame.bottom() + 2, 60, line)
+            reach = place.center().x() + painter.fontMetrics().horizontalAdvance(f"{step:g}") / 2
+            place.translate(min(0, area.right() - reach), 0)
             painter.drawText(place, CENTRED, f"{step:g}")
         placed = [QPointF(x, y) for x, y in (origin + points * scale).tolist()]
         # A pen wider than a pixel is many times slower on a long line.

@@ -118,7 +118,13 @@ class SettingsForm(QWidget, Generic[S]):
         line = QLineEdit()  # for floats too: a spin box cannot take 1e-4
         line.editingFinished.connect(self.edited)
         whole = ".0" if option.kind is float else ""
-        return _Field(line, line.text, lambda value: line.setText(str(value).removesuffix(whole)))
+
+        def put(value: object) -> None:
+            line.setText(str(value).removesuffix(whole))
+            if not line.hasFocus():  # a long text shows its start
+                line.setCursorPosition(0)
+
+        return _Field(line, line.text, put)
 
 
 class FoldedForm(QWidget, Generic[S]):

@@ -51,6 +51,8 @@ class Ticket:
         self.state = "running"
         self.message = progress.message or self.message
         self.device = progress.device or self.device
+        if progress.curves and not self.curves:  # a resumed run leaps to where it was
+            self._pace_from = None
         for name, value in progress.curves.items():
             steps, values = self.curves.setdefault(name, ([], []))
             steps.append(progress.step)
