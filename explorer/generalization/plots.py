@@ -36,34 +36,40 @@ def against_labels(found: Readouts, head: str, factor: int | None) -> ChartData:
     ]
     it = None if factor is None else found.factors[factor]
     title = f"{it.name}, {MEASURES[it.measure]}" if it else MEASURES["mean"]
-    return ChartData(x_title="labels", y_title=title, series=tuple(s for s in series if s.x))
+    scores = {score for each in series for score in each.y}
+    return ChartData(
+        x_title="labels",
+        y_title=title,
+        y_range=(min(0, *scores), 1) if len(scores) == 1 else None,
+        series=tuple(each for each in series if each.x),
+    )
 
 
-def _dots(name: str, pairs: Sequence[tuple[float | None, float | None]]) -> list[Series]:
+def _dots(name: str, pairs: Sequence[tuple[float | None, float | None]]) -> Series:
+    """Even with no dots it holds its place, so that a setting has one colour in every plot."""
     known = [(x, y) for x, y in pairs if x is not None and y is not None]
     x, y = (tuple(pair[side] for pair in known) for side in (0, 1))
-    return [Series(name=name, x=x, y=y, look="points")] if known else []
+    return Series(name=name, x=x, y=y, look="points")
 
 
 def tap_against_tap(rows: Sequence[Row], reading: Reading, other: str) -> Answer:
     """A dot for each run, so that those of one setting show the spread over seeds."""
     across = reading._replace(tap=other)
     series = [
-        dots
+        _dots(title, [(across.of(run), reading.of(run)) for run in runs])
         for title, runs in findings.by_setting(rows).items()
-        for dots in _dots(title, [(across.of(run), reading.of(run)) for run in runs])
     ]
-    if not series:
-        return None
     leads = [y - x for dots in series for x, y in zip(dots.x, dots.y, strict=True)]
+    if not leads:
+        return None
     blank = [(across.of(row, "untrained"), reading.of(row, "untrained")) for row in rows]
     untrained = _dots("Untrained", blank)
-    values = [value for dots in series + untrained for value in dots.x + dots.y]
+    values = [value for dots in (*series, untrained) for value in dots.x + dots.y]
     ends = min(values), max(values)
     chart = ChartData(
         x_title=f"{MEASURES[reading.measure]} at {other}",
         y_title=f"{MEASURES[reading.measure]} at {reading.tap}",
-        series=(*series, *untrained, Series(name="Equal", x=ends, y=ends, look="guide")),
+        series=(*series, untrained, Series(name="Equal", x=ends, y=ends, look="guide")),
     )
     ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
     headline = "Neither tap always wins"
@@ -73,8 +79,8 @@ def tap_against_tap(rows: Sequence[Row], reading: Reading, other: str) -> Answer
         f"In {ahead} of {counted(len(leads), 'run')}, {reading.tap} is ahead of {other}. "
         f"The mean difference is {figure(sum(leads) / len(leads))}"
     )
-    for dots in untrained:
-        sentence += f", and {figure((sum(dots.y) - sum(dots.x)) / len(dots.x))} before training"
+    if count := len(untrained.x):
+        sentence += f", and {figure((sum(untrained.y) - sum(untrained.x)) / count)} before training"
     return chart, Statement(None, headline, f"{sentence}.")
 
 
@@ -83,11 +89,8 @@ def metric_against_score(rows: Sequence[Row], reading: Reading, metric: str) -> 
     if not found.points:
         return None
     series = [
-        dots
-        for group in found.groups
-        for dots in _dots(
-            group.title, [(it.metric, it.score) for it in found.points if it.title == group.title]
-        )
+        _dots(title, [(it.metric, it.score) for it in found.points if it.title == title])
+        for title in findings.by_setting(rows)
     ]
     score = f"{MEASURES[reading.measure]} at {reading.tap}"
     chart = ChartData(x_title=name, y_title=score, series=tuple(series))

@@ -43,6 +43,7 @@ class SplitSettings(Settings):
         default=0.1,
         gt=0,
         le=1,
+        title="Train fraction",
         description="The share of the images to train on, of those that are not withheld.",
     )
     withhold: str = Field(

@@ -9,18 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.core.codes import Codes
+from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress
+from explorer.core.text import counted
 from explorer.generalization.data.dataset import DataSet, Factor, Images
 from explorer.generalization.data.source import Source
 from explorer.generalization.document import CodesFile, Judgement
+from explorer.generalization.evaluation.statements import Statement
 from explorer.generalization.model import TrainedModel
 from explorer.generalization.runs import Run, prepare
 from explorer.generalization.settings import SplitSettings
-from explorer.generalization.splits import Grid, Region, factor_grid, region_text
+from explorer.generalization.splits import Grid, Region, Split, factor_grid, region_text
 from explorer.training.batches import Rows
 from explorer.training.device import load_torch
 
 _SAMPLES = 14
+_FEW = 200  # training images
 _MOST_FOR_GROUPS = 50_000  # images
 _MOST_NUMBERS = 10_000_000  # in their codes
 
@@ -38,8 +42,11 @@ class GridView:
     region: Region
     counts: tuple[int, int, int]
     """Of the images trained on, tested on, and in all."""
-    grouped: bool
-    """Whether images stay together in units, as those of one group element do."""
+    split: str
+    sets: int
+    """Into how many the images fall, where those of one group element or one file stay together."""
+    apart: tuple[int, ...]
+    """Factors whose combinations such sets keep on one side, while the other factors vary."""
 
     @property
     def names(self) -> list[str]:
@@ -55,6 +62,36 @@ class GridView:
         (down, across), counts = self.labels, (self.grid.trained, self.grid.tested, self.grid.total)
         for row, column in np.ndindex(len(down), len(across)):
             yield [down[row], across[column], *(int(each[row, column]) for each in counts)]
+
+    def statements(self) -> list[Statement]:
+        trained, _, total = self.counts
+        if trained >= min(_FEW, total / 3):
+            return [self._test()]
+        advice = f"A model learns little from {counted(trained, 'image')}. Raise the fraction."
+        return [self._test(), Statement(False, "Little to train on", advice)]
+
+    def _test(self) -> Statement:
+        trained, tested, total = self.counts
+        start = f"Of {total:,} images, {trained:,} are trained on, and the"
+        if self.region:
+            which = f"{tested:,} with {region_text(self.factors, self.region)} are the test."
+        else:
+            which = f"other {tested:,} are the test. "
+            if self.apart:
+                names = " and ".join(self.factors[at].name for at in self.apart)
+                unseen = "combinations" if len(self.apart) > 1 else "values"
+                which += f"Their {unseen} of {names} are never trained on."
+            elif self.sets <= total / 2:
+                which += f"They come in {self.sets:,} sets, and no set is on both sides."
+            else:
+                which += "Their neighbours may be seen."
+        if self.split == "extrapolation":
+            kind = self.split
+        elif held := self.region or self.apart:
+            kind = "recombination" if len(held) > 1 else "unseen values"
+        else:
+            kind = "unseen sets" if self.sets <= total / 2 else "interpolation"
+        return Statement(None, f"A test of {kind}", f"{start} {which}")
 
     def withholding(self, first: tuple[int, int], last: tuple[int, int]) -> dict[str, str]:
         """The split settings that withhold the cells between two corners."""
@@ -86,16 +123,28 @@ def grid_view(source: Source, settings: SplitSettings, axes: tuple[int, ...]) ->
     images = data.images(_typical(data, grid, down, across).ravel(), side)
     images = images.reshape(*grid.total.shape, *images.shape[1:])
     counts = len(split.train), len(split.test), len(data)
-    about = data.name, data.note, data.factors
-    return GridView(
-        *about, (down, across), grid, images, split.region, counts, data.units is not None
-    )
+    about = data.name, data.note, data.factors, (down, across), grid, images
+    return GridView(*about, split.region, counts, settings.split, *_sets(data, split))
+
+
+def _sets(data: DataSet, split: Split) -> tuple[int, tuple[int, ...]]:
+    if data.units is None:
+        return len(data), ()
+    _, first, unit = np.unique(data.units, return_index=True, return_inverse=True)
+    steady = np.flatnonzero((data.indices == data.indices[first[unit]]).all(axis=0))
+    if not 0 < len(steady) < len(data.factors):
+        return len(first), ()
+    kinds = np.unique(data.indices[first][:, steady], axis=0, return_inverse=True)[1].ravel()[unit]
+    mixed = np.isin(kinds[split.test], kinds[split.train]).any()
+    return len(first), () if mixed else tuple(steady.tolist())
 
 
 def _typical(data: DataSet, grid: Grid, down: int, across: int) -> Rows:
     """For each cell, the image whose other factors are nearest to the middle of their range."""
     sizes = np.array([len(factor.values) for factor in data.factors])
-    order = np.argsort(-np.abs(data.indices / sizes - 0.5).sum(axis=1))
+    away = np.abs(data.indices / sizes - 0.5)
+    away[:, [down, across]] *= 1e-3  # which only tells apart the values that share a cell
+    order = np.argsort(-away.sum(axis=1).round(9), kind="stable")
     row = grid.row_starts.searchsorted(data.indices[order, down], "right") - 1
     column = grid.column_starts.searchsorted(data.indices[order, across], "right") - 1
     typical = np.zeros_like(grid.total)
@@ -140,6 +189,12 @@ def vary(
 def codes_on_grid(run: Run) -> Job[Codes]:
     """The codes of all images, or of an evenly thinned grid of them. A message's are one-hot."""
     data, model = (yield from run.source.open()), run.model
+    whole = math.prod(len(factor.values) for factor in data.factors)
+    if (held := _combinations(data, whole)) < whole:
+        raise InputError(
+            f"The test in Groups needs every combination of the factors, and {run.source.name} "
+            f"has {held:,} of {whole:,}."
+        )
     yield from load_torch()
     settings = model.settings
     width = settings.message_length * settings.vocabulary if model.speaks else settings.latents
@@ -153,6 +208,13 @@ def codes_on_grid(run: Run) -> Job[Codes]:
         codes = (codes[..., None] == np.arange(settings.vocabulary)).reshape(len(rows), -1)
         codes = codes[:, codes.any(axis=0)].astype(np.uint8)
     return Codes(data.targets(rows), codes, None, None, None, data.factor_names, data.factor_kinds)
+
+
+def _combinations(data: DataSet, whole: int) -> int:
+    if whole > len(data):
+        return len(np.unique(data.indices, axis=0))
+    sizes = [len(factor.values) for factor in data.factors]  # as numbers, they sort far faster
+    return len(np.unique(np.ravel_multi_index(tuple(data.indices.T), sizes)))
 
 
 def _thinned(data: DataSet, most: int) -> Rows:

@@ -1,5 +1,8 @@
 """One workspace hands its content to another."""
 
+import numpy as np
+
+from explorer.core.codes import codes_of
 from explorer.core.jobs import finish
 from explorer.generalization.splits import make_split
 from explorer.graphs import expression
@@ -76,3 +79,12 @@ def test_a_scene_goes_to_generalization_and_is_split_by_element(window, settle, 
     split = make_split(data, document.recipe.split)
     trained, tested = (set(data.units[rows]) for rows in (split.train, split.test))
     assert (len(trained), len(tested), trained & tested) == (6, 2, set())
+
+
+def test_codes_that_groups_refuses_leave_it_on_its_first_scene(window, settle):
+    holes = np.indices((3, 3)).reshape(2, -1).T[1:]
+    window.open_content("groups", codes_of({"factors": holes, "codes": holes * 1.0}))
+    settle()
+    groups = window.project.workspaces["groups"]
+    assert "lacks 1 combination" in groups.notice.text()
+    assert groups.results.exhibit

@@ -20,6 +20,7 @@ from explorer.generalization.evaluation.samples import Integers, Matrix, checked
 from explorer.generalization.evaluation.topography import topographic
 
 _FEWEST = 6
+_FEW = 30  # rows, below which chance alone gives high scores
 _MOST_CODES = 64  # that classifiers are given
 
 _TABLES = {
@@ -84,6 +85,8 @@ def measure(
         parts.append((yield from _of_tokens(factors[:, varies], messages, names)))
     if (given := messages if codes is None else codes) is None:
         raise InputError("there are neither codes nor messages to measure")
+    if len(factors) < _FEW:
+        notes.append(f"On only {len(factors)} rows, the metrics are largely chance.")
     plugins = yield from _of_plugins(factors, given, notes)
     return Metrics(
         scores={key: part.scores[key] for part in parts for key in METRICS if key in part.scores},
@@ -210,7 +213,7 @@ def _of_plugins(factors: Matrix, codes: Matrix, notes: list[str]) -> Job[dict[st
             found[name] = value
         except (Exception, SystemExit) as error:
             found[name] = None
-            notes.append(f"The metric {name} failed: {explain(error)}")
+            notes.append(f"The metric {name} failed: {explain(error).rstrip('.')}.")
     return found
 
 

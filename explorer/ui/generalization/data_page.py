@@ -4,8 +4,6 @@ from PySide6.QtWidgets import QComboBox, QFormLayout
 
 from explorer.core.runner import Lane
 from explorer.core.text import counted
-from explorer.generalization.evaluation.statements import Statement
-from explorer.generalization.splits import region_text
 from explorer.generalization.views import GridView, grid_view
 from explorer.ui.generalization.desk import Desk, View
 from explorer.ui.generalization.drawing import Cell
@@ -17,7 +15,7 @@ from explorer.ui.widgets.panels import Panel
 class DataPage(View):
     def __init__(self, desk: Desk) -> None:
         self.grid = FactorGrid()
-        super().__init__(desk, column(self.grid, margin=12))
+        super().__init__(desk, column(self.grid, margin=12), verdicts=2)
         self.grid.marked.connect(self._withhold)
         self._axes: tuple[int, ...] = ()
         self._source = desk.document.source
@@ -71,7 +69,7 @@ class DataPage(View):
             choice.setCurrentIndex(axis)
         lines = (f"{it.name}: {counted(len(it.values), 'value')}, {it.kind}" for it in view.factors)
         self.factors.setText("\n".join([*lines, view.note]).strip())
-        self.verdicts.say([_statement(view, self.desk.document.recipe.split.split)])
+        self.verdicts.say(view.statements())
 
     def _turn(self) -> None:
         axes = tuple(choice.currentIndex() for choice in self.choices)
@@ -83,16 +81,3 @@ class DataPage(View):
         if view := self.grid.view:
             self._axes, split = view.axes, self.desk.document.recipe.split
             self.desk.change_recipe(split=split.but(view.withholding(first, last)))
-
-
-def _statement(view: GridView, split: str) -> Statement:
-    trained, tested, total = view.counts
-    start = f"Of {total:,} images, {trained:,} are trained on, and the"
-    if view.region:
-        sentence = f"{start} {tested:,} with {region_text(view.factors, view.region)} are the test."
-        kind = "recombination" if len(view.region) > 1 else "unseen values"
-        return Statement(None, f"A test of {split if split == 'extrapolation' else kind}", sentence)
-    sentence = f"{start} other {tested:,} are the test."
-    if view.grouped:
-        return Statement(None, "A random split", f"{sentence} Images of one kind stay together.")
-    return Statement(None, "A test of interpolation", f"{sentence} Their neighbours may be seen.")

@@ -30,6 +30,7 @@ class Inputs(QObject):
         self.open_button = icon_button("open", "Open a data set or a codes file", self.open_file)
         self.split = FoldedForm(recipe.split, ("split", "withhold", "training_fraction"))
         self.split.widen("withhold")
+        self.split.editor("withhold").setPlaceholderText("Withhold: chosen for you")
         self.split.changed.connect(self._split_changed)
         usual = "model", "preset", "beta", "message_length", "vocabulary", "steps", "seed"
         self.model = FoldedForm(recipe.model, usual)

@@ -94,6 +94,8 @@ class GeneralizationWorkspace(Desk):
     def open_content(self, content: Source | ImageSet | CodesFile | Codes) -> None:
         if isinstance(content, Source | ImageSet):
             self.views.set_value("data")
+            page = self._page("data")
+            page.forget(page.key)  # a file that is opened again may have been mended
             self.inputs.choose(content if isinstance(content, Source) else Source.holding(content))
             return
         file = content if isinstance(content, CodesFile) else CodesFile("Codes", content)

@@ -125,7 +125,11 @@ class GroupsWorkspace(Workspace):
         if isinstance(content, Picture):
             self._change_figure({"kind": "image", "image": content})
         elif isinstance(content, Codes):
-            self.attempt(lambda: self.open_content(encoder.on_grid(content, "Codes")))
+            try:
+                self.open_content(encoder.on_grid(content, "Codes"))
+            except InputError as error:
+                self._changed()  # a new workspace has drawn nothing yet
+                self.notice.report(error)
         else:
             self._commit(f"Open {content.name}", content)
 

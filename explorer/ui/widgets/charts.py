@@ -122,7 +122,7 @@ class _DataPlot(Plot):
         theme = colours()
         self.now.setPen(pg.mkPen(theme.line, dash=[2, 3]))
         for number, guide in self._guides.items():
-            guide.setPen(pg.mkPen(theme.muted, style=_DASHES[number % 2]))
+            guide.setPen(pg.mkPen(theme.muted, width=1.4, style=_DASHES[number % 2]))
         for number, band in self._bands.items():
             band.setBrush(faded(theme.nth(number), 0.12))
         for number, bars in self._bars.items():
@@ -153,7 +153,8 @@ class Chart(QWidget):
         self.plot.picked.connect(self.picked)
         keys = FlowLayout(4)
         for number, series in enumerate(data.series):
-            keys.addWidget(_Key(series, number))
+            if series.x or series.look != "points":
+                keys.addWidget(_Key(series, number))
         for stretch, widget in enumerate((box(keys), self.plot)):
             self._column.addWidget(widget, stretch)
             widget.show()

@@ -130,10 +130,15 @@ def test_own_images_are_dropped_as_a_table(window, bars, drop, settle, qtbot, tm
         Image.fromarray(image[..., 0]).save(tmp_path / f"{number}.png")
         lines.append(",".join([f"{number}.png", *map(str, factors)]))
     (tmp_path / "mine.csv").write_text("\n".join(lines))
+    (tmp_path / "3.png").rename(tmp_path / "away")
     drop(window, tmp_path / "mine.csv")
     settle()
     desk = window.project.workspaces["generalization"]
     page = desk.pages["data"]
+    assert "no file 3.png" in page.stage.message.text()
+    (tmp_path / "away").rename(tmp_path / "3.png")
+    drop(window, tmp_path / "mine.csv")
+    settle()
     assert desk.inputs.data.currentText() == "mine.csv"
     assert page.grid.view.counts == (3, 29, 32)
     qtbot.keyClick(page.choices[1], Key.Key_Down)
