@@ -13,6 +13,7 @@ import sys
 import tempfile
 
 import explorer.plugins
+
 from explorer.core.folders import HOME_VARIABLE
 
 USUAL = (

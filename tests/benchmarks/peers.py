@@ -69,7 +69,7 @@ def panning(size):
         from PySide6.QtTest import QTest
         from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
 
-        _ = QApplication([])
+        _ = QApplication.instance() or QApplication([])
         scene, at = QGraphicsScene(), drawing.positions
         for source, target, _ in drawing.dag.edges():
             scene.addLine(*at[source], *at[target], QPen(Qt.GlobalColor.gray, 0))
@@ -103,7 +103,7 @@ def layout(size):
 def reading(size):
     import networkx as nx
 
-    api.write_graph(local_random(size), path := Path("graph.graphml"))
+    api.write_graph(local_random(size), path := Path(f"{size}.graphml"))
     return lambda: len(api.read_graph(path)), lambda: len(nx.read_graphml(path))
 
 
@@ -168,7 +168,9 @@ def roles(size):
 
     def peer():
         rows = [dict.fromkeys(bindings, 1) for bindings in bound]
-        Ridge(1e-3).fit(DictVectorizer().fit_transform(rows), vectors)
+        Ridge(1e-3, fit_intercept=False, solver="cholesky").fit(
+            DictVectorizer().fit_transform(rows), vectors
+        )
 
     return lambda: finish(fit_table(bound, vectors)) and None, peer
 
@@ -218,10 +220,12 @@ class Seconds(float):
     """In place of an answer, from a function that times itself."""
 
 
-def measure(function):
+def measure(function, warm_up):
     """Its seconds and its answer, or None and None if it was stopped."""
 
     def run():
+        warm_up()
+        sender.send("ready")
         started = time.perf_counter()
         answer = function()
         own = isinstance(answer, Seconds)
@@ -230,6 +234,7 @@ def measure(function):
     receiver, sender = multiprocessing.Pipe(duplex=False)
     (child := multiprocessing.get_context("fork").Process(target=run)).start()
     sender.close()
+    receiver.recv()
     result = receiver.recv() if receiver.poll(CAP) else (None, None)
     child.kill()
     child.join()
@@ -237,8 +242,9 @@ def measure(function):
 
 
 def compare(title, usual, peer, prepare):
+    small = prepare(max(usual // 100, 6))  # so that neither side is timed while it imports
     for size in (usual, 10 * usual):
-        (ours, answer), (theirs, expected) = map(measure, prepare(size))
+        (ours, answer), (theirs, expected) = map(measure, prepare(size), small)
         assert None in (ours, theirs) or answer == expected, (answer, expected)
         times = [f"{1000 * it:,.1f} ms" if it else f"over {CAP} s" for it in (ours, theirs)]
         ratio = f", {'' if theirs else 'over '}{(theirs or CAP) / ours:,.1f}×" if ours else ""

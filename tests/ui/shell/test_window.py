@@ -42,11 +42,11 @@ def test_the_rail_and_its_shortcuts(qtbot, window, press):
 
 
 def test_the_theme_switches_and_is_remembered(qtbot, window, tmp_path):
-    window.show_page("graphs")
+    canvas = window.show_page("graphs").canvas
     for theme, name in ((DARK, "dark"), (LIGHT, "light")):
         qtbot.mouseClick(window.rail.buttons["Theme"], LEFT)
         assert colours() is theme
-        assert window.grab().toImage().pixelColor(320, 200) == theme.canvas
+        assert canvas.grab().toImage().pixelColor(5, 5) == theme.canvas
         assert Preferences(tmp_path / "settings.ini").theme == name
 
 
