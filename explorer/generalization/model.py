@@ -102,17 +102,6 @@ class TrainedModel:
     def reconstruct(self, images: Images) -> Images:
         return self.decode(self.encode(images).latent)
 
-    def traverse(self, latent: ArrayLike, values: ArrayLike) -> Images:
-        """Places × values × image: `latent` decoded with one place at a time set to each value.
-
-        `values` is one row for all places, or a row for each.
-        """
-        start = np.asarray(latent, float)
-        tried = np.broadcast_to(values, (len(start), np.shape(values)[-1]))
-        moved = np.where(np.eye(len(start), dtype=bool)[:, None], tried[..., None], start)
-        images = self.decode(moved.reshape(-1, len(start)))
-        return images.reshape(*tried.shape, *images.shape[1:])
-
     def to_section(self) -> Section:
         return Section(self.record.model_dump(mode="json"), {"weights": self.weights})
 
