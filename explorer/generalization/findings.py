@@ -6,9 +6,8 @@ Which tap reads out best? Do the metrics predict generalization? Which model nee
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from explorer.generalization.evaluation.results import Head
+from explorer.generalization.evaluation.samples import rank_correlation
 from explorer.generalization.sweep import Row
 
 
@@ -142,15 +141,3 @@ def _facts(row: Row) -> dict[str, object]:
 def spread(values: Iterable[float | None]) -> Spread | None:
     known = [value for value in values if value is not None]
     return Spread(sum(known) / len(known), min(known), max(known), len(known)) if known else None
-
-
-def rank_correlation(x: Sequence[float], y: Sequence[float]) -> float | None:
-    if len(x) < 3 or len(set(x)) < 2 or len(set(y)) < 2:
-        return None
-    return float(np.corrcoef(_ranks(x), _ranks(y))[0, 1])
-
-
-def _ranks(values: Sequence[float]) -> list[float]:
-    """Ties share the mean of their ranks."""
-    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return list((counts.cumsum() - (counts - 1) / 2)[which])

@@ -17,6 +17,7 @@ from explorer.generalization.model import Preview, overlap
 from explorer.generalization.networks import Autoencoder, Gaussian, Language, decompose
 from explorer.generalization.settings import ModelSettings
 from explorer.generalization.study import Study, read_study, shipped, write_study
+from explorer.generalization.views import vary
 from tests.generalization.files import TINY, bars
 
 BARS = Source.holding(bars(units=True))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from explorer.core.errors import InputError
 from explorer.core.text import counted
@@ -67,3 +67,15 @@ def one_hot(train: Matrix, test: Matrix) -> tuple[Matrix, Matrix]:
     pairs = [(place, token) for place, column in enumerate(train.T) for token in np.unique(column)]
     places, tokens = map(np.array, zip(*pairs, strict=True))
     return train[:, places] == tokens, test[:, places] == tokens
+
+
+def rank_correlation(first: ArrayLike, second: ArrayLike) -> float | None:
+    """Spearman's. None for fewer than three pairs, or if either side is constant."""
+    ranks = []
+    for values in (first, second):
+        rounded = np.asarray(values, float).round(10)
+        _, which, counts = np.unique(rounded, return_inverse=True, return_counts=True)
+        if len(rounded) < 3 or len(counts) < 2:
+            return None
+        ranks.append((counts.cumsum() - (counts - 1) / 2)[which])  # ties share their mean
+    return float(np.corrcoef(*ranks)[0, 1])

@@ -1,11 +1,10 @@
 """Topographic similarity (Brighton and Kirby, 2006): whether like things get like messages."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 from explorer.core.jobs import Job, Progress
 from explorer.generalization.evaluation.results import Metrics, MetricSettings, Table
-from explorer.generalization.evaluation.samples import Integers, Matrix, ended
+from explorer.generalization.evaluation.samples import Integers, Matrix, ended, rank_correlation
 
 _CELLS_A_STEP = 2_000_000  # of the edit-distance tables
 _MOST_CELLS = 2_000_000_000
@@ -31,14 +30,6 @@ def cosine_distances(first: Matrix, second: Matrix) -> Matrix:
     sizes = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
     alike = (first == second).all(axis=1).astype(float)
     return np.asarray(1 - np.divide((first * second).sum(axis=1), sizes, alike, where=sizes > 0))
-
-
-def spearman(first: Matrix, second: Matrix) -> float | None:
-    """Rank correlation, or None if either side is constant."""
-    first, second = np.round(first, 10), np.round(second, 10)
-    if len(first) < 2 or not (np.ptp(first) and np.ptp(second)):
-        return None
-    return float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
 
 
 def topographic(factors: Matrix, messages: Matrix, settings: MetricSettings) -> Job[Metrics]:
@@ -73,7 +64,7 @@ def topographic(factors: Matrix, messages: Matrix, settings: MetricSettings) -> 
         ("cosine_normedit", (cosine, relative)),
     ):
         yield Progress()
-        scores[key] = spearman(*sides)
+        scores[key] = rank_correlation(*sides)
     if None in scores.values():
         side = "messages" if not np.ptp(relative) or not np.ptp(edits) else "factors"
         notes.append(f"All pairs of {side} are equally far apart, so no correlation is defined.")
