@@ -1,6 +1,6 @@
 """What the workspace's views share: the document, the results, and the jobs that make them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,22 +21,21 @@ from explorer.generalization.views import Samples, examine, judge_file
 from explorer.ui.widgets.controls import column
 from explorer.ui.widgets.history import History
 from explorer.ui.widgets.jobs import Ticket
-from explorer.ui.widgets.pages import Page, Stage
+from explorer.ui.widgets.pages import Deck, Page, Stage
 from explorer.ui.widgets.panels import Verdict, scrolling
 from explorer.ui.widgets.report import Part
-from explorer.ui.widgets.workspace import Host, Workspace
+from explorer.ui.widgets.workspace import Host
 
 
-class Desk(Workspace):
+class Desk(Deck["View"]):
     """The workspace, as its pages know it."""
 
-    page_wanted = Signal(str)
     trained_further = Signal(Progress)
     evaluated_further = Signal(str)
     """What the evaluation of the result in view is doing."""
 
-    def __init__(self, host: Host) -> None:
-        super().__init__(host)
+    def __init__(self, host: Host, tabs: Mapping[str, tuple[str, str]]) -> None:
+        super().__init__(host, tabs)
         self.history = History(self.undo_stack, Document(), self.redraw)
         self.shelf: Shelf = ()
         self.training: Ticket | None = None
@@ -45,9 +44,6 @@ class Desk(Workspace):
         self.failures: dict[int, str] = {}
         """By place on the shelf, why an evaluation failed."""
         self._wanted = -1
-
-    def redraw(self) -> None:
-        raise NotImplementedError
 
     @property
     def document(self) -> Document:

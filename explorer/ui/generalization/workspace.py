@@ -1,11 +1,7 @@
 """The Generalization workspace: data and model on the left, and one of six views."""
 
-import pkgutil
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
-
-from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from explorer.core.codes import Codes
 from explorer.core.images import ImageSet
@@ -16,9 +12,9 @@ from explorer.generalization.document import CodesFile, Document, about, from_se
 from explorer.generalization.runs import Run
 from explorer.generalization.study import shipped
 from explorer.generalization.views import codes_on_grid
-from explorer.ui.generalization.desk import Desk, View
+from explorer.ui.generalization.desk import Desk
 from explorer.ui.generalization.inputs import Inputs
-from explorer.ui.widgets.controls import Segmented, box, button, column, row
+from explorer.ui.widgets.controls import box, button, row
 from explorer.ui.widgets.report import Chapter
 from explorer.ui.widgets.workspace import Host
 
@@ -35,30 +31,20 @@ _LARGE_HEARTS = {"split": "region", "withhold": "shape=heart, scale=0.9..1"}
 
 class GeneralizationWorkspace(Desk):
     def __init__(self, host: Host) -> None:
-        super().__init__(host)
-        self.pages: dict[str, View] = {}
-        """Each is built when it is first shown."""
-        self._sides: dict[str, QWidget] = {}
-        self._pictures, self._side = QStackedWidget(), column()
-        self.views = Segmented({name: title for name, (title, _) in _PAGES.items()})
+        super().__init__(host, _PAGES)
         self.views.set_value("readouts")
-        self.views.chosen.connect(self.show_view)
-        self.page_wanted.connect(self.show_view)
         self.inputs = Inputs(self)
         self.groups_button = button("Test in Groups", self.test_in_groups, icon="groups")
         self.groups_button.setFlat(True)
         self.arrange(
-            self._pictures,
+            self.pictures,
             inputs=self.inputs.panels,
-            findings=[box(self._side)],
+            findings=[self.sides],
             toolbar=box(row(self.views, None, self.groups_button, margin=5), "bar"),
         )
         self._fill_menu()
 
     def _fill_menu(self) -> None:
-        for number, (name, (title, _)) in enumerate(_PAGES.items(), 1):
-            self.add_action(title, partial(self.show_view, name), f"Alt+{number}")
-        self.menu.addSeparator()
         self.add_action("&Open Data or Codes…", self.inputs.open_file, icon="open")
         self.add_action("&Train or Stop", self.inputs.toggle_training, "Ctrl+T", icon="play")
         self.add_action("Start or Stop the S&weep", self._toggle_sweep, "Ctrl+Shift+T")
@@ -94,7 +80,7 @@ class GeneralizationWorkspace(Desk):
     def open_content(self, content: Source | ImageSet | CodesFile | Codes) -> None:
         if isinstance(content, Source | ImageSet):
             self.views.set_value("data")
-            page = self._page("data")
+            page = self.page("data")
             page.forget(page.key)  # a file that is opened again may have been mended
             self.inputs.choose(content if isinstance(content, Source) else Source.holding(content))
             return
@@ -123,23 +109,9 @@ class GeneralizationWorkspace(Desk):
             yield Chapter(result.title, [about(result), *own, recipe.readouts, recipe.metrics])
         for name, (title, _) in _PAGES.items():
             if name in self.pages or (result and name in ("readouts", "metrics")):
-                yield Chapter(title, self._page(name).report())
+                yield Chapter(title, self.page(name).report())
 
     # Views
-
-    def _page(self, name: str) -> View:
-        if name not in self.pages:
-            page = self.pages[name] = pkgutil.resolve_name(f"{__package__}.{_PAGES[name][1]}")(self)
-            self._pictures.addWidget(page.picture)
-            self._sides[name] = box(column(*page.side, spacing=14))
-            self._side.addWidget(self._sides[name])
-            self._sides[name].hide()
-        return self.pages[name]
-
-    def show_view(self, name: str) -> Any:
-        self.views.set_value(name)
-        self.redraw()
-        return self.pages[name]
 
     def redraw(self) -> None:
         self.inputs.refresh()
@@ -147,11 +119,7 @@ class GeneralizationWorkspace(Desk):
             action.setEnabled(self.result is not None)
         self.groups_button.setVisible(self.result is not None)
         self.groups_button.setText("Encoding…" if self.running("groups") else "Test in Groups")
-        page = self._page(name := self.views.value())
-        self._pictures.setCurrentWidget(page.picture)
-        for each, side in self._sides.items():
-            side.setVisible(each == name)
-        page.refresh()
+        super().redraw()
 
     def _toggle_sweep(self) -> None:
         if self.inputs.accept():

@@ -1,24 +1,25 @@
 """What the workspace's views share: the document."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from PySide6.QtCore import Signal
-
 from explorer.roles.document import Document
+from explorer.ui.roles.training import ScoresPanel
 from explorer.ui.widgets import pages
 from explorer.ui.widgets.history import History
 from explorer.ui.widgets.report import Part
-from explorer.ui.widgets.workspace import Host, Workspace
+from explorer.ui.widgets.workspace import Host
 
 
-class Desk(Workspace):
+class Desk(pages.Deck["Page"]):
     """The workspace, as its pages know it."""
 
-    page_wanted = Signal(str)
+    scores: ScoresPanel
+    """It stands beside one page, and goes into every report."""
 
-    def __init__(self, host: Host) -> None:
-        super().__init__(host)
+    def __init__(self, host: Host, tabs: Mapping[str, tuple[str, str]]) -> None:
+        super().__init__(host, tabs)
         self.history = History(self.undo_stack, Document(), self.redraw)
 
     @property
@@ -31,9 +32,6 @@ class Desk(Workspace):
     def adopt(self, text: str, document: Document) -> None:
         if document != self.document:
             self.history.commit(text, document)
-
-    def redraw(self) -> None:
-        raise NotImplementedError
 
     def without_roles(self) -> str:
         if self.running("training"):

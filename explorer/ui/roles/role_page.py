@@ -12,7 +12,6 @@ from explorer.roles.task import Tokens
 from explorer.ui.roles.command import SequenceView
 from explorer.ui.roles.drawing import GUTTER, percent
 from explorer.ui.roles.page import Desk, Page
-from explorer.ui.roles.training import ScoresPanel
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import CENTRED, LEFT, RIGHT, column, label, resized, row, tip
 from explorer.ui.widgets.exports import Rows, as_picture
@@ -78,7 +77,7 @@ class AttentionMap(Painted):
 
 
 class RolePage(Page):
-    def __init__(self, desk: Desk, scores: ScoresPanel) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.holdings: list[census.Holding] = []
         self.sequence = SequenceView("Sequence", "Any sequence, to see ROLE's attention over it.")
@@ -109,7 +108,7 @@ class RolePage(Page):
             "ROLE reads a whole sequence and shares each word out among its roles. The map shows "
             "those shares, a row for each word. Choose a role to see which held-out words take it."
         )
-        self.side = [Panel("Learned roles", about, self.verdict), scores]
+        self.side = [Panel("Learned roles", about, self.verdict), desk.scores]
 
     def refresh(self) -> None:
         document = self.desk.document

@@ -1,12 +1,10 @@
 """The Roles workspace: the model on the left, one of six views of it, and its training."""
 
-import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu
 
 from explorer.core.jobs import Job, as_job
 from explorer.core.plugins import registry
@@ -26,7 +24,7 @@ from explorer.ui.roles.inputs import Inputs
 from explorer.ui.roles.page import Desk, Page
 from explorer.ui.roles.surgery_page import SurgeryPage
 from explorer.ui.roles.training import CurvesPane, ScoresPanel, curves_of
-from explorer.ui.widgets.controls import Segmented, box, column, literal, row
+from explorer.ui.widgets.controls import box, literal, row
 from explorer.ui.widgets.report import Chapter, Part
 from explorer.ui.widgets.workspace import Host
 
@@ -42,16 +40,9 @@ _PAGES = {
 
 class RolesWorkspace(Desk):
     def __init__(self, host: Host) -> None:
-        super().__init__(host)
-        self.pages: dict[str, Page] = {}
-        """Each is built when it is first shown."""
-        self._sides: dict[str, QWidget] = {}
+        super().__init__(host, _PAGES)
         self._seen: dict[str, list[object]] = {}
         """What each page last showed its results for."""
-        self._pictures, self._side = QStackedWidget(), column()
-        self.views = Segmented({name: title for name, (title, _) in _PAGES.items()})
-        self.views.chosen.connect(self.show_view)
-        self.page_wanted.connect(self.show_view)
         self.curves = CurvesPane()
         self.scores = ScoresPanel(self.toggle_curves)
         self.inputs = inputs = Inputs(self)
@@ -61,24 +52,21 @@ class RolesWorkspace(Desk):
         inputs.shipped_button.clicked.connect(self.use_shipped)
         inputs.task_chosen.connect(self.choose_task)
         self.arrange(
-            self._pictures,
+            self.pictures,
             inputs=inputs.panels,
-            findings=[box(self._side)],
+            findings=[self.sides],
             toolbar=box(row(self.views, None, margin=5), "bar"),
             timeline=self.curves,
         )
         self.curves.hide()
         self.scores.setParent(self)
         self.scores.hide()
-        surgery = self._page("surgery")
+        surgery = self.page("surgery")
         assert isinstance(surgery, SurgeryPage)
         self.surgery, self.operation = surgery, surgery.operation
         self._fill_menu()
 
     def _fill_menu(self) -> None:
-        for number, (name, (title, _)) in enumerate(_PAGES.items(), 1):
-            self.add_action(title, partial(self.show_view, name), f"Alt+{number}")
-        self.menu.addSeparator()
         self.add_action("Type a Se&quence", self._focus_command, "Ctrl+L")
         self.add_action("&Clear the Edits", self.surgery.clear, icon="reset")
         self.add_action("&Start from the Edited Sequence", self.surgery.adopt_edit)
@@ -142,11 +130,8 @@ class RolesWorkspace(Desk):
         self.show_view("compare").select(name)
 
     def chapters(self) -> Iterator[Chapter]:
-        document, network, roles = (
-            self.document,
-            self.document.pair.network,
-            self.document.pair.roles,
-        )
+        pair = self.document.pair
+        network, roles = pair.network, pair.roles
         made: list[Part] = [self.scores.table]
         if isinstance(network, Network):
             made += [f"The network was trained on {network.record.task}:", network.record.settings]
@@ -158,7 +143,7 @@ class RolesWorkspace(Desk):
                 settings = [it for it in self._seen[name] if isinstance(it, Settings)]
                 if parts := page.parts():
                     yield Chapter(_PAGES[name][0], [*parts, *settings])
-        yield Chapter("Models", [*made, *curves_of(document.pair)])
+        yield Chapter("Models", [*made, *curves_of(pair)])
 
     def _read_by(self, page: Page) -> list[object]:
         return [getattr(self.document, field) for field in page.reads]
@@ -173,21 +158,6 @@ class RolesWorkspace(Desk):
 
     # Views
 
-    def _page(self, name: str) -> Page:
-        if name not in self.pages:
-            build = pkgutil.resolve_name(f"{__package__}.{_PAGES[name][1]}")
-            page = self.pages[name] = build(self, self.scores) if name == "role" else build(self)
-            self._pictures.addWidget(page.picture)
-            self._sides[name] = box(column(*page.side, spacing=14))
-            self._side.addWidget(self._sides[name])
-            self.scores.setVisible("role" in self.pages)
-        return self.pages[name]
-
-    def show_view(self, name: str) -> Any:
-        self.views.set_value(name)
-        self.redraw()
-        return self.pages[name]
-
     def redraw(self) -> None:
         pair, training, name = self.document.pair, self.running("training"), self.views.value()
         self.inputs.refresh(training)
@@ -196,14 +166,12 @@ class RolesWorkspace(Desk):
         self._shipped_action.setEnabled(not pair.is_same(shipped_pair()))
         self.scores.show_pair(pair)
         self.curves.show_pair(pair)
-        page = self._page(name)
-        if page.picture is not self._pictures.currentWidget():
+        page = self.page(name)
+        self.scores.setVisible("role" in self.pages)
+        if page.picture is not self.pictures.currentWidget():
             self.notice.hide()
-        self._pictures.setCurrentWidget(page.picture)
-        for each, side in self._sides.items():
-            side.setVisible(each == name)
         self._seen[name] = self._read_by(page)
-        page.refresh()
+        super().redraw()
 
     def toggle_curves(self) -> None:
         self.curves.setVisible(shown := self.curves.isHidden())

@@ -1,19 +1,22 @@
 """The views of a workspace that has several, and how they ask for their results."""
 
-from collections.abc import Callable
-from typing import Generic, TypeVar
+import pkgutil
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from explorer.core.errors import ExplorerError, explain
 from explorer.core.jobs import Job, Progress
 from explorer.core.runner import Lane
-from explorer.ui.widgets.controls import box, button, column, label, row
-from explorer.ui.widgets.workspace import Workspace
+from explorer.ui.widgets.controls import Segmented, box, button, column, label, row
+from explorer.ui.widgets.workspace import Host, Workspace
 
 T = TypeVar("T")
 W = TypeVar("W", bound=Workspace)
+P = TypeVar("P", bound="Page[Any]")
 
 
 class Stage(QStackedWidget):
@@ -114,3 +117,50 @@ class Page(QObject, Generic[W]):
         for key in keys:
             self._asked.pop(key, None)
             self.desk.cancel(key)
+
+
+class Deck(Workspace, Generic[P]):
+    """A workspace with a tab for each of its pages, which are built when first needed.
+
+    `tabs` gives each page's title, and its class as "module:name" in the subclass's package.
+    Hand `pictures`, `sides` and `views` to `arrange`.
+    """
+
+    page_wanted = Signal(str)
+
+    def __init__(self, host: Host, tabs: Mapping[str, tuple[str, str]]) -> None:
+        super().__init__(host)
+        self.pages: dict[str, P] = {}
+        """Those built so far."""
+        self._tabs, self._sides = tabs, column()
+        self._side_of: dict[str, QWidget] = {}
+        self.pictures, self.sides = QStackedWidget(), box(self._sides)
+        self.views = Segmented({name: title for name, (title, _) in tabs.items()})
+        self.views.chosen.connect(self.show_view)
+        self.page_wanted.connect(self.show_view)
+        for number, (name, (title, _)) in enumerate(tabs.items(), 1):
+            self.add_action(title, partial(self.show_view, name), f"Alt+{number}")
+        self.menu.addSeparator()
+
+    def page(self, name: str) -> P:
+        if name not in self.pages:
+            package = type(self).__module__.rpartition(".")[0]
+            page = self.pages[name] = pkgutil.resolve_name(f"{package}.{self._tabs[name][1]}")(self)
+            self.pictures.addWidget(page.picture)
+            side = self._side_of[name] = box(column(*page.side, spacing=14))
+            self._sides.addWidget(side)
+            side.hide()
+        return self.pages[name]
+
+    def show_view(self, name: str) -> Any:
+        self.views.set_value(name)
+        self.redraw()
+        return self.pages[name]
+
+    def redraw(self) -> None:
+        """Show the chosen page, up to date. Extend this for what stands around it."""
+        page = self.page(name := self.views.value())
+        self.pictures.setCurrentWidget(page.picture)
+        for each, side in self._side_of.items():
+            side.setVisible(each == name)
+        page.refresh()
