@@ -38,7 +38,9 @@ class SweepSettings(Settings):
     betas: str = Field(default="0, 4", title="β", description="For vae and tcvae.")
     message_lengths: str = Field(default="", description="For language, such as 4, 10.")
     vocabularies: str = Field(default="", description="For language, such as 8, 64.")
-    training_fractions: str = Field(default="", description="Such as 0.05, 0.1.")
+    training_fractions: str = Field(
+        default="", title="Train fractions", description="Such as 0.05, 0.1."
+    )
     seeds: str = Field(default="0, 1, 2", description="Each decides a split and a training run.")
 
 

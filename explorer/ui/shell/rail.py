@@ -37,9 +37,9 @@ class Rail(QFrame):
     def _fit(self) -> None:
         """Where plugins crowd the rail, the tools give up their names before any is cut off."""
         if self.buttons:
-            needed = next(iter(self.buttons.values())).sizeHint().height() * len(self.buttons)
+            least = next(iter(self.buttons.values())).sizeHint().height() - 2
             styles = Qt.ToolButtonStyle
-            crowded = needed > self.height()
+            crowded = least * len(self.buttons) > self.height()
             for tool in self._tools:
                 tool.setToolButtonStyle(
                     styles.ToolButtonIconOnly if crowded else styles.ToolButtonTextUnderIcon

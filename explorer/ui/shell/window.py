@@ -73,8 +73,10 @@ class MainWindow(QMainWindow):
         self._open_project(Origin(), {}, saved=True)
         self._follow_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
-        self.saving.offer_recovery(self.start_page.notice)
+        offered = self.saving.offer_recovery(self.start_page.notice)
         if broken := [f"{it.name}: {it.error}" for it in plugins() if it.error]:
+            if offered:  # clear of the offer
+                self.notice.float_over(self._pages, top=110)
             self.notice.refuse(f"Plugins did not load; see File ▸ Plugins. {'; '.join(broken)}")
 
     def furnish(self) -> None:

@@ -67,6 +67,7 @@ class _DataPlot(Plot):
     def __init__(self, data: ChartData) -> None:
         super().__init__(data.x_title, data.y_title)
         self._guides, self._bands, self._bars, self._whiskers = {}, {}, {}, []
+        self.item.setContentsMargins(0, 6, 6, 0)  # for half a label at the end of an axis
         self.now = self.item.addLine(x=0)
         self.now.hide()
         reach: dict[str, list[float]] = {"bottom": [], "left": []}
