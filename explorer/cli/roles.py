@@ -25,7 +25,7 @@ from explorer.roles.edits import parse_edit, read_edits
 from explorer.roles.models import Network
 from explorer.roles.own import files
 from explorer.roles.schemes import compare
-from explorer.roles.schemes.choice import GIVEN, LEARNED, scheme_names
+from explorer.roles.schemes.choice import LEARNED, check_scheme
 from explorer.roles.settings import FitSettings, NetworkSettings, RoleSettings, SentenceSettings
 from explorer.roles.surgery import Surgery
 from explorer.roles.task import Edit
@@ -38,7 +38,7 @@ out_flag = click.option(
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="RUN.cexp",
-    help="The project file to write. Its other workspaces, schemes and chains are kept.",
+    help="The project file to write. Its other workspaces, settings, schemes and chains stay.",
 )
 
 
@@ -65,7 +65,7 @@ def train(task: str, out: Path, settings: NetworkSettings, as_json: bool) -> Non
     settings = _over(document.network_settings, settings)
     check_writable(out)
     pair = with_progress(jobs.train_network(document.task, settings))
-    _save(out, replace(document.with_pair(pair), network_settings=settings))
+    _save(out, document.with_pair(pair), network_settings=settings)
     assert isinstance(pair.network, Network)
     accuracy = pair.network.record.accuracy
     print_result({"accuracy": accuracy}, f"{out}: {accuracy:.2%} of the test part right", as_json)
@@ -83,7 +83,7 @@ def learn(source: str, out: Path, settings: RoleSettings, as_json: bool) -> None
     settings = _over(RoleSettings().but(model.task.role_defaults), settings)
     check_writable(out)
     pair = with_progress(jobs.learn_roles(model, settings))
-    _save(out, replace(document.with_pair(pair), role_settings=settings))
+    _save(out, document.with_pair(pair), role_settings=settings)
     scores = pair.learned().record.scores.model_dump()
     lines = [f"{out}, on the test part:", _HEADER, *map(_line, scores, scores.values())]
     print_result(scores, "\n".join(lines), as_json)
@@ -98,10 +98,8 @@ def fit(source: str, scheme: str | None, settings: FitSettings, as_json: bool) -
     """Fit a role scheme to the encodings in SOURCE, and score it on held-out sequences."""
     document = open_source(source)
     pair, own = document.pair, document.schemes
-    if scheme not in (None, GIVEN, *(names := scheme_names(pair, own))):
-        raise InputError(
-            f"there is no role scheme named {scheme!r}; choose from {', '.join(names)}"
-        )
+    if scheme is not None:
+        check_scheme(scheme, pair, own)
     with about(source):
         if scheme == LEARNED and pair.roles is None:
             chosen = document.role_settings.but(settings.model_dump(include={"seed", "device"}))
@@ -132,7 +130,7 @@ def encode(sentences: Path | None, out: Path, settings: SentenceSettings, as_jso
     """Encode SENTENCES, or generated ones, with a Hugging Face model, to use as a SOURCE."""
     check_writable(out)
     pair = with_progress(jobs.encode_sentences(sentences, settings))
-    _save(out, replace(Document().with_pair(pair), sentence_settings=settings))
+    _save(out, Document().with_pair(pair), sentence_settings=settings)
     count, width = len(pair.network.task.outputs), pair.network.width
     text = f"{out}: {count:,} sentences in {width} dimensions"
     print_result({"sentences": count, "width": width}, text, as_json)
@@ -172,13 +170,14 @@ def surgery(
     return 0 if len(sound) == len(lines) else BAD_INPUT
 
 
-def _save(out: Path, document: Document) -> None:
+def _save(out: Path, document: Document, **used: Any) -> None:
+    """`used` is the run's own settings, by their field."""
     try:
         old = read_document(out)
     except InputError:  # a new file, or one without this workspace
-        write_document(out, document)
+        write_document(out, replace(document, **used))
         return
-    write_document(out, merged := document.keeping(old))
+    write_document(out, merged := replace(document.keeping(old), **used))
     if lost := old.chains_lost_in(merged):
         click.echo(
             f"{out}: dropped {counted(lost, 'chain')} that the model cannot follow", err=True

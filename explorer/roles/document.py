@@ -89,11 +89,13 @@ class Document:
         return [it for it in (self.chain, *self.earlier) if it.steps and it not in examples]
 
     def keeping(self, old: "Document") -> "Document":
-        """With the schemes of the document that it replaces, and the chains that still apply."""
+        """These models in the document that they replace, with the chains that still apply."""
         names = {scheme.name for scheme in old.schemes}
         schemes = (*old.schemes, *(it for it in self.schemes if it.name not in names))
         first, *rest = dict.fromkeys([old.chain, *old.earlier, *self._own_chains])
-        return replace(self, schemes=schemes, chain=first, earlier=tuple(rest)).with_pair(self.pair)
+        if old.pair.network.record == self.pair.network.record:  # no cause for other settings
+            old = replace(old, pair=self.pair)
+        return replace(old, schemes=schemes, chain=first, earlier=tuple(rest)).with_pair(self.pair)
 
     def with_task(self, choice: TaskChoice) -> "Document":
         """With that task's usual settings; the seed and the device stay."""

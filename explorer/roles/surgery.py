@@ -112,7 +112,7 @@ def follow(pair: Pair, chain: Chain, step: int, share: float) -> list[Surgery]:
     states = chain.bindings(pair.learned().model.assign(chain.sequences))
     new = [*states, states[step]]
     results = _apply(pair, [states[0]] * len(new), new, [1] * len(states) + [share])
-    counts = [*range(len(states)), step]
+    counts = [*range(len(states)), step % len(states)]
     return [
         replace(it, pinned=chain.is_pinned(count) and bool(it.removed or it.added))
         for it, count in zip(results, counts, strict=True)

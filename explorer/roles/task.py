@@ -93,22 +93,24 @@ class Task:
 
     def swaps(self, sequence: Tokens, position: int) -> Tokens:
         """The other words that may stand at `position`."""
-        before = sequence[position - 1] if position else ""
         return tuple(
             word
-            for word in (self.words if self.solve else self._followers.get(before, ()))
+            for word in self._candidates(sequence, position)
             if word != sequence[position]
             and self.expected(swapped(sequence, position, word)) is not None
         )
 
     def insertions(self, sequence: Tokens, position: int) -> Tokens:
         """The words that may be put in before `position`."""
-        before = sequence[position - 1] if position else ""
         return tuple(
             word
-            for word in (self.words if self.solve else self._followers.get(before, ()))
+            for word in self._candidates(sequence, position)
             if self.expected(inserted(sequence, position, word)) is not None
         )
+
+    def _candidates(self, sequence: Tokens, position: int) -> Sequence[str]:
+        before = sequence[position - 1] if position else ""
+        return self.words if self.solve else self._followers.get(before, ())
 
     @cached_property
     def _followers(self) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from explorer.cli.roles import _save
 from explorer.roles.chain import Chain
 from explorer.roles.document import Document, read_document
 from explorer.roles.schemes.features import FeatureScheme
+from explorer.roles.settings import FitSettings, NetworkSettings, RoleSettings, SweepSettings
+from explorer.roles.tasks.pairs import TaskChoice
 from tests.roles.sampling import Planted
 
 TINY = ("--epochs", 1, "--hidden-size", 8, "--batch-size", 512, "--device", "cpu", "--json")
@@ -108,6 +111,20 @@ print(next(jobs.examine(opened.pair, opened.chain)).message, {"torch", "scipy"} 
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "Loading PyTorch set()\n", result.stderr
+
+
+def test_out_changes_only_the_settings_of_its_run(tmp_path):
+    mine = Document(
+        task=TaskChoice(name="copy"),
+        network_settings=NetworkSettings(epochs=3),
+        role_settings=RoleSettings(roles=7),
+        fit_settings=FitSettings(withheld_pairs=True),
+        sweep_settings=SweepSettings(sequences=9),
+    )
+    _save(tmp_path / "a.cexp", mine)
+    _save(tmp_path / "a.cexp", Document(), role_settings=RoleSettings(roles=8))
+    kept = read_document(tmp_path / "a.cexp")
+    assert replace(kept, pair=mine.pair) == replace(mine, role_settings=RoleSettings(roles=8))
 
 
 def test_out_keeps_the_schemes_and_chains_of_a_project(tmp_path):

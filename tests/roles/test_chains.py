@@ -48,7 +48,8 @@ def test_an_edit_applies_gradually():
 def test_a_filler_in_a_strange_role_is_flagged():
     held, words = PAIR.roles.record.fillers, ("jump", "twice", "and", "run")
     role = next(role for role in held if "jump" not in held[role])
-    history, _ = finish(jobs.examine(PAIR, Chain(words, (Step(words, (0, role)),))))
+    history, last = finish(jobs.examine(PAIR, Chain(words, (Step(words, (0, role)),))))
+    assert last.surgery.pinned
     assert [it.unseen for it in history] == [(), (0,)]
     assert (history[1].removed, history[1].new[0]) == ((0,), ("jump", role))
 

@@ -19,7 +19,7 @@ from explorer.roles.models import Pair
 from explorer.roles.own.files import tokenised
 from explorer.roles.own.model import checked_vectors, own_model
 from explorer.roles.schemes import compare, rules
-from explorer.roles.schemes.choice import GIVEN, scheme_names
+from explorer.roles.schemes.choice import GIVEN, check_scheme
 from explorer.roles.settings import FitSettings, SweepSettings
 from explorer.roles.task import Tokens
 from explorer.roles.tasks.pairs import TaskChoice
@@ -99,12 +99,9 @@ class RoleStudy:
         own = self._document.schemes
         if scheme is None:
             result = finish(compare.compare(pair, own, chosen))
-        elif scheme in (names := scheme_names(pair, own)):
-            result = compare.Comparison([finish(compare.fit(pair, scheme, own, chosen))], chosen)
         else:
-            raise InputError(
-                f"there is no role scheme named {scheme!r}; choose from {', '.join(names)}"
-            )
+            check_scheme(scheme, pair, own)
+            result = compare.Comparison([finish(compare.fit(pair, scheme, own, chosen))], chosen)
         return {record["scheme"]: record for record in result.table()}
 
     def learn(self, **settings: Any) -> dict[str, dict[str, Any]]:

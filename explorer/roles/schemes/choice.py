@@ -35,6 +35,12 @@ def scheme_names(pair: Pair, own: OwnSchemes = ()) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def check_scheme(name: str, pair: Pair, own: OwnSchemes) -> None:
+    """`given` passes, since its fit says better why it is absent."""
+    if name not in (GIVEN, *(names := scheme_names(pair, own))):
+        raise InputError(f"there is no role scheme named {name!r}; choose from {', '.join(names)}")
+
+
 def scheme_named(name: str, own: OwnSchemes) -> Scheme:
     return own_schemes(own).get(name) or registry().role_schemes[name].load()
 

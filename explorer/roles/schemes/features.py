@@ -96,9 +96,8 @@ FEATURES: dict[str, Feature] = {
 
 def features_for(task: Task) -> list[str]:
     """Those worth asking about. Where there are word classes, they do better than positions."""
-    useless = ["word at"] * bool(task.classes) + ["clause"] * set(CONNECTIVES).isdisjoint(
-        task.words
-    )
+    unjoined = set(CONNECTIVES).isdisjoint(task.words)
+    useless = ["word at"] * bool(task.classes) + ["clause"] * unjoined
     return [name for name in FEATURES if not any(part in name for part in useless)]
 
 
