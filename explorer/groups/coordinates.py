@@ -121,8 +121,7 @@ def transitive_on_axes(action: Action, placement: Placement) -> Outcome:
         last = np.append(firsts[1:] != firsts[:-1], True)
         same = np.empty(action.size, dtype=np.int32)
         same[order] = order[np.where(last, firsts, np.arange(1, action.size + 1))]
-        for point in np.flatnonzero(orbit_labels(same[None], orbit_labels(generators)))[
-            :1
-        ].tolist():
+        labels = orbit_labels(same[None], orbit_labels(generators))
+        for point in np.flatnonzero(labels)[:1].tolist():
             return Outcome(False, Fault("stranded", 0, point, index))
     return Outcome(True)

@@ -18,14 +18,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from explorer.groups.views.tiles import Tile
-from explorer.ui.groups.faces import CENTRED, paint_face
+from explorer.ui.groups.faces import paint_face
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
-from explorer.ui.widgets.controls import resized, tip
+from explorer.ui.widgets.controls import CENTRED, resized, tip
 from explorer.ui.widgets.exports import as_picture
 from explorer.ui.widgets.layers import Layer, exporting
 
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _ROUNDED_FROM = 28
 _NAMED_FROM = 38  # pixels; a smaller tile has its name in the tooltip only
 

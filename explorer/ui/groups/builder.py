@@ -23,10 +23,11 @@ from explorer.groups.scenes.figures import Figure
 from explorer.groups.scenes.moves import MOST_ORDER, palette
 from explorer.groups.scenes.scene import Scene, Word, alone, spelt
 from explorer.groups.scenes.stage import sample
-from explorer.ui.groups.board import LEFT
-from explorer.ui.groups.faces import CENTRED, paint_pose
+from explorer.ui.groups.faces import paint_pose
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import (
+    CENTRED,
+    LEFT,
     box,
     column,
     empty,

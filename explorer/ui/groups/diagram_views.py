@@ -16,12 +16,11 @@ from explorer.groups.views import diagrams
 from explorer.groups.views.diagrams import Diagram
 from explorer.groups.views.exhibit import MOST_DRAWN, Exhibit
 from explorer.groups.views.tiles import Tile
-from explorer.ui.groups.board import LEFT, Attention, Placed, paint_tile, paint_tiles
-from explorer.ui.groups.faces import CENTRED
+from explorer.ui.groups.board import Attention, Placed, paint_tile, paint_tiles
 from explorer.ui.groups.view import View, brief
 from explorer.ui.widgets.canvas import Canvas
 from explorer.ui.widgets.colours import colours, faded
-from explorer.ui.widgets.controls import resized
+from explorer.ui.widgets.controls import CENTRED, LEFT, resized
 from explorer.ui.widgets.exports import as_picture
 from explorer.ui.widgets.layers import Layer
 from explorer.ui.widgets.scene import Scene

@@ -13,10 +13,9 @@ from explorer.groups.encoder import Encoder, EncoderSettings, Factor
 from explorer.groups.equivariance import Equivariance, Report, findings
 from explorer.groups.statements import Statement
 from explorer.ui.groups.board import Attention
-from explorer.ui.groups.faces import CENTRED
 from explorer.ui.groups.view import View, scrolled
 from explorer.ui.widgets.colours import colours, faded
-from explorer.ui.widgets.controls import box, column, empty, label, resized
+from explorer.ui.widgets.controls import CENTRED, box, column, empty, label, literal, resized
 from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.panels import Panel, Verdict
 
@@ -64,7 +63,7 @@ class EncoderInputs(Panel):
                 self._boxes.addWidget(tick)
         for tick, factor in zip(self.cyclic, encoder.factors, strict=True):
             name = tick.fontMetrics().elidedText(factor.name, Qt.TextElideMode.ElideRight, 110)
-            tick.setText(f"{name.replace('&', '&&')} is cyclic")
+            tick.setText(f"{literal(name)} is cyclic")
             tick.setChecked(factor.cyclic)
 
     def _toggle(self, index: int, checked: bool = False) -> None:
@@ -131,7 +130,8 @@ class OrbitPlots(QWidget):
         line = QRectF(area.left(), area.top() + 6, area.width(), 18)
         painter.setPen(theme.text)
         painter.setFont(resized(self.font(), 1, bold=True))
-        painter.drawText(line, CENTRED, factor.name)
+        elide, room = painter.fontMetrics().elidedText, int(line.width()) - 16
+        painter.drawText(line, CENTRED, elide(factor.name, Qt.TextElideMode.ElideRight, room))
         painter.setPen(theme.muted)
         painter.setFont(resized(self.font(), 0.9))
         painter.drawText(

@@ -12,7 +12,6 @@ from PySide6.QtGui import (
     QPainter,
     QPainterPath,
     QPainterPathStroker,
-    QPen,
     QPolygonF,
     QTransform,
 )
@@ -21,9 +20,9 @@ from explorer.groups.scenes.figures import BOARD, Figure
 from explorer.groups.scenes.letters import strokes
 from explorer.groups.scenes.stage import Pose
 from explorer.groups.views.tiles import Tile
-from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.colours import colours, faded, round_pen
+from explorer.ui.widgets.controls import CENTRED
 
-CENTRED = Qt.AlignmentFlag.AlignCenter
 _UNITS = 9.4  # across a figure: the letters' lattice is 8 high, and the pen adds its width
 _HUES = (2, 3, 5, 4, 6)  # series that the first two subgroups do not use
 _SMALLEST_SCALE = 0.3
@@ -117,12 +116,6 @@ def _mixed(start: QColor, end: QColor, share: float) -> QColor:
     return QColor.fromRgbF(*(a + share * (b - a)).tolist())
 
 
-def _pen(colour: QColor, width: float) -> QPen:
-    return QPen(
-        colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-    )
-
-
 def _paint_figure(
     painter: QPainter, figure: Figure, stretch: tuple[int, int], ink: QColor, *, tinted: bool
 ) -> None:
@@ -141,7 +134,7 @@ def _paint_figure(
         painter.fillRect(QRectF(-4.9, -4.9, 9.8, 9.8), faded(colours().line, 0.13))
         painter.fillPath(_pixels(figure, stretch), ink)
     else:
-        painter.setPen(_pen(ink, 0.7))
+        painter.setPen(round_pen(ink, 0.7))
         painter.setBrush(faded(ink, 0.25))
         painter.drawPolygon(_polygon(figure.sides))
 
@@ -157,7 +150,7 @@ def _letter(letter: str) -> QPainterPath:
         else:
             path.quadTo(*rest[0], *rest[1])
     # The stroker's tolerances are meant for pixels, and would bend so small a path.
-    outline = QPainterPathStroker(_pen(QColor(), 12)).createStroke(
+    outline = QPainterPathStroker(round_pen(QColor(), 12)).createStroke(
         QTransform.fromScale(10, 10).map(path)
     )
     return QTransform.fromScale(0.1, 0.1).map(outline)
@@ -222,7 +215,7 @@ def _paint_tree(
         else:
             leaf = QRectF(left + 7, top + height * index / count, width - 7, height / count)
             branch = QPointF(left + 1, area.center().y()), QPointF(left + 6, leaf.center().y())
-        painter.setPen(_pen(theme.nth(index), 1.3))
+        painter.setPen(round_pen(theme.nth(index), 1.3))
         painter.drawLine(*branch)
         painter.setOpacity(opacity * (1 if phrases[index] == goal[index] else abs(1 - 2 * share)))
         painter.setPen(theme.text)
@@ -255,6 +248,6 @@ def _paint_wires(painter: QPainter, area: QRectF, images: tuple[int, ...]) -> No
         path = QPainterPath(QPointF(start, top))
         path.cubicTo(start, middle, end, middle, end, bottom)
         ink = faded(theme.line, 0.55) if point == image else theme.text
-        painter.strokePath(path, _pen(ink, width))
-        painter.setPen(_pen(ink, width * 1.9))
+        painter.strokePath(path, round_pen(ink, width))
+        painter.setPen(round_pen(ink, width * 1.9))
         painter.drawPoints([QPointF(start, top), QPointF(end, bottom)])

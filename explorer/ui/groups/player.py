@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.groups.views.tiles import Tile
 from explorer.groups.views.witnesses import Witness
-from explorer.ui.groups.faces import CENTRED, paint_face, paint_pose
+from explorer.ui.groups.faces import paint_face, paint_pose
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import resized
+from explorer.ui.widgets.controls import CENTRED, resized
 from explorer.ui.widgets.exports import as_picture
 
 _WIDTH, _HEIGHT, _CAPTION = 136, 148, 24

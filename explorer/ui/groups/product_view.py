@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 from explorer.core.text import counted
 from explorer.groups.notation import amount
 from explorer.groups.views.exhibit import Bar, Exhibit, Grid
-from explorer.ui.groups.board import LEFT, Attention, Board, Caption, Placed
+from explorer.ui.groups.board import Attention, Board, Caption, Placed
 from explorer.ui.groups.view import View, scrolled
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import resized
+from explorer.ui.widgets.controls import LEFT, resized
 from explorer.ui.widgets.exports import Rows, as_picture
 
 _SMALLEST, _LARGEST, _LARGEST_TREE = 28, 88, 120  # a tile's side

@@ -2,8 +2,16 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtGui import (
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from explorer.groups.notation import component
 from explorer.groups.table import Table
@@ -18,7 +26,7 @@ from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.layers import Layer, paint_cells
 
 _MARGIN, _LARGEST = 8, 52
-_FACES_FROM, _CORNERS_FROM = 12, 7  # a cell's side in pixels
+_FACES_FROM = 12  # a cell's side in pixels
 
 
 class TableGrid(QWidget):
@@ -34,6 +42,8 @@ class TableGrid(QWidget):
         self.cells = self.commuting = np.zeros((0, 0), dtype=np.intp)
         self.at: tuple[int, int] | None = None
         """The row and the column under the pointer or the keyboard."""
+        self.tints_clashes = False
+        """Whether colour tells the pairs that do not commute, and not the cosets."""
         self._coset = 1
         self._layer = Layer(self, self._paint_cells)
         self.setAccessibleName("Multiplication table")
@@ -46,7 +56,7 @@ class TableGrid(QWidget):
         order = table.by_cosets(subgroup)
         self.tiles, self._coset, self.at = [tiles[each] for each in order], len(subgroup), None
         self.cells = np.argsort(order)[table.products[np.ix_(order, order)]]
-        self.commuting = self.cells == self.cells.T
+        self.commuting = table.commuting[np.ix_(order, order)]
         self.setMinimumSize(*[2 * (len(order) + 2) + 2 * _MARGIN] * 2)
         self._layer.drop()
 
@@ -60,6 +70,13 @@ class TableGrid(QWidget):
     def _side(self) -> int:
         room = min(self.width(), self.height()) - 2 * _MARGIN
         return max(2, min(_LARGEST, int(room / (len(self.tiles) + 1.2))))
+
+    @property
+    def has_corners(self) -> bool:
+        return self._side >= _FACES_FROM
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.moved.emit()
 
     def area(self, row: int, column: int) -> QRectF:
         side, count = self._side, len(self.tiles)
@@ -121,13 +138,16 @@ class TableGrid(QWidget):
 
     def _paint_cells(self, painter: QPainter) -> None:
         theme, side, count = colours(), self._side, len(self.tiles)
+        shares = (0.26, 0.5, 0.12) if side >= _FACES_FROM else (0.65, 1, 0.3)  # pale under a face
         cosets = [
-            theme.tint(theme.nth(index), (0.26, 0.5, 0.12)[index // len(theme.series) % 3])
+            theme.tint(theme.nth(index), shares[index // len(theme.series) % 3])
             for index in range(count // self._coset)
         ]
-        pixels = np.array([each.rgb() for each in cosets], np.uint32)[self.cells // self._coset]
-        if side < _CORNERS_FROM:
-            pixels = np.where(self.commuting, pixels, (pixels >> 1 & 0x7F7F7F) | 0xFF000000)
+        if self.tints_clashes:
+            tints, chosen = [theme.tint(theme.bad, shares[0]), theme.surface], self.commuting * 1
+        else:
+            tints, chosen = cosets, self.cells // self._coset
+        pixels = np.array([each.rgb() for each in tints], np.uint32)[chosen]
         whole = self.area(0, 0).united(self.area(count - 1, count - 1))
         paint_cells(painter, whole, pixels)
         for index in range(count):
@@ -141,7 +161,7 @@ class TableGrid(QWidget):
         painter.setBrush(theme.bad)
         size = max(3, side / 4)
         corner = QPolygonF([QPointF(side - size, 0), QPointF(side, 0), QPointF(side, size)])
-        for row, column in np.argwhere(~self.commuting).tolist() if side >= _CORNERS_FROM else ():
+        for row, column in np.argwhere(~self.commuting).tolist() if self.has_corners else ():
             painter.drawPolygon(corner.translated(whole.topLeft() + QPointF(column, row) * side))
         inset = side * 0.18
         for row in range(-1, count) if side >= _FACES_FROM else ():
@@ -160,6 +180,9 @@ class TableView(View):
         self.cosets.setAccessibleName("Arrange by the cosets of")
         self.cosets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.cosets.activated.connect(self._arrange)
+        self.clashes = QCheckBox("Tint non-commuting pairs")
+        self.clashes.toggled.connect(self._arrange)
+        self.tools.addWidget(self.clashes)
         self.tools.addWidget(self.cosets)
         self.grid.chosen.connect(self.chosen)
         self.grid.moved.connect(self._describe)
@@ -170,6 +193,7 @@ class TableView(View):
         self.cosets.addItems([f"Cosets of {component(index)}" for index in range(count)])
         self.cosets.setCurrentIndex(before if 0 <= before < count else 0)
         self.cosets.setVisible(exhibit.table is not None)
+        self.clashes.setVisible(exhibit.table is not None)
         self._arrange()
 
     def _arrange(self) -> None:
@@ -179,19 +203,23 @@ class TableView(View):
             self.decline(exhibit, MOST_DRAWN)
             return
         members = table.numbers(exhibit.members(self.cosets.currentIndex()))
+        self.grid.tints_clashes = self.clashes.isChecked()
         self.grid.set_table(table, exhibit.elements, members)
         self.turn_to(self._area)
         self._describe()
 
     def _describe(self) -> None:
-        grid = self.grid
-        caption = (
-            "Row times column, tinted by coset: the blocks are plain if the subgroup is normal."
-        )
-        if clashes := int((~grid.commuting).sum()) // 2:
-            caption += f" Marked cells are the {clashes:,} pairs that do not commute."
+        if not (self.exhibit and self.exhibit.table):
+            return
+        grid, caption = self.grid, "Row times column"
+        if not grid.tints_clashes:
+            caption += ", tinted by coset: the blocks are plain if the subgroup is normal"
+        if not (clashes := int((~grid.commuting).sum()) // 2):
+            caption += ". All pairs commute."
+        elif grid.has_corners or grid.tints_clashes:
+            caption += f". Marked cells are the {clashes:,} pairs that do not commute."
         else:
-            caption += " All pairs commute."
+            caption += f". There are {clashes:,} pairs that do not commute."
         if at := grid.at:
             a, b, ab, ba = (brief(grid.tiles[i]) for i in (*at, grid.cells[at], grid.cells.T[at]))
             other = "They commute." if grid.commuting[at] else f"But {b} · {a} = {ba}."

@@ -7,8 +7,8 @@ from PySide6.QtGui import QMouseEvent
 
 from explorer.groups.views.exhibit import Finding
 from explorer.groups.views.witnesses import Witness
-from explorer.ui.groups.board import LEFT, Attention, Board, Caption, Placed
-from explorer.ui.widgets.controls import tip
+from explorer.ui.groups.board import Attention, Board, Caption, Placed
+from explorer.ui.widgets.controls import LEFT, tip
 from explorer.ui.widgets.panels import Verdict
 
 _SIDE = 42

@@ -7,9 +7,9 @@ from explorer.groups.notation import amount
 from explorer.groups.views.exhibit import Exhibit
 from explorer.groups.views.tiles import Tile
 from explorer.ui.groups.board import Attention
-from explorer.ui.groups.faces import CENTRED
 from explorer.ui.groups.verdicts import breakable
-from explorer.ui.widgets.controls import box, button, column, label, row
+from explorer.ui.widgets.controls import column, label, row
+from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.report import Chapter
 
 
@@ -31,19 +31,17 @@ class View(QWidget):
         self.caption.setFixedHeight(2 * self.caption.fontMetrics().lineSpacing() + 2)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.tools = row()
-        self.message = label(look="muted")
-        self.message.setAlignment(CENTRED)
-        self.retry = button("Start Again", self.retried.emit)
         self._pages = QStackedWidget()
-        self._said = box(column(None, self.message, row(None, self.retry, None), None, margin=30))
-        for page in (self._said, *pages):
+        for page in pages:
             self._pages.addWidget(page)
+        self._stage = Stage(column(self._pages))
+        self.message, self.retry = self._stage.message, self._stage.button
         top = row(self.title, self.tools)
         top.setStretchFactor(self.title, 1)
         heading = column(top, self.caption, spacing=2)
         heading.setContentsMargins(12, 8, 12, 0)
-        layout = column(heading, self._pages, spacing=0)
-        layout.setStretchFactor(self._pages, 1)
+        layout = column(heading, self._stage, spacing=0)
+        layout.setStretchFactor(self._stage, 1)
         self.setLayout(layout)
 
     def set_exhibit(self, exhibit: Exhibit | None) -> None:
@@ -66,18 +64,17 @@ class View(QWidget):
         self.caption.setText(breakable(caption))
 
     def chapter(self) -> Chapter:
-        said = self._pages.currentWidget() is self._said
+        said = self._stage.currentIndex() == 0
         return Chapter(
             self.title.text(), [self.message.text()] if said else [self.caption.text(), self]
         )
 
     def turn_to(self, page: QWidget) -> None:
         self._pages.setCurrentWidget(page)
+        self._stage.reveal()
 
     def say(self, message: str, *, offer_retry: bool = False) -> None:
-        self.message.setText(message)
-        self.retry.setVisible(offer_retry)
-        self.turn_to(self._said)
+        self._stage.say(message, "Start again" if offer_retry else "", self.retried.emit)
 
     def decline(self, exhibit: Exhibit, most: int) -> None:
         self.say(

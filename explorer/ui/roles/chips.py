@@ -97,18 +97,13 @@ class Chip(QAbstractButton):
     def _measure(self) -> QSize:
         line = self.fontMetrics().height()
         if not self._tall:
-            return QSize(
-                self.fontMetrics().horizontalAdvance(self._caption)
-                + 10
-                + 4 * bool(self.change != "kept"),
-                line + 9,
-            )
+            padding = 10 if self.change == "kept" else 14
+            return QSize(self.fontMetrics().horizontalAdvance(self._caption) + padding, line + 9)
         filler = QFontMetrics(resized(self.font(), 1.05, bold=True))
         role = QFontMetrics(resized(self.font(), 0.85))
         # Wide enough for any role and its sign, so that the two commands' chips stay in columns.
         below = max(map(role.horizontalAdvance, ("+ role 00", self._lines[1])))
-        width = max(filler.horizontalAdvance(self._lines[0]), below)
-        return QSize(width + 12, 2 * line + 10)
+        return QSize(max(filler.horizontalAdvance(self._lines[0]) + 12, below + 7), 2 * line + 10)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colour = None if self.change == "kept" else change_colour(self.change)

@@ -216,6 +216,8 @@ class ComparePage(Page):
         about = "Choose a scheme to read what it is."
         if chosen and chosen.scheme in scheme_names(document.pair, document.schemes):
             about = f"{chosen.scheme}: {describe(chosen.scheme, document.schemes)}"
+            if chosen.note and self._complete:
+                about += f" It has no score: {chosen.note}."
             if chosen.scope:
                 about += f" It is fitted and scored on sequences of {chosen.scope} alone, and so"
                 about += " is left out of the verdict."

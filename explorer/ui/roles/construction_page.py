@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QSlider
+from PySide6.QtWidgets import QComboBox
 
 from explorer.core.runner import Lane
 from explorer.core.text import counted
@@ -20,7 +20,7 @@ from explorer.ui.roles.command import SequenceView
 from explorer.ui.roles.drawing import GUTTER
 from explorer.ui.roles.page import Desk, Page
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import LEFT, box, column, label, resized, row
+from explorer.ui.widgets.controls import LEFT, Slider, box, column, label, resized, row
 from explorer.ui.widgets.exports import as_picture
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.painted import Bar, Bars, Painted, paint_heat
@@ -97,7 +97,7 @@ class ConstructionPage(Page):
         self.chips = ChipRow("added", tall=True, hint="Click to see it bound and unbound.")
         as_picture(self.chips, "Bindings", self.chips.rows)
         self.sequence.grid.addWidget(self.chips, 2, 1)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider()
         self.slider.setPageStep(1)
         self.slider.setAccessibleName("Bindings added")
         self.slider.valueChanged.connect(self._show_step)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from explorer.roles.task import Pose, Tokens
-from explorer.ui.widgets.colours import DARK, colours, faded
+from explorer.ui.widgets.colours import DARK, colours, faded, round_pen
 
 Change = Literal["kept", "removed", "added"]
 SIGNS = {"kept": "", "removed": "− ", "added": "+ "}
@@ -45,11 +45,6 @@ def paint_tile(painter: QPainter, rect: QRectF, colour: QColor | None, lit: bool
 def band_colour() -> QColor:
     theme = colours()
     return theme.tint(theme.line, 0.55 if theme is DARK else 0.34)
-
-
-def round_pen(colour: QColor, width: float) -> QPen:
-    style = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-    return QPen(colour, width, *style)
 
 
 def _moves(path: Sequence[Pose], start: int = 0) -> list[int]:

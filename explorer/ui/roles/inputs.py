@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from explorer.core.plugins import registry
 from explorer.roles.document import shipped_pair
@@ -13,7 +13,7 @@ from explorer.roles.own.sentences import Sentences
 from explorer.roles.tasks.pairs import TaskChoice
 from explorer.ui.roles.page import Desk
 from explorer.ui.roles.training import RunPanel
-from explorer.ui.widgets.controls import button, icon_button, label, row, tip
+from explorer.ui.widgets.controls import button, icon_button, label, narrow_choice, row, tip
 from explorer.ui.widgets.panels import Panel
 
 
@@ -42,12 +42,8 @@ class Inputs(QObject):
         )
         models.body.setSpacing(2)
 
-        self.task = QComboBox()
-        self.task.setAccessibleName("Task")
+        self.task = narrow_choice("Task")
         self.task.setToolTip(tip("The task to train on: a split of SCAN, digits, or your pairs."))
-        self.task.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
         self.task.activated.connect(lambda index: self.task_chosen.emit(self._choices[index]))
         self.network = RunPanel(
             "Network",

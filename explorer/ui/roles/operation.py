@@ -5,8 +5,8 @@ from functools import partial
 from itertools import pairwise
 from typing import cast
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from explorer.roles.findings import Findings, Link
 from explorer.roles.models import Pair
@@ -16,7 +16,7 @@ from explorer.ui.roles.chips import ChipRow
 from explorer.ui.roles.command import CommandView
 from explorer.ui.roles.dragging import Dragging
 from explorer.ui.roles.views import EncodingView, PathView, TokenView
-from explorer.ui.widgets.controls import Segmented, box, column, label, resized, row, tip
+from explorer.ui.widgets.controls import Segmented, Slider, box, column, label, resized, row, tip
 from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.panels import Panel, Verdict, scrolling
@@ -51,7 +51,7 @@ class Operation(QObject):
         self.mode.setToolTip(
             tip("Whether ROLE reads the edited sequence afresh, or each place keeps its old role.")
         )
-        self.share = QSlider(Qt.Orientation.Horizontal)
+        self.share = Slider()
         self.share.setRange(0, 100)
         self.share.setSingleStep(5)
         self.reset_share()

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable
 from itertools import starmap
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QSlider
+from PySide6.QtWidgets import QHeaderView
 
 from explorer.core.atomic import write_text
 from explorer.core.charts import ChartData, Series
@@ -18,7 +17,7 @@ from explorer.roles.schemes import rules
 from explorer.ui.roles.drawing import percent
 from explorer.ui.roles.page import Desk, Page
 from explorer.ui.widgets.charts import Chart
-from explorer.ui.widgets.controls import button, column, label, row
+from explorer.ui.widgets.controls import Slider, button, column, label, row
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.panels import Panel, Verdict
 from explorer.ui.widgets.report import Part
@@ -38,7 +37,7 @@ class RulesPage(Page):
         self.explanation: rules.Explanation | None = None
         self._pair: Pair | None = None
         self.curve = Chart("Scores against the number of rules", margin=0)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider()
         self.slider.setPageStep(1)
         self.slider.setAccessibleName("Number of rules")
         self.slider.valueChanged.connect(self._show_level)

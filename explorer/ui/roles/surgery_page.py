@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import count
 
-from PySide6.QtWidgets import QComboBox
-
 from explorer.roles import jobs
 from explorer.roles.chain import Chain, Step
 from explorer.roles.schemes.trees import parse_of
@@ -14,13 +12,11 @@ from explorer.roles.task import Edit, Tokens
 from explorer.ui.roles.drawing import short
 from explorer.ui.roles.operation import Operation
 from explorer.ui.roles.page import Desk, Page
-from explorer.ui.widgets.controls import button, tip
+from explorer.ui.widgets.controls import button, narrow_choice, tip
 from explorer.ui.widgets.icons import icon
-from explorer.ui.widgets.panels import Panel
+from explorer.ui.widgets.panels import MARKS, Panel
 from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.tables import Listing
-
-_MARKS = {True: ("holds", "good"), False: ("fails", "bad"), None: ("info", "muted")}
 
 
 class SurgeryPage(Page):
@@ -35,10 +31,8 @@ class SurgeryPage(Page):
         self.steps = Listing("The chain of edits")
         self.steps.setFixedHeight(270)
         self.steps.currentRowChanged.connect(self._go_to)
-        self.earlier = QComboBox(placeholderText="Earlier chains")
-        self.earlier.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.earlier = narrow_choice("Earlier chains")
+        self.earlier.setPlaceholderText("Earlier chains")
         self.earlier.activated.connect(self._recall)
         self._history = history = Panel(
             "History",
@@ -118,7 +112,7 @@ class SurgeryPage(Page):
         pair, chain = document.pair, document.chain
         if (
             self._chain is None
-            or chain.edit.original != self._chain.original
+            or chain.original != self._chain.original
             or chain.steps != self._chain.steps
         ):
             self.step = len(chain.steps)
@@ -150,7 +144,7 @@ class SurgeryPage(Page):
         self.operation.show_findings(examined.findings)
         self.steps.show_lines(list(map(_entry, [None, *history], history)), self.step)
         for row, surgery in enumerate(history):
-            self.steps.item(row).setIcon(icon(*_MARKS[surgery.works]))
+            self.steps.item(row).setIcon(icon(*MARKS[surgery.works]))
         self._history.show()
         self.steps.doItemsLayout()
         self.steps.scrollToItem(self.steps.currentItem())

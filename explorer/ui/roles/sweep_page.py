@@ -67,7 +67,7 @@ class SweepPage(Page):
             self.ask("sweep", sweep.sweep, pair, settings, done=self._show, title="Sweep")
 
     def parts(self) -> list[Part]:
-        charts = self.by_edits, self.by_bindings, self.connective
+        charts = [self.by_edits, self.by_bindings, *[self.connective] * bool(self.connective.bars)]
         return [] if self.verdict.isHidden() else [self.verdict, *charts, self.failures]
 
     def wait(

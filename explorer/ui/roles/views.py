@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from explorer.roles.findings import Findings, Link
 from explorer.roles.vocabulary import Vectors
-from explorer.ui.roles.drawing import GUTTER, Grid, band_colour, paint_tile, round_pen, short
-from explorer.ui.widgets.colours import colours
+from explorer.ui.roles.drawing import GUTTER, Grid, band_colour, paint_tile, short
+from explorer.ui.widgets.colours import colours, round_pen
 from explorer.ui.widgets.controls import CENTRED, LEFT, resized, tip
 from explorer.ui.widgets.layers import exporting
 from explorer.ui.widgets.painted import Painted

@@ -5,7 +5,8 @@ The series are Okabe and Ito's colour-blind safe set, darkened or lightened for 
 
 from dataclasses import dataclass
 
-from PySide6.QtGui import QColor, QGuiApplication
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPen
 
 
 @dataclass(frozen=True)
@@ -80,3 +81,8 @@ def faded(colour: QColor, opacity: float) -> QColor:
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
+
+
+def round_pen(colour: QColor, width: float) -> QPen:
+    style = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+    return QPen(colour, width, *style)

@@ -7,6 +7,9 @@ from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 from explorer.ui.widgets.controls import Item, box, column, icon_button, label, restyle, row, tip
 from explorer.ui.widgets.icons import icon
 
+MARKS = {True: ("holds", "good"), False: ("fails", "bad"), None: ("info", "muted")}
+"""The icon of a verdict, and its colour."""
+
 
 class Panel(QWidget):
     """A titled group of controls, with a help text behind its question mark."""
@@ -89,8 +92,7 @@ class Verdict(Card):
     def set_verdict(self, holds: bool | None, headline: str, sentence: str) -> None:
         """`holds` is None for what is undecided, or neither good nor bad."""
         self.holds = holds
-        marks = {True: ("holds", "good"), False: ("fails", "bad"), None: ("info", "muted")}
-        self._symbol.set_icon(*marks[holds])
+        self._symbol.set_icon(*MARKS[holds])
         self.headline.setText(headline)
         self.sentence.setText(sentence)
         self.sentence.setVisible(bool(sentence))

@@ -286,6 +286,24 @@ def test_the_cayley_diagram_is_walked_and_the_table_read(qtbot, groups, view):
     assert [tile.name for tile in shown.grid.tiles[:4]] == ["e", "h", "r", "rh"]
 
 
+def test_a_large_table_tints_cosets_or_clashes(qtbot, groups, view, settle):
+    subgroups = [["(1,2,3,4)", "(1,3)"], ["(5,6,7,8)", "(5,7)"]]
+    groups.open_content(parse({"degree": 8, "subgroups": subgroups}, "mine"))
+    settle()
+    shown = view("table")
+
+    def colours_of_the_first_block():
+        image = shown.grid.grab().toImage()
+        cells = (shown.grid.area(i, j) for i in range(1, 7) for j in range(1, 7))
+        return {image.pixel(cell.center().toPoint()) for cell in cells}
+
+    assert len(colours_of_the_first_block()) == 1
+    assert shown.caption.text().endswith("There are 1,248 pairs that do not commute.")
+    qtbot.keyClick(shown.clashes, Key.Key_Space)
+    assert len(colours_of_the_first_block()) == 2
+    assert shown.caption.text().endswith("Marked cells are the 1,248 pairs that do not commute.")
+
+
 def test_components_are_picked_from_the_lattice_and_the_decompositions(qtbot, groups, view, settle):
     assert "no decomposition" in view("splittings").message.text()
     shown = view("lattice")

@@ -135,6 +135,8 @@ def test_own_encodings_from_drop_to_rules(
     settle()
     page = roles.pages["compare"]
     assert page.verdict.headline.text() == "“rtl” fits best"
+    page.select("tree")
+    assert page.about.text().endswith("brackets in a file of encodings are plain tokens.")
     click(page.add_button)
     assert page.refusal.text() == "Tick a feature first."
     qtbot.keyClick(page.features["position from the right"], Qt.Key.Key_Space)
