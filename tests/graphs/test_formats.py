@@ -192,3 +192,16 @@ def test_the_limits_hold(read, monkeypatch):
     monkeypatch.setattr(limits, "TEXT_BYTES", limits.Limit(3, "bytes"))
     with pytest.raises(InputError, match="over the limit"):
         read("g.csv", "a,b\n")
+
+
+def test_graphml_defaults_go_to_their_own_elements_and_an_empty_value_clears_one(read):
+    drawing = read(
+        "defaults.graphml",
+        """<graphml>
+        <key id="s" for="node" attr.name="size"><default>7</default></key>
+        <key id="c" for="edge" attr.name="cost"><default>9</default></key>
+        <graph edgedefault="directed">
+        <node id="a"/><node id="b"><data key="s">2</data></node><node id="c"><data key="s"/></node>
+        <edge source="a" target="b"/></graph></graphml>""",
+    )
+    assert [(it.size, it.cost) for it in drawing.dag.nodes.values()] == [(7, 1), (2, 1), (1, 1)]

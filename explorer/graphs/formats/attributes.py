@@ -47,24 +47,27 @@ def assemble(
 
 
 def _node(node: str, given: Attributes) -> Node:
-    def amount(default: float, *keys: str) -> float:
-        key = next((key for key in keys if given.get(key) is not None), None)
-        value = _number(node, given, key) if key else default
-        if value < 0:
-            raise InputError(f"node {node}: {key} is {value}, and cannot be negative")
-        return value
-
-    label = next((str(given[key]) for key in ("label", "name") if given.get(key) is not None), "")
+    label = given.get("label")
+    label = given.get("name") if label is None else label
+    nested = isinstance(given.get("parameters"), list | dict)  # another program's, not bytes
     return Node(
-        label="" if label == node else label,
+        label="" if label is None or str(label) == node else str(label),
         function=str(given.get("function") or ""),
         output=str(given.get("output")).lower() in ("true", "1", "yes"),
-        size=amount(1, "size", "cost_ram"),
-        cost=amount(1, "cost", "cost_cpu"),
-        parameters=amount(0, "parameters")
-        if not isinstance(given.get("parameters"), list | dict)
-        else 0,
+        size=_amount(node, given, 1, "size", "cost_ram"),
+        cost=_amount(node, given, 1, "cost", "cost_cpu"),
+        parameters=0 if nested else _amount(node, given, 0, "parameters"),
     )
+
+
+def _amount(node: str, given: Attributes, default: float, *keys: str) -> float:
+    """From the first of `keys` that is given."""
+    for key in keys:
+        if given.get(key) is not None:
+            if (value := _number(node, given, key)) < 0:
+                raise InputError(f"node {node}: {key} is {value}, and cannot be negative")
+            return value
+    return default
 
 
 def _number(node: str, given: Attributes, key: str) -> float:

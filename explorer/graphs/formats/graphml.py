@@ -4,8 +4,8 @@ networkx's reader is not used: it reorders a node's edges, and keeps containers 
 """
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -38,24 +38,25 @@ def read(path: Path) -> Drawing:
         raise InputError("not GraphML: it has no <graph> inside <graphml>")
     if graph.find(".//hyperedge") is not None:
         raise InputError("it has hyperedges, which a DAG cannot hold")
-    keys = {key.get("id"): key for key in root.findall("key")}
+    keys = {key.get("id", ""): key for key in root.findall("key")}
+    names = {code: key.get("attr.name", code) for code, key in keys.items()}
+    defaults = {tag: _defaults(keys.values(), tag) for tag in ("graph", "node", "edge")}
 
-    def attributes(element: Element) -> dict[str, Any]:
-        given = {
-            key.get("attr.name", ""): key.findtext("default")
-            for key in keys.values()
-            if key.get("for", "all") in (element.tag, "all")
-        }
+    def attributes(element: Element) -> dict[str, str]:
+        given = defaults[element.tag].copy()
         for data in element.findall("data"):
-            name = keys.get(data.get("key"), data).get("attr.name", data.get("key", ""))
-            given[name] = data.text
-            if caption := data.findtext(".//NodeLabel", "").strip():
+            name = names.get(code := data.get("key", ""), code)
+            if data.text:
+                given[name] = data.text
+            else:
+                given.pop(name, None)
+            if len(data) and (caption := data.findtext(".//NodeLabel", "").strip()):
                 given["label"] = caption
-        return {name: value for name, value in given.items() if value}
+        return given
 
     edges = []
+    default = "false" if graph.get("edgedefault") == "undirected" else "true"
     for edge in graph.iter("edge"):
-        default = "false" if graph.get("edgedefault") == "undirected" else "true"
         if edge.get("directed", default) in ("false", "0"):
             raise InputError(f'{UNDIRECTED}: set edgedefault="directed"')
         edges.append((edge.get("source", ""), edge.get("target", ""), attributes(edge)))
@@ -66,6 +67,14 @@ def read(path: Path) -> Drawing:
         if node.find("graph") is None or node.get("id") in linked
     ]
     return assemble(nodes, edges, attributes(graph).get("name", path.stem))
+
+
+def _defaults(keys: Iterable[Element], tag: str) -> dict[str, str]:
+    return {
+        key.get("attr.name", ""): default
+        for key in keys
+        if key.get("for", "all") in (tag, "all") and (default := key.findtext("default"))
+    }
 
 
 def write(drawing: Drawing, path: Path) -> None:
