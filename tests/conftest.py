@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from explorer.cli.main import run
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["OMP_NUM_THREADS"] = "1"  # on a busy machine, more make tiny models far slower
 os.environ.pop("COMPOSITIONALITY_EXPLORER_PLUGINS", None)
+# Tests are collected from the registry, which must not hold the developer's own plugins.
+_COLLECTING_HOME = tempfile.TemporaryDirectory()
+os.environ["COMPOSITIONALITY_EXPLORER_HOME"] = _COLLECTING_HOME.name
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
