@@ -46,7 +46,8 @@ class _Tile(Card):
         self._pressed = event.position().toPoint()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if (event.position().toPoint() - self._pressed).manhattanLength() > 6:
+        held = event.buttons() & Qt.MouseButton.LeftButton  # the style makes hovering a move too
+        if held and (event.position().toPoint() - self._pressed).manhattanLength() > 6:
             drag = QDrag(self)
             drag.setMimeData(self.payload())
             drag.setPixmap(self.grab())

@@ -1,8 +1,9 @@
 from itertools import pairwise
+from unittest.mock import Mock
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from explorer.api import read_graph
@@ -311,3 +312,14 @@ def test_saving_takes_half_typed_text_and_reopens_with_tabs(qtbot, window, user,
     assert list(reopened.sheet.drawing.dag.nodes) == ["q"]
     tabs = reopened.toolbar.tabs
     assert [tabs.rect().contains(tabs.tabRect(index).center()) for index in (0, 1)] == [True, True]
+
+
+@pytest.mark.parametrize(("held", "drags"), [(Qt.MouseButton.NoButton, 0), (LEFT, 1)])
+def test_a_tile_is_dragged_only_with_the_button_held(graphs, monkeypatch, held, drags):
+    monkeypatch.setattr("explorer.ui.graphs.palette.QDrag", drag := Mock())
+    tile, at = graphs.palette_panel.families["Tree"], QPointF(20, 20)
+    tile.setMouseTracking(True)  # as a style with a hover rule does
+    kind, nothing = QMouseEvent.Type.MouseMove, Qt.MouseButton.NoButton
+    move = QMouseEvent(kind, at, at, nothing, held, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(tile, move)
+    assert drag.call_count == drags
