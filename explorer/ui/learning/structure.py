@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget
 
 from explorer.core.runner import Lane
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from explorer.ui.learning.workspace import LearningWorkspace
 
 
+_BETWEEN_ANSWERS = 250  # milliseconds; drawing one takes longer than a short search does
+
+
 class StructurePart(Part):
     def __init__(self, workspace: "LearningWorkspace") -> None:
         super().__init__(workspace)
@@ -32,6 +35,8 @@ class StructurePart(Part):
         self.searched = ""
         """The fingerprint of what `search` was, or is being, computed from."""
         self._listed: list[Candidate] = []
+        self._pause = QTimer(self, singleShot=True, interval=_BETWEEN_ANSWERS)
+        self._pause.timeout.connect(self._show_search)
         self.verdict = Verdict()
         self.list = QListWidget()
         self.list.setAccessibleName("Compositions")
@@ -89,10 +94,8 @@ class StructurePart(Part):
         if (source := self._source()) != self.searched:
             self.searched = source
             self._start()
-        elif self.search:
-            self._take(self.search)
-        elif not self.workspace.running("search"):
-            self._show_stopped()
+        else:
+            self._show_search()
 
     def _source(self) -> str:
         study, task = self.study, self.study.task
@@ -115,30 +118,34 @@ class StructurePart(Part):
             learn_structure,
             *arguments,
             key="search",
-            done=self._take,
-            improved=self._take,
+            done=self._improve,
+            improved=self._improve,
             ended=self._ended,
         )
         self.verdict.set_verdict(None, "Searching…", "")
         self.canvas.show_text("Searching…")
         self.run.refresh()
 
-    def _ended(self) -> None:
-        self.run.refresh()
-        empty_handed = self.searched and not self.search and not self.workspace.running("search")
-        if empty_handed and self.workspace.part is self:
-            self._show_stopped()
-
-    def _show_stopped(self) -> None:
-        self.verdict.set_verdict(None, "Stopped", "The search ended before its first answer.")
-        self.workspace.show_picture(self.canvas)
-        self.canvas.show_text("Press Search again.")
-
-    def _take(self, search: Search) -> None:
+    def _improve(self, search: Search) -> None:
         self.search = search
-        self._list(search)
-        self.workspace.show_picture(self.canvas, self.chart)
-        self._show_chosen()
+        if not self._pause.isActive():
+            self._pause.start()
+
+    def _ended(self) -> None:
+        self._pause.stop()
+        self.run.refresh()
+        if self.searched and self.workspace.part is self:
+            self._show_search()
+
+    def _show_search(self) -> None:
+        if self.search:
+            self._list(self.search)
+            self.workspace.show_picture(self.canvas, self.chart)
+            self._show_chosen()
+        elif not self.workspace.running("search"):
+            self.verdict.set_verdict(None, "Stopped", "The search ended before its first answer.")
+            self.workspace.show_picture(self.canvas)
+            self.canvas.show_text("Press Search again.")
 
     def _list(self, search: Search) -> None:
         study = self.study
@@ -177,7 +184,7 @@ class StructurePart(Part):
         return laid_out(Drawing(Dag(nodes), name="Learned composition"))
 
     def _show_chosen(self) -> None:
-        if self.search is None or self.list.currentRow() < 0:
+        if self.search is None or not self.found.isEnabled() or self.list.currentRow() < 0:
             return
         chosen, drawing = self._listed[self.list.currentRow()], self._drawing()
         functions = {k: node.function for k, node in drawing.dag.nodes.items() if node.arguments}

@@ -17,7 +17,6 @@ from explorer.ui.widgets.controls import column, resized
 class _Style(NamedTuple):
     series: int
     dashed: bool
-    symbol: str
     dense: bool
 
 
@@ -64,7 +63,7 @@ class Plot(QWidget):
             self.item.addItem(self.lines[name])
         xs = np.asarray(x, float)
         self.lines[name].setData(xs, np.asarray(y, float), symbol=symbol or None, **how)
-        style = _Style(series, dashed, symbol, len(xs) > 100)
+        style = _Style(series, dashed, len(xs) > 100)
         if self._styles.get(name) != style:
             self._styles[name] = style
             self._paint_line(name)
@@ -96,15 +95,17 @@ class Plot(QWidget):
             self._paint_line(name)
 
     def _paint_line(self, name: str) -> None:
-        line, (series, dashed, symbol, dense) = self.lines[name], self._styles[name]
+        line, (series, dashed, dense) = self.lines[name], self._styles[name]
         colour = colours().nth(series)
         dashes = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
         # A pen wider than a pixel is many times slower, which shows on long lines.
-        line.setPen(pg.mkPen(colour, width=1 if dense or dashed else 1.6, style=dashes))
-        line.setFillBrush(faded(colour, 0.18))
-        if symbol:
-            line.setSymbolBrush(colour)
-            line.setSymbolPen(None)
+        line.opts.update(
+            pen=pg.mkPen(colour, width=1 if dense or dashed else 1.6, style=dashes),
+            fillBrush=pg.mkBrush(faded(colour, 0.18)),
+            symbolBrush=pg.mkBrush(colour),
+            symbolPen=pg.mkPen(None),
+        )
+        line.updateItems()  # once, where each setter would redo every point
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent) and event.buttons() & Qt.MouseButton.LeftButton:

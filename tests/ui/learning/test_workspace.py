@@ -327,3 +327,12 @@ def test_a_task_of_many_values_shows_whole_cells_and_names_its_answers(
     assert it.evaluate.verdict.headline.text() == "Nothing to compute"
     view = it.evaluate.table.view
     assert view.columnWidth(0) >= view.sizeHintForIndex(view.model().index(0, 200)).width()
+
+
+def test_a_short_search_draws_only_its_last_answer(opened, settle, monkeypatch):
+    part, drawn = opened("hidden-structure").structure, []
+    part._pause.setInterval(600_000)
+    monkeypatch.setattr(part.chart, "show_data", drawn.append)
+    part.run.click()
+    settle()
+    assert [each.series[1].x for each in drawn] == [(3,)]
