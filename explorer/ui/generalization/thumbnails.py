@@ -33,7 +33,8 @@ _MESSAGES = "7 2 9 4", "7 5 9 4"
 def _images(name: str) -> Images:
     data, wanted = large(), np.array(_SPRITES[name])
     sizes = [len(factor.values) for factor in data.factors]
-    images = data.images(np.ravel_multi_index(tuple(wanted.reshape(-1, len(sizes)).T), sizes))
+    rows = np.ravel_multi_index(tuple(wanted.reshape(-1, len(sizes)).T), sizes)
+    images = data.images(np.asarray(rows))
     return images.reshape(*wanted.shape[:2], *images.shape[1:])
 
 
