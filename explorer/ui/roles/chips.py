@@ -200,7 +200,8 @@ class ChipRow(QWidget):
     def landing(self, pointer: QPoint, *, onto: bool) -> Landing | None:
         """Where a chip would go if it were let go at this point of the screen."""
         at = self.mapFromGlobal(pointer)
-        if not self.rect().adjusted(-_REACH, -_REACH, _REACH, _REACH).contains(at):
+        reach = self.rect().adjusted(-_REACH, -_REACH, _REACH, _REACH)
+        if not (self.chips and reach.contains(at)):  # the row is empty while its result is awaited
             return None
         boxes = [chip.geometry() for chip in self.chips.values()]
         offsets = [at - box.center() for box in boxes]
