@@ -1,5 +1,6 @@
 """The group file: JSON with `degree`, `subgroups`, and optionally `generators` and `phi`."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -17,7 +18,7 @@ from explorer.core.text import counted, read_json
 from explorer.groups.budget import Budget
 from explorer.groups.conditions import Decomposition, check
 from explorer.groups.coordinates import Moved, Placement
-from explorer.groups.notation import cycles, parse_cycles, parse_images, whole_number
+from explorer.groups.notation import component, cycles, parse_cycles, parse_images, whole_number
 from explorer.groups.permutations import Permutation, Permutations, stack
 
 _KEYS = ("degree", "subgroups", "generators", "phi")
@@ -44,6 +45,18 @@ class GroupFile:
         """Other components of the same G. The coordinates belonged to the old ones."""
         decomposition = Decomposition(tuple(subgroups), self.decomposition.group_generators)
         return GroupFile(self.name, decomposition)
+
+    def described(self, most: int) -> dict[str, str]:
+        """In cycle notation, with each line cut short after `most` characters."""
+        given = self.decomposition
+        lines = {"Points": f"{given.degree:,}"}
+        for index, generators in enumerate(given.subgroups):
+            lines[component(index)] = written(generators, most) or "()"
+        if given.generators is not None:
+            lines["G"] = written(given.generators, most) or "()"
+        if self.phi is not None:
+            lines["φ"] = json.dumps(self.phi, ensure_ascii=False)
+        return {name: line[:most] + "…" * (len(line) > most) for name, line in lines.items()}
 
     def data(self) -> dict[str, Any]:
         """What `parse` reads back."""

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -12,6 +13,7 @@ from pydantic import Field, model_validator
 from explorer.core.errors import InputError, about, refusing
 from explorer.core.limits import Limit
 from explorer.core.settings import Record
+from explorer.core.text import counted
 from explorer.groups.scenes.letters import LETTERS, is_symmetric
 
 BOARD = 7
@@ -82,6 +84,17 @@ class Figure(Record):
     def noun(self) -> str:
         return {"pixels": "drawing", "attention": "map"}.get(self.kind, self.kind)
 
+    def described(self) -> str:
+        """By the one field that counts."""
+        return {
+            "letter": f"The letter {self.letter}",
+            "polygon": f"A polygon with {self.sides} sides",
+            "pixels": f"The pixels {' '.join(re.findall('.' * BOARD, self.pixels))}",
+            "image": f"The image {self.image and self.image.name}",
+            "attention": f"An attention map with {counted(self.spots, 'spot')}",
+            "sentence": f"The sentence {written_slots(self.slots)}",
+        }[self.kind]
+
     def changed(self, steps: int) -> "Figure":
         """After some changes of shape: later letters, or polygons with more sides."""
         if self.kind == "letter":
@@ -127,6 +140,10 @@ def parse_slots(text: str) -> tuple[tuple[str, ...], ...]:
         tuple(" ".join(phrase.split()) for phrase in slot.split(",") if phrase.strip())
         for slot in text.split("|")
     )
+
+
+def written_slots(slots: tuple[tuple[str, ...], ...]) -> str:
+    return " | ".join(map(", ".join, slots))
 
 
 def read_picture(path: Path) -> Picture:

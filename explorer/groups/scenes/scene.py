@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from explorer.core.settings import Record
 from explorer.groups.coordinates import Moved
-from explorer.groups.notation import SUBSCRIPTS, SUPERSCRIPTS
+from explorer.groups.notation import SUBSCRIPTS, SUPERSCRIPTS, component
 from explorer.groups.scenes.figures import Figure
 from explorer.groups.scenes.moves import MOST_ORDER, Move, World
 
@@ -64,6 +64,17 @@ class Scene(Record):
             each: letter + mark.translate(SUBSCRIPTS) * (letters.count(letter) > 1)
             for each, letter, mark in zip(self.moves, letters, marks, strict=True)
         }
+
+    def described(self) -> dict[str, str]:
+        """The object, what each symbol stands for, and the generators."""
+        symbols, lines = self.symbols(), {"Object": self.figure.described()}
+        for each, symbol in symbols.items():
+            lines[symbol] = each.title + f", of order {each.order}" * bool(each.about.cycle)
+        owners = {component(index): words for index, words in enumerate(self.components)}
+        for name, words in (owners | ({"G alone": self.others} if self.others else {})).items():
+            products = (spelt((symbols[each], k) for each, k in word) for word in words)
+            lines[name] = ", ".join(products) or "e"
+        return lines
 
     def words(self, owner: int | None) -> tuple[Word, ...]:
         """A component's generators, or for None the other generators of G."""

@@ -12,7 +12,14 @@ from explorer.core import limits
 from explorer.groups import group_file
 from explorer.groups.group_file import GroupFile
 from explorer.groups.notation import component
-from explorer.groups.scenes.figures import BOARD, MOST_SIDES, MOST_SPOTS, Figure, parse_slots
+from explorer.groups.scenes.figures import (
+    BOARD,
+    MOST_SIDES,
+    MOST_SPOTS,
+    Figure,
+    parse_slots,
+    written_slots,
+)
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import button, label, leave_undo_to_window, narrow_choice, row
@@ -166,7 +173,7 @@ class ObjectEditor(Panel):
             field.setVisible(figure is not None and figure.kind == kind)
         if figure:
             self.letter.setText(figure.letter)
-            self.slots.setText(" | ".join(map(", ".join, figure.slots)))
+            self.slots.setText(written_slots(figure.slots))
             self.slots.setCursorPosition(0)
             _put(self.sides, figure.sides)
             _put(self.spots, figure.spots)

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from explorer.groups.notation import component
+from explorer.groups.permutations import Mask
 from explorer.groups.table import Table
 from explorer.groups.views.exhibit import MOST_DRAWN, Exhibit
 from explorer.groups.views.tiles import Tile
@@ -39,7 +40,8 @@ class TableGrid(QWidget):
         super().__init__()
         self.attention = attention
         self.tiles: list[Tile] = []
-        self.cells = self.commuting = np.zeros((0, 0), dtype=np.intp)
+        self.cells = np.zeros((0, 0), dtype=np.intp)
+        self.commuting: Mask = np.zeros((0, 0), dtype=bool)
         self.at: tuple[int, int] | None = None
         """The row and the column under the pointer or the keyboard."""
         self.tints_clashes = False

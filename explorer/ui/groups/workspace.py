@@ -1,7 +1,6 @@
 """The Groups workspace. Its document is a scene, a group of permutations or a learned encoder."""
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -28,7 +27,7 @@ from explorer.ui.groups.object_editor import POINTS, CycleEditor, ObjectEditor
 from explorer.ui.groups.results import Results
 from explorer.ui.kit import History, Host, Lane, Panel, Section, Workspace
 from explorer.ui.widgets.controls import button, icon_button, label, narrow_choice, row, tip
-from explorer.ui.widgets.report import Chapter, Part
+from explorer.ui.widgets.report import Chapter
 
 Document = Scene | GroupFile | Encoder
 
@@ -154,15 +153,18 @@ class GroupsWorkspace(Workspace):
 
     def chapters(self) -> Iterator[Chapter]:
         document = self.history.value
-        given: Part
+        given: Mapping[str, object]
         if isinstance(document, Encoder):
             cyclic = ", ".join(factor.name for factor in document.factors if factor.cyclic)
             given = {"Tolerance": document.settings.tolerance, "Cyclic": cyclic or "none"}
         else:
-            given = {
-                name: json.dumps(it, ensure_ascii=False)[:_LONGEST]
-                for name, it in _record(document).items()
-            }
+            given = (
+                document.described()
+                if isinstance(document, Scene)
+                else document.described(_LONGEST)
+            )
+            if document.moved:
+                given = {**given, "Moved in φ, counted from 0": str(dict(document.moved))}
         yield Chapter(self._title, [self.about.text()])
         yield from self.results.chapters()
         yield Chapter("Settings", [given])
@@ -323,12 +325,6 @@ class GroupsWorkspace(Workspace):
         else:
             self.results.wait("The analysis did not finish.", offer_retry=True)
         self.notice.report(error)
-
-
-def _record(document: Scene | GroupFile) -> dict[str, Any]:
-    if isinstance(document, GroupFile):
-        return {**document.data(), "moved": document.moved}
-    return document.model_dump(mode="json", exclude={"figure": {"image"}})
 
 
 def _same_group(one: Document, other: Document) -> bool:
