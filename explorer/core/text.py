@@ -61,3 +61,8 @@ def read_json(path: Path) -> Any:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`counted(3, "pebble")` is "3 pebbles"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def as_sentence(clause: str) -> str:
+    """With a capital and one full stop."""
+    return f"{clause[:1].upper()}{clause[1:].rstrip('.')}."

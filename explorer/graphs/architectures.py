@@ -157,9 +157,7 @@ def compare(c: float, shapes: Shapes, own: Dag) -> Job[Comparison]:
     )
     compared = []
     for index, dags in enumerate(graphs):
-        measures = []
-        for dag in dags:
-            measures.append(measure(dag, c))
+        measures = [measure(dag, c) for dag in dags]
         yield Progress()
         claims = [_claims(each.length, math.log10(c), shapes)[index] for each in measures]
         compared.append(Series(ARCHITECTURES[index], measures, claims))

@@ -143,7 +143,7 @@ def parse(text: str) -> Dag:
     return _Parser(text, {}).parse()
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return name if re.fullmatch(_WORD, name) else json.dumps(name, ensure_ascii=False)
 
 
@@ -167,11 +167,11 @@ def write(dag: Dag, *, labelled: bool = False) -> str:
     inline: dict[str, tuple[str, int]] = {}  # a node's text where it is used, and its depth
     for name in dag.order:
         node, uses = dag.nodes[name], len(dag.users[name]) + (name in outputs)
-        inline[name] = _quoted(aliases.get(name, name)), 0
+        inline[name] = quoted(aliases.get(name, name)), 0
         if node.arguments or node.function or not uses:
             parts = [inline[argument] for argument in node.arguments]
             depth = 1 + max([depth for _, depth in parts], default=0)
-            call = f"{_quoted(node.function or UNKNOWN)}({', '.join(text for text, _ in parts)})"
+            call = f"{quoted(node.function or UNKNOWN)}({', '.join(text for text, _ in parts)})"
             numbered = re.fullmatch(rf"({re.escape(node.function)}_?|[a-z])\d+", name)
             nameless = numbered and name not in aliases
             if nameless and uses == 1 and parts and depth < _DEEPEST_WRITTEN and len(call) < 200:

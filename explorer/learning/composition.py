@@ -1,8 +1,6 @@
 """A composition is a DAG whose inner nodes name functions of a library."""
 
-import json
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,6 +11,7 @@ from explorer.core.text import counted
 from explorer.graphs import expression
 from explorer.graphs.dag import Dag, Node
 from explorer.graphs.edits import fresh_id
+from explorer.graphs.expression import quoted
 from explorer.learning.builtin import AnyLibrary
 from explorer.learning.library import ARITY, CELLS, Library, Values
 
@@ -153,10 +152,6 @@ def text_of(dag: Dag) -> str:
             lines.append(f"{quoted(name)}={texts[name]}")
             texts[name] = quoted(name)
     return "; ".join([*lines, texts[root(dag)]])
-
-
-def quoted(name: str) -> str:
-    return json.dumps(name, ensure_ascii=False) if re.search(r'[\s(),=;"#]', name) else name
 
 
 def as_primitive(dag: Dag, library: Library) -> Library:

@@ -87,8 +87,3 @@ def few_answers(dag: Dag, task: Task) -> str:
     rest = f"and {len(lines) - _MOST_ANSWERS:,} more, which the compose command prints"
     shown = [*lines[:_MOST_ANSWERS], *([rest] if lines[_MOST_ANSWERS:] else [])]
     return "\n".join(["Answers to the queries:", *shown]) if shown else ""
-
-
-def as_sentence(error: Exception) -> str:
-    text = str(error).rstrip(".")
-    return f"{text[:1].upper()}{text[1:]}."

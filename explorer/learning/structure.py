@@ -16,7 +16,8 @@ from explorer.core.charts import Series
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, anytime
 from explorer.core.settings import Record, Settings
-from explorer.learning.composition import fitting, quoted
+from explorer.graphs.expression import quoted
+from explorer.learning.composition import fitting
 from explorer.learning.library import Values
 from explorer.learning.meeting import Fit, Meeting
 from explorer.learning.report import Report

@@ -158,26 +158,16 @@ class Editing:
             canvas.fit()
 
     def lay_out(self) -> None:
-        before = (
-            self._canvas.drawing
-            if self._canvas.drawing.dag.nodes
-            else self._workspace.sheet.drawing
-        )
+        workspace, before = self._workspace, self._workspace.sheet.drawing
 
         def arrive(drawing: Drawing) -> None:
-            if self._workspace.sheet.drawing is before:
-                self._workspace.commit(
-                    "Lay Out",
-                    self._workspace.sheet.with_drawing(
-                        replace(before, positions=drawing.positions)
-                    ),
-                )
+            if workspace.sheet.drawing is before:
+                placed = replace(before, positions=drawing.positions)
+                workspace.commit("Lay Out", workspace.sheet.with_drawing(placed))
                 self._canvas.fit()
 
         title = f"Laying out {before.name}"
-        self._workspace.start(
-            Lane.PROCESS, layout_job, before, key="layout", title=title, done=arrive
-        )
+        workspace.start(Lane.PROCESS, layout_job, before, key="layout", title=title, done=arrive)
 
     def reverse(self) -> None:
         self._canvas.apply("Reverse Edges", lambda old: replace(edits.reverse(old), positions={}))

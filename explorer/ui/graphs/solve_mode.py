@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox
 from explorer.core.errors import explain
 from explorer.core.jobs import Job
 from explorer.core.runner import Lane
-from explorer.core.text import counted
+from explorer.core.text import as_sentence, counted
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.graphs.pebbling.solve import Solution, fewest_pebbles, fewest_placements, trade_off
 from explorer.ui.graphs.mode import Mode, PointsPlot
@@ -140,8 +140,7 @@ class SolveMode(Mode):
     def _refuse(self, error: BaseException) -> None:
         self.solution = None
         self.player.set_schedule(None)
-        reason = explain(error)
-        self.verdict.set_verdict(False, "No schedule", f"{reason[0].upper()}{reason[1:]}.")
+        self.verdict.set_verdict(False, "No schedule", as_sentence(explain(error)))
 
     def _conclude(self) -> None:
         if self.solution:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget
 
+from explorer.core.text import as_sentence
 from explorer.learning.library import Library, Values
 from explorer.learning.study import MOST_DRAWN
 from explorer.learning.task import contradiction
@@ -73,10 +74,11 @@ class ExamplesPanel(Follower):
         if rows is not None:
             first = max(0, count - _MOST_LISTED)
             for number, (*x, y) in enumerate(rows[first:].tolist(), first + 1):
-                self.list.addItem(f"{number}.   {' '.join(map(str, x))}  →  {y}")
+                place = str(number).rjust(len(str(count)), "\N{FIGURE SPACE}")
+                self.list.addItem(f"{place}.   {' '.join(map(str, x))}  →  {y}")
             self.list.scrollToBottom()
             conflict = contradiction(rows)
-        self.conflict.setText(f"{conflict.capitalize()}.")
+        self.conflict.setText(as_sentence(conflict))
         self.conflict.setVisible(bool(conflict))
 
     def _rows(self) -> Rows:

@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer.core.errors import InputError
 from explorer.core.runner import Lane
+from explorer.core.text import as_sentence
 from explorer.learning import comparison, composition, statements
 from explorer.learning.exact import Labelling, learn_functions
 from explorer.learning.library import Library
@@ -84,7 +85,7 @@ class FunctionsPart(Part):
             self.findings.hide()
             self.workspace.show_picture(self.canvas)
             self.canvas.show_drawing(self.study.drawing, self._unknown())
-            self.verdict.set_verdict(None, "Nothing to learn yet", statements.as_sentence(error))
+            self.verdict.set_verdict(None, "Nothing to learn yet", as_sentence(str(error)))
             return
         self._enable(True)
         timeout = self.study.choices.search.timeout

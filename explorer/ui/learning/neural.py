@@ -158,7 +158,8 @@ class NeuralPart(Part):
         elif self._on_chosen_graph:
             drawing = self.study.drawing
         else:
-            drawing = laid_out(Drawing(ARCHITECTURES[self.study.choices.sensitivity.dag](LENGTH)))
+            dag = experiments.sensitivity_dag(self.study.dag, self.study.choices.sensitivity)
+            drawing = laid_out(Drawing(dag))
         return drawing, texts | {k: "g" for k, node in drawing.dag.nodes.items() if node.arguments}
 
     def run(self, name: str) -> None:
