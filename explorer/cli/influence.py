@@ -28,7 +28,7 @@ def command(
         dag = read(path).dag
         found = influence(dag, settings.c)
         text = size_of(dag)
-        ranked = sorted(found.absolute, key=found.absolute.__getitem__, reverse=True)
+        ranked = found.ranked()
         for name in ranked[:_MOST_LISTED]:
             delta, beta = for_people(found.absolute[name]), found.relative[name]
             text += f"\n  δ = {delta:<10} β = {beta:<7.4f} {dag.name(name)}"

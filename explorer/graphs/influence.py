@@ -42,6 +42,10 @@ class Influence:
     def strongest(self) -> str:
         return max(self.absolute, key=self.absolute.__getitem__)
 
+    def ranked(self) -> list[str]:
+        """The sources, strongest first."""
+        return sorted(self.absolute, key=self.absolute.__getitem__, reverse=True)
+
 
 def influence(dag: Dag, c: float = 2) -> Influence:
     if not dag.nodes:

@@ -16,7 +16,7 @@ from explorer.learning.experiments import SensitivitySettings
 from explorer.learning.report import Report
 
 _WIDTH, _NUDGE, _SCALE = 8, 0.01, 0.1
-_MOST_TOKENS = 64
+_MOST_TOKENS, _MOST_LISTED = 64, 8
 _MOST_DIGITS = 100
 _ROUNDING = 1e-9
 _WORK = Limit(4_000_000, "arguments in all trials (try fewer trials, or a smaller graph)")
@@ -57,6 +57,8 @@ def measure(dag: Dag, settings: SensitivitySettings) -> Job[Report]:
     moved = ratios > 0  # a saturated tanh may not move at all, which a log axis cannot show
     bent_gains = tuple(filter(None, nonlinear))
     ends = (bounds[0] / 1.5, bounds[-1] * 1.5)
+    rows = zip(tokens, bounds, linear, nonlinear, strict=True)
+    strongest = sorted(rows, key=lambda row: -row[1])[:_MOST_LISTED]
     return Report(
         holds=holds,
         headline="No change exceeds δ" if holds else "A change exceeds δ",
@@ -76,10 +78,10 @@ def measure(dag: Dag, settings: SensitivitySettings) -> Job[Report]:
         ),
         table=(
             ("Token", "δ", "Linear", "Tanh"),
-            *[
+            *(
                 (dag.name(dag.sources[token]), *(f"{value:.3g}" for value in values))
-                for token, *values in zip(tokens, bounds, linear, nonlinear, strict=True)
-            ][:-9:-1],
+                for token, *values in strongest
+            ),
         ),
         settings=settings.model_dump(),
     )

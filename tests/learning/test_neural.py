@@ -74,6 +74,7 @@ def test_the_sensitivity_report_fails_for_a_g_that_is_steeper_than_c(monkeypatch
         return finish(experiments.sensitivity(families.path(1), experiments.SensitivitySettings()))
 
     assert run().holds
+    assert [row[0] for row in run().table[1:]] == [f"e{number}" for number in range(1, 8)]
     monkeypatch.setattr(TanhSpan, "forward", lambda self, arguments: 2.1 * arguments.sum(1))
     assert run().holds is False
 

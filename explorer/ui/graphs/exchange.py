@@ -32,12 +32,13 @@ def export_graph(workspace: "GraphsWorkspace") -> None:
 
 def export_whole(workspace: "GraphsWorkspace") -> None:
     """At full size, however far the canvas is zoomed in or out."""
+    name = _drawing_in(workspace).name
     picture = Picture.of_scene(workspace.canvas.scene, workspace.canvas.inks)
-    workspace.exports.save(workspace.sheet.drawing.name, PICTURE_KINDS, picture.save)
+    workspace.exports.save(name, PICTURE_KINDS, picture.save)
 
 
 def export_tikz(workspace: "GraphsWorkspace") -> None:
-    drawing = workspace.canvas.drawing
+    drawing = _drawing_in(workspace)
     if path := workspace.host.choose_destination(drawing.name, {"TikZ picture": [".tex"]}):
         workspace.exports.write_in_background(path, as_job, tikz.write, drawing, path)
 
@@ -49,6 +50,12 @@ def export_animation(workspace: "GraphsWorkspace") -> None:
     name = f"{workspace.sheet.drawing.name} pebbling"
     if path := workspace.host.choose_destination(name, {"GIF animation": [".gif"]}):
         workspace.exports.write_in_background(path, write_animation, path, schedule, stills(scene))
+
+
+def _drawing_in(workspace: "GraphsWorkspace") -> Drawing:
+    if not workspace.canvas.drawing.dag.nodes:
+        raise InputError("There is no graph in view. Add some nodes, or lay it out first.")
+    return workspace.canvas.drawing
 
 
 def _schedule_in(workspace: "GraphsWorkspace") -> Schedule:

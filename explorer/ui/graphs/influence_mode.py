@@ -134,7 +134,7 @@ class InfluenceMode(Mode):
         if found is None:
             self.verdict.set_verdict(None, "Nothing to measure yet", "Add some nodes.")
         else:
-            ranked = sorted(found.absolute, key=found.absolute.__getitem__, reverse=True)
+            ranked = found.ranked()
             for name in ranked[:_MOST_LISTED]:
                 values = f"δ {for_people(found.absolute[name])}\tβ {found.relative[name]:.3f}"
                 item = QListWidgetItem(f"{self.dag.name(name)[:11]}\t{values}", self.sources)
@@ -143,16 +143,25 @@ class InfluenceMode(Mode):
                 ("source", "δ", "β"),
                 *((self.dag.name(k), found.absolute[k], found.relative[k]) for k in ranked),
             ]
-            top = ranked[0]
-            even = len(ranked) > 1 and found.absolute[top] == found.absolute[ranked[-1]]
-            self.verdict.set_verdict(
-                None,
-                "All sources weigh the same" if even else f"{self.dag.name(top)} weighs most",
-                f"{'Each has' if even else 'It has'} δ = {for_people(found.absolute[top])}, "
-                f"which is β = {found.relative[top]:.3f} of all the influence.",
-            )
+            self._judge(found)
         self.sources.blockSignals(False)
         self._paint()
+
+    def _judge(self, found: Influence) -> None:
+        delta, beta = found.absolute[found.strongest], found.relative[found.strongest]
+        first, *tied = (self.dag.name(k) for k, its in found.absolute.items() if its == delta)
+        if not tied:
+            headline = f"{first} weighs most"
+        elif len(tied) + 1 == len(found.absolute):
+            headline = "All sources weigh the same"
+        else:
+            headline = f"{first} and {f'{len(tied):,} others' if tied[1:] else tied[0]} weigh most"
+        self.verdict.set_verdict(
+            None,
+            headline,
+            f"{'Each' if tied else 'It'} has δ = {for_people(delta)}, "
+            f"which is β = {beta:.3f} of all the influence.",
+        )
 
     def _paint(self) -> None:
         """δ is shaded logarithmically from the weakest source, and β linearly from 0."""

@@ -80,6 +80,7 @@ class MemoryMode(Mode):
             title=f"Memory curve of {self.canvas.drawing.name}",
             improved=self._set_plans,
             done=self._conclude,
+            ended=self._ended,
         )
 
     def leave(self) -> None:
@@ -104,6 +105,10 @@ class MemoryMode(Mode):
         if len(plans) == 1:
             sentence = "This is the base, and no schedule with less memory was found."
             self.verdict.set_verdict(None, self.verdict.headline.text(), sentence)
+
+    def _ended(self) -> None:
+        if self.plan is None:
+            self.verdict.set_verdict(None, "Stopped", "Type a budget to plan for it alone.")
 
     def _plan(self) -> None:
         try:

@@ -137,6 +137,8 @@ class PlayMode(Mode):
         peak, work = counted(game.peak, "pebble"), counted(game.placements, "placement")
         if not self.dag.nodes:
             self.verdict.set_verdict(None, "Nothing to pebble yet", "Add some nodes.")
+        elif not game.placements:
+            self.verdict.set_verdict(None, "No pebble yet", f"Begin at an input. {target}")
         elif not game.won:
             self.verdict.set_verdict(None, f"{peak} at most so far", f"{work} made. {target}")
         elif par and game.peak == par.lower_bound:

@@ -1,8 +1,10 @@
 import json
 
+import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from explorer.graphs import families
+from explorer.ui.widgets.exports import Exportable
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -162,3 +164,37 @@ def test_the_comparison(user, graphs):
     ]
     user.view("solve")
     assert user.canvas.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("text", "headline"),
+    [
+        ("g(f(a), b)", "a weighs most"),
+        ("g(f(a, b), c)", "a and b weigh most"),
+        ("g(f(a, b, c), d)", "a and 2 others weigh most"),
+        ("g(a, b)", "All sources weigh the same"),
+    ],
+)
+def test_a_tie_for_the_most_influence_is_named(text, headline, user, graphs):
+    user.open(text)
+    user.view("influence")
+    assert graphs.influence.verdict.headline.text() == headline
+
+
+def test_a_memory_curve_stopped_before_its_first_plan_says_so(graphs):
+    graphs.set_mode("memory")
+    graphs.cancel("memory curve")
+    assert graphs.memory.verdict.headline.text() == "Stopped"
+
+
+def test_an_empty_canvas_is_not_exported(user, graphs):
+    user.keys("Ctrl+T")
+    for action in Exportable.on(graphs.canvas).more:
+        graphs.notice.hide()
+        action.trigger()
+        assert "in view" in graphs.notice.text()
+
+
+def test_a_failed_search_ends_in_one_full_stop(graphs):
+    graphs.solve._refuse(MemoryError())
+    assert graphs.solve.verdict.sentence.text().endswith("a smaller input.")
