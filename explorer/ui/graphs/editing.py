@@ -17,7 +17,7 @@ from explorer.core.text import parse_json
 from explorer.graphs import edits, expression, family
 from explorer.graphs.dag import Dag, Drawing, Point
 from explorer.graphs.formats import node_link
-from explorer.graphs.layout import LAYER_GAP, laid_out, layout_job
+from explorer.graphs.layout import LAYER_GAP, is_quick, laid_out, layout_job
 from explorer.ui.widgets.workspace import Shortcut, make_action
 
 if TYPE_CHECKING:
@@ -217,9 +217,21 @@ class Editing:
         except InputError as error:
             self._workspace.notice.refuse(f"The clipboard holds no graph: {error}")
             return
-        piece, base = piece if piece.placed else laid_out(piece), self._canvas.drawing
-        crowded = edits.collides(base, piece, self._middle())
-        self._insert("Paste", base, piece, edits.beside(base, piece) if crowded else self._middle())
+        base = self._canvas.drawing
+
+        def arrive(placed: Drawing) -> None:
+            if self._canvas.drawing is base:
+                crowded = edits.collides(base, placed, self._middle())
+                centre = edits.beside(base, placed) if crowded else self._middle()
+                self._insert("Paste", base, placed, centre)
+
+        if piece.placed or is_quick(piece.dag):
+            arrive(piece if piece.placed else laid_out(piece))
+        else:
+            title = "Laying out the pasted graph"
+            self._workspace.start(
+                Lane.PROCESS, layout_job, piece, key="paste", title=title, done=arrive
+            )
 
     def _duplicate(self) -> None:
         piece = self._selected()

@@ -2,8 +2,9 @@ import json
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
 
-from explorer.graphs import families
+from explorer.graphs import expression, families
 from explorer.ui.widgets.exports import Exportable
 
 LEFT = Qt.MouseButton.LeftButton
@@ -198,3 +199,12 @@ def test_an_empty_canvas_is_not_exported(user, graphs):
 def test_a_failed_search_ends_in_one_full_stop(graphs):
     graphs.solve._refuse(MemoryError())
     assert graphs.solve.verdict.sentence.text().endswith("a smaller input.")
+
+
+def test_a_large_pasted_expression_is_laid_out_in_the_background(user, graphs):
+    user.keys("Ctrl+T")
+    QGuiApplication.clipboard().setText(expression.write(families.pyramid(12)))
+    graphs.editing.actions["Paste"].trigger()
+    assert graphs.running("paste")
+    user.settle()
+    assert (len(graphs.canvas.scene.ids), graphs.undo_stack.undoText()) == (91, "Paste")
