@@ -121,6 +121,9 @@ def random_scenes(count):
         made = Scene(figure=draw.choice(figures))
         for _ in range(draw.randint(0, 3)):
             each = draw.choice(palette(made.figure))
+            moves = [*made.moves, each]
+            if any(it.is_added for it in moves) and any(it.kind == "reshape" for it in moves):
+                continue  # refused, since the other shapes have no pixels for a plugin to move
             made = made.with_word(alone(each), draw.choice([0, 1, 2, None]), ())
         yield made
 
