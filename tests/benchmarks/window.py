@@ -42,7 +42,7 @@ window.show(); window.grab()
     print(f"Bare Qt and pyqtgraph: {theirs:.2f} s and {their_size:.0f} MB; {seconds / theirs:.2f}×")
 
 
-def delays_until(done):
+def delays_until(done, tick_ms=TICK_MS):
     """Run the event loop until `done()`, and return how late each tick was, in milliseconds."""
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
@@ -53,12 +53,12 @@ def delays_until(done):
         if done():
             loop.quit()
 
-    timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+    timer = QTimer(interval=tick_ms, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)
     timer.start()
     loop.exec()
     timer.stop()
-    return (np.diff(ticks) * 1000 - TICK_MS).clip(0)
+    return (np.diff(ticks) * 1000 - tick_ms).clip(0)
 
 
 def scenarios(folder):
@@ -86,7 +86,7 @@ def scenarios(folder):
         "Roles: learning roles": ("roles", "Learn Roles Only"),
         "Learning: comparing learners": ("learning", "Which functions?", "Compare"),
         "Learning: structure": ("learning", "Which composition?", "Search again"),
-        "Learning: experiment": ("learning", "Neural", "Run"),
+        "Learning: experiment": ("learning", "Neural", lambda it: it.neural.choose("parse"), "Run"),
         "Generalization: evaluating": ("generalization", "Evaluate Again"),
         "Generalization: training": ("generalization", "Training", "Train or Stop"),
         "Generalization: sweep": ("generalization", "Sweep", "Start or Stop the Sweep"),
@@ -104,7 +104,10 @@ def jobs(*words):
         if isinstance(step, Path):
             window.open(step)
         elif isinstance(step, str):
-            next(it for it in window.menus.commands() if it.title == step and it.enabled).run()
+            found = [it for it in window.menus.commands() if it.title == step and it.enabled]
+            found[0].run()
+        elif callable(step):
+            step(window.project.workspaces[window.page])
         else:
             window.open_content(window.page, step)
 

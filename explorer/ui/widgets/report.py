@@ -110,7 +110,9 @@ def _table(rows: Rows) -> str:
     caption = f"The first {_MOST_ROWS} of {len(body):,} rows" * (len(body) > _MOST_ROWS)
 
     def line(tag: str, cells: Sequence[object]) -> str:
-        texts = (f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in cells)
+        texts = (
+            f"{round(cell, 12):z.6g}" if isinstance(cell, float) else str(cell) for cell in cells
+        )
         return f"<tr>{''.join(f'<{tag}>{escape(text)}</{tag}>' for text in texts)}</tr>\n"
 
     lines = [
