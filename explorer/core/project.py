@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
@@ -79,7 +80,16 @@ def write_project(path: Path, sections: Mapping[str, Section]) -> None:
         limits.ARRAY_BYTES.check(sum(member.file_size for member in archive.infolist()))
 
 
+def check_section(name: str, section: Section) -> None:
+    """Raise at what could not be written, or not read back."""
+    _entry(name, section)
+    for tensors in section.tensors.values():
+        safetensors.numpy.save({label: np.empty(0, it.dtype) for label, it in tensors.items()})
+
+
 def _entry(name: str, section: Section) -> str:
+    if not (isinstance(section, Section) and isinstance(section.data, dict)):
+        raise InputError(f"the part of {name} is not a Section that holds a dict")
     try:
         return f"{json.dumps(name)}: {json.dumps(section.data)}"
     except (TypeError, ValueError) as error:

@@ -87,7 +87,9 @@ def run(file: Path | None, workspace: str | None, screenshot: Path | None) -> No
             window.show_page(workspace)
         if screenshot is None:
             signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-            signal.signal(signal.SIGTERM, lambda *_: QApplication.exit())
+            for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+                if signal.getsignal(ending) is not signal.SIG_IGN:  # as under nohup
+                    signal.signal(ending, lambda *_: QApplication.exit())
             application().exec()
             return
         settle(window)

@@ -71,6 +71,11 @@ def ask_to_delete(parent: QWidget) -> bool:
     return _ask(parent, "Unsaved Work", text, more, (Button.Discard, "Delete")) == Button.Discard
 
 
+def ask_to_reload(parent: QWidget, losses: str) -> bool:
+    text, more = "Reload, and lose some changes?", f"Those to {losses} cannot be kept."
+    return _ask(parent, "Unsaved Changes", text, more, (Button.Discard, "Reload")) == Button.Discard
+
+
 def about(parent: QWidget) -> None:
     QMessageBox.about(
         parent,

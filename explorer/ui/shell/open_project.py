@@ -9,8 +9,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from explorer.core.atomic import replacing
-from explorer.core.errors import ExplorerError, explain
-from explorer.core.project import Section, write_project
+from explorer.core.errors import explain
+from explorer.core.project import Section, check_section, write_project
 from explorer.core.registry import Registry
 from explorer.ui.widgets.controls import literal
 from explorer.ui.widgets.workspace import Host, Workspace
@@ -71,7 +71,7 @@ class OpenProject(QObject):
 
     @property
     def modified(self) -> bool:
-        return not self._saved or any(map(self._is_modified, self.workspaces))
+        return not self._saved or any(map(self.is_modified, self.workspaces))
 
     @property
     def absent(self) -> list[str]:
@@ -82,12 +82,12 @@ class OpenProject(QObject):
     def first_page(self) -> str | None:
         return next((name for name in self._sections if name not in self.absent), None)
 
-    def _is_modified(self, name: str) -> bool:
+    def is_modified(self, name: str) -> bool:
         return name in self._edited or not self.workspaces[name].undo_stack.isClean()
 
     def is_untouched(self, name: str) -> bool:
         """Whether a workspace holds nothing that the user made or saved."""
-        return name not in self._sections and not self._is_modified(name)
+        return name not in self._sections and not self.is_modified(name)
 
     def start_afresh(self, name: str) -> None:
         """What the workspace holds now is nothing to undo, and nothing to ask about."""
@@ -105,9 +105,13 @@ class OpenProject(QObject):
                 except Exception as error:
                     self._unreadable.add(name)
                     workspace.open_default()
-                    workspace.notice.refuse(
-                        f"This part of the project could not be opened ({explain(error)}). "
+                    advice = (
                         "Saving keeps it. If you change anything here, a copy of the file does."
+                        if self._saved
+                        else "Save before you change anything here, or it is lost."
+                    )
+                    workspace.notice.refuse(
+                        f"This part of the project could not be opened ({explain(error)}). {advice}"
                     )
             elif fill:
                 workspace.open_default()
@@ -130,24 +134,27 @@ class OpenProject(QObject):
 
     def snapshot(
         self, shown: str | None, *, hasty: bool = False
-    ) -> tuple[Origin, dict[str, Section], list[str]]:
+    ) -> tuple[Origin, dict[str, Section], dict[str, str]]:
         """The sections as they are now, and the errors of workspaces that could not give theirs.
 
         A hasty one asks only the workspaces that were edited, and so may miss a change of view.
+        It also leaves it to the writing to find a section that cannot be written.
         """
-        origin, sections, faults = self.origin, dict(self._sections), []
+        origin, sections, faults = self.origin, dict(self._sections), {}
         for name, workspace in self.workspaces.items():
             if name in self._unreadable:
-                if not self._is_modified(name):
+                if not self.is_modified(name):
                     continue
                 origin = replace(origin, lossy=True)
             try:
                 if not (hasty and name in self._fresh):
                     self._fresh[name] = workspace.save()
-                if section := self._fresh[name]:
+                if (section := self._fresh[name]) is not None:
+                    if not hasty:
+                        check_section(name, section)
                     sections[name] = section
             except Exception as error:  # one plugin's fault must not cost the others their work
-                faults.append(f"{name} ({explain(error)})")
+                faults[name] = explain(error)
         if shown in sections:  # a project opens on its first section
             sections = {shown: sections[shown], **sections}
         return origin, sections, faults
@@ -159,22 +166,20 @@ class OpenProject(QObject):
     def _is_own(self, path: Path) -> bool:
         return self.path is not None and path.resolve() == self.path.resolve()
 
-    def save(self, path: Path, shown: str | None) -> Path | None:
-        """Returns where the old file was put, if it held something that the new one does not."""
+    def save(self, path: Path, shown: str | None) -> tuple[Path | None, dict[str, str]]:
+        """Returns a copy of the old file if the new one lacks some of it, and the faults."""
         origin, sections, faults = self.snapshot(shown)
         copy = _set_aside(path) if origin.lossy and self._is_own(path) and path.exists() else None
         write_project(path, sections)
         self.origin, self._sections = Origin(path, stamp_of(path)), sections
-        if faults:
-            self.changed.emit()
-            raise ExplorerError(f"The file lacks the changes to {', '.join(faults)}.")
-        self._unreadable = {name for name in self._unreadable if not self._is_modified(name)}
-        self._edited.clear()
         self._saved = True
-        for workspace in self.workspaces.values():
-            workspace.undo_stack.setClean()
+        for name in self.workspaces.keys() - faults.keys():
+            if self.is_modified(name):
+                self._unreadable.discard(name)
+            self._edited.discard(name)
+            self.workspaces[name].undo_stack.setClean()
         self.changed.emit()
-        return copy
+        return copy, faults
 
     def close(self) -> None:
         self.blockSignals(True)

@@ -36,7 +36,9 @@ class Slot:
         self.file = file or _folder() / f"{secrets.token_hex(8)}{SUFFIX}"
         self._note = self.file.with_suffix(".json")
         self._lock = QLockFile(str(self.file.with_suffix(".lock")))
-        self._lock.setStaleLockTime(0)  # a lock is stale only once its process has gone
+        # The system keeps a living window's lock from being broken. Going by the owner's host and
+        # process id alone would hide the work for ever once these change, as in a container.
+        self._lock.setStaleLockTime(1)
 
     def claim(self) -> bool:
         return self._lock.isLocked() or self._lock.tryLock(0)

@@ -1,5 +1,7 @@
 """Opening, saving and recovering the window's project, with the questions that go with it."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +18,10 @@ if TYPE_CHECKING:
     from explorer.ui.shell.window import MainWindow
 
 PROJECTS = {"Projects": (SUFFIX,)}
+
+
+def _listed(faults: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} ({fault})" for name, fault in faults.items())
 
 
 class Saving:
@@ -46,14 +52,16 @@ class Saving:
             return
         if stamp != stamp_of(path):  # the answer saved over it
             stamp, found = stamp_of(path), salvage_project(path)
-        self._show(Origin(path, stamp, lossy=bool(found.lost or found.damage)), found, saved=True)
+        self._show(Origin(path, stamp, lossy=bool(found.damage)), found, saved=True)
         self._window.remember(path)
         if not found.lost:
             self.offer_recovery(self._window.notice, path)
 
     def _show(self, origin: Origin, found: Salvage, *, saved: bool) -> None:
         window = self._window
-        window.begin(origin, found.sections, saved=saved)
+        window.begin(
+            replace(origin, lossy=True) if found.lost else origin, found.sections, saved=saved
+        )
         if found.lost:
             window.notice.refuse(
                 f"This project is damaged, and {', '.join(found.lost)} could not be opened: "
@@ -74,12 +82,17 @@ class Saving:
         window = self._window
         self._finish_typing()
         page, modified = window.page, window.project.modified
-        origin, sections, _ = window.project.snapshot(page)
+        origin, sections, faults = window.project.snapshot(page)
+        losses = {name: it for name, it in faults.items() if window.project.is_modified(name)}
+        if losses and not dialogs.ask_to_reload(window, _listed(losses)):
+            return
         window.end()
-        window.jobs.restart()  # the worker processes have the old plugins
-        plugins.reload()
-        window.furnish()
-        self._show(origin, Salvage(sections, {}, ""), saved=not modified)
+        try:
+            window.jobs.restart()  # the worker processes have the old plugins
+            plugins.reload()
+            window.furnish()
+        finally:  # the work is now in `sections` alone
+            self._show(origin, Salvage(sections, {}, ""), saved=not modified)
         window.show_page(page if page and page in plugins.registry().workspaces else None)
 
     # Recovering
@@ -154,16 +167,21 @@ class Saving:
             if answer != dialogs.Button.Ignore:
                 return answer == dialogs.Button.Save and self.save_as()
         try:
-            copy = window.project.save(path, window.page)
+            copy, faults = window.project.save(path, window.page)
         except (ExplorerError, MemoryError) as error:
             window.notice.refuse(f"Not saved, and your work is still open. {explain(error)}")
             return False
         window.notice.hide()
-        if copy:
-            window.notice.inform(f"What could not be opened is still in {copy.name}.")
+        kept = f"What could not be opened is still in {copy.name}." if copy else ""
+        if faults:
+            window.notice.refuse(
+                f"The file lacks the changes to {_listed(faults)}. The rest is saved. {kept}"
+            )
+        elif kept:
+            window.notice.inform(kept)
         window.remember(path)
         window.statusBar().showMessage(f"Saved {path}", 4000)
-        return True
+        return not window.project.modified
 
     def _finish_typing(self) -> None:
         """A field hands over its text when it loses the focus, which a shortcut does not take."""

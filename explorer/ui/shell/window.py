@@ -225,12 +225,12 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, partial(self.open, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()  # first, so that an error in saving leaves the window open
         if self.saving.may_discard():
+            event.accept()
             self.saving.autosave.clear()
             self.arrangement.keep_window()
             self.shut_down()
-        else:
-            event.ignore()
 
     def shut_down(self) -> None:
         """Stop every job and drop the project, without asking. An autosave stays."""

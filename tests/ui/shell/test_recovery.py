@@ -1,5 +1,6 @@
 """Nothing is lost: to a kill, to another window, or to damage."""
 
+import os
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QMessageBox, QSplitter
 from explorer.core.project import Section, read_project, write_project
 from explorer.ui.shell import recovery
 from explorer.ui.shell.layout import Layout
+from explorer.ui.shell.open_project import Origin, stamp_of
 
 Button = QMessageBox.StandardButton
 
@@ -62,6 +64,7 @@ def test_work_comes_back_after_a_kill(left_behind, qtbot, window, click, press, 
 def test_a_living_windows_autosave_is_its_own(qtbot, window, edited, press, answer, home):
     window.saving.autosave.now()
     qtbot.waitUntil(lambda: len(autosaves(home)) == 1)
+    os.utime(autosaves(home)[0].with_suffix(".lock"), (1e9, 1e9))
     assert recovery.abandoned() == []
     answer(Button.Discard)
     window.close()
@@ -115,12 +118,83 @@ def test_a_damaged_project_opens_in_part_and_is_kept(window, edited, press, drop
     assert nodes_in(path) == 11
 
 
-def test_a_workspace_that_cannot_save_holds_up_no_other(window, edited, press, answer, tmp_path):
-    window.show_page("groups").save = lambda: 1 / 0
-    answer(tmp_path / "p.cexp")
+@pytest.fixture
+def faulty(window, edited):
+    """A second workspace with changes, whose `save` fails."""
+    workspace = window.show_page("learning")
+    workspace.save = lambda: 1 / 0
+    workspace.edited.emit()
+    return workspace
+
+
+def test_a_workspace_that_cannot_save_holds_up_no_other(window, faulty, answer, tmp_path):
+    for number, save in enumerate(
+        [
+            faulty.save,
+            lambda: {"no": "section"},
+            lambda: Section([1]),
+            lambda: Section({"count": np.int64(1)}),
+            lambda: Section({}, {"model": {"w": [1.0]}}),
+            lambda: Section({}, {"model": {"w": np.array(["text"])}}),
+        ]
+    ):
+        faulty.save = save
+        answer(path := tmp_path / f"{number}.cexp")
+        assert not window.saving.save_as()
+        assert "lacks the changes to learning" in window.notice.text()
+        assert (nodes_in(path), window.isWindowModified()) == (11, True)
+
+
+def test_an_unexpected_error_in_saving_keeps_the_window_open(qtbot, window, edited, answer):
+    window.saving.save = lambda: 1 / 0
+    answer(Button.Save)
+    with qtbot.captureExceptions() as errors:
+        window.close()
+    assert (len(errors), window.isVisible()) == (1, True)
+
+
+def test_reloading_plugins_asks_before_it_loses_changes(window, faulty, answer):
+    for reply, stays in ((Button.Cancel, True), (Button.Discard, False)):
+        answer(reply)
+        window.saving.reload_plugins()
+        assert (window.project.workspaces["learning"] is faulty) == stays
+
+
+def test_an_error_in_reloading_plugins_loses_nothing(window, edited):
+    window.furnish = lambda: 1 / 0
+    with pytest.raises(ZeroDivisionError):
+        window.saving.reload_plugins()
+    assert (len(window.show_page("graphs").sheet.drawing.dag), window.project.modified) == (
+        11,
+        True,
+    )
+
+
+@pytest.mark.parametrize("lock", ["", "7\npython\nanother-host\n"])
+def test_work_is_offered_whatever_its_lock_says(qapp, lock):
+    slot = recovery.Slot()
+    slot.write(Origin(), {})
+    slot.release()
+    slot.file.with_suffix(".lock").write_text(lock)
+    os.utime(slot.file.with_suffix(".lock"), (1e9, 1e9))
+    assert [each.file for each in recovery.abandoned()] == [slot.file]
+
+
+def test_a_damaged_autosave_costs_the_file_nothing(window, click, press, tmp_path):
+    path, weights, slot = tmp_path / "p.cexp", np.full(8, 77, np.uint8), recovery.Slot()
+    write_project(path, sections := {"other": Section({}, {"m": {"w": weights}})})
+    slot.write(Origin(path, stamp_of(path)), sections)
+    slot.release()
+    slot.file.write_bytes(slot.file.read_bytes().replace(weights.tobytes(), bytes(8)))
+    window.saving.look_for_work()
+    click(window.notice.offers["Recover"])
     press("Ctrl+S")
-    assert "lacks the changes to groups" in window.notice.text()
-    assert (nodes_in(tmp_path / "p.cexp"), window.isWindowModified()) == (11, True)
+    assert list(read_project(tmp_path / "p (original 1).cexp")) == ["other"]
+
+
+def test_unsaved_work_that_cannot_be_shown_is_not_said_to_have_a_copy(window):
+    window.begin(Origin(), {"graphs": Section({"graphs": 7})}, saved=False)
+    assert "Save before you change" in window.show_page("graphs").notice.text()
 
 
 def test_panel_widths_are_kept_and_reset(qtbot, window, press, settle):
