@@ -46,8 +46,8 @@ def opened_window(*, as_last_time: bool = False) -> Iterator[MainWindow]:
         window.show()
         yield window
     finally:
-        if window.project.modified and window.isVisible():  # nobody was asked
-            window.saving.autosave.now()
+        if window.isVisible():
+            window.saving.keep_unasked()
         window.shut_down()
         sys.excepthook = hook
 

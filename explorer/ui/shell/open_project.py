@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -34,6 +35,20 @@ class Origin:
     """Its `stamp_of` when it was last read or written here."""
     lossy: bool = False
     """Whether it holds something that saving would not write back."""
+
+
+Faults = dict[str, str]
+"""By workspace, why its changes cannot be saved."""
+
+
+def listed(faults: Faults) -> str:
+    return ", ".join(f"{name} ({fault})" for name, fault in faults.items())
+
+
+class Snapshot(NamedTuple):
+    origin: Origin
+    sections: dict[str, Section]
+    faults: Faults
 
 
 class OpenProject(QObject):
@@ -71,7 +86,7 @@ class OpenProject(QObject):
 
     @property
     def modified(self) -> bool:
-        return not self._saved or any(map(self.is_modified, self.workspaces))
+        return not self._saved or any(map(self._is_modified, self.workspaces))
 
     @property
     def absent(self) -> list[str]:
@@ -82,12 +97,12 @@ class OpenProject(QObject):
     def first_page(self) -> str | None:
         return next((name for name in self._sections if name not in self.absent), None)
 
-    def is_modified(self, name: str) -> bool:
+    def _is_modified(self, name: str) -> bool:
         return name in self._edited or not self.workspaces[name].undo_stack.isClean()
 
     def is_untouched(self, name: str) -> bool:
         """Whether a workspace holds nothing that the user made or saved."""
-        return name not in self._sections and not self.is_modified(name)
+        return name not in self._sections and not self._is_modified(name)
 
     def start_afresh(self, name: str) -> None:
         """What the workspace holds now is nothing to undo, and nothing to ask about."""
@@ -132,10 +147,8 @@ class OpenProject(QObject):
         self.built.emit(name, workspace)
         return workspace
 
-    def snapshot(
-        self, shown: str | None, *, hasty: bool = False
-    ) -> tuple[Origin, dict[str, Section], dict[str, str]]:
-        """The sections as they are now, and the errors of workspaces that could not give theirs.
+    def snapshot(self, shown: str | None, *, hasty: bool = False) -> Snapshot:
+        """The project as it is now.
 
         A hasty one asks only the workspaces that were edited, and so may miss a change of view.
         It also leaves it to the writing to find a section that cannot be written.
@@ -143,7 +156,7 @@ class OpenProject(QObject):
         origin, sections, faults = self.origin, dict(self._sections), {}
         for name, workspace in self.workspaces.items():
             if name in self._unreadable:
-                if not self.is_modified(name):
+                if not self._is_modified(name):
                     continue
                 origin = replace(origin, lossy=True)
             try:
@@ -154,10 +167,11 @@ class OpenProject(QObject):
                         check_section(name, section)
                     sections[name] = section
             except Exception as error:  # one plugin's fault must not cost the others their work
-                faults[name] = explain(error)
+                if self._is_modified(name):
+                    faults[name] = explain(error)
         if shown in sections:  # a project opens on its first section
             sections = {shown: sections[shown], **sections}
-        return origin, sections, faults
+        return Snapshot(origin, sections, faults)
 
     def is_overtaken(self, path: Path) -> bool:
         """Whether `path` is this project's file, and someone else has written it since."""
@@ -166,7 +180,7 @@ class OpenProject(QObject):
     def _is_own(self, path: Path) -> bool:
         return self.path is not None and path.resolve() == self.path.resolve()
 
-    def save(self, path: Path, shown: str | None) -> tuple[Path | None, dict[str, str]]:
+    def save(self, path: Path, shown: str | None) -> tuple[Path | None, Faults]:
         """Returns a copy of the old file if the new one lacks some of it, and the faults."""
         origin, sections, faults = self.snapshot(shown)
         copy = _set_aside(path) if origin.lossy and self._is_own(path) and path.exists() else None
@@ -174,7 +188,7 @@ class OpenProject(QObject):
         self.origin, self._sections = Origin(path, stamp_of(path)), sections
         self._saved = True
         for name in self.workspaces.keys() - faults.keys():
-            if self.is_modified(name):
+            if self._is_modified(name):
                 self._unreadable.discard(name)
             self._edited.discard(name)
             self.workspaces[name].undo_stack.setClean()

@@ -15,13 +15,11 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from explorer.core.atomic import write_text
-from explorer.core.errors import InputError, explain
+from explorer.core.errors import ExplorerError, InputError, explain
 from explorer.core.folders import data_folder
 from explorer.core.project import SUFFIX, Section, write_project
 from explorer.core.text import read_json
-from explorer.ui.shell.open_project import Origin
-
-Work = tuple[Origin, Mapping[str, Section]]
+from explorer.ui.shell.open_project import Origin, Snapshot, listed
 
 _SOONEST = 2.0  # seconds after a change
 _REST = 20  # times the last autosave's duration, so that a huge project is not always being written
@@ -88,7 +86,7 @@ class Autosave(QObject):
 
     failed = Signal(str)
 
-    def __init__(self, parent: QObject, work: Callable[[], Work]) -> None:
+    def __init__(self, parent: QObject, work: Callable[[], Snapshot]) -> None:
         super().__init__(parent)
         self._work = work
         self._slot = Slot()
@@ -114,9 +112,11 @@ class Autosave(QObject):
         started = time.monotonic()
         self._writing = self._thread.submit(self._write, self._slot, self._work(), started)
 
-    def _write(self, slot: Slot, work: Work, started: float) -> None:
+    def _write(self, slot: Slot, work: Snapshot, started: float) -> None:
         try:
-            slot.write(*work)
+            slot.write(work.origin, work.sections)
+            if work.faults:
+                raise ExplorerError(f"It lacks the changes to {listed(work.faults)}.")
         except Exception as error:
             if self._sound:  # once, not after every edit
                 self.failed.emit(f"Autosave failed, so save your work yourself. {explain(error)}")

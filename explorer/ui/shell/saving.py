@@ -1,6 +1,5 @@
 """Opening, saving and recovering the window's project, with the questions that go with it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from explorer.core import plugins
 from explorer.core.errors import ExplorerError, explain
 from explorer.core.project import SUFFIX, Salvage, salvage_project
 from explorer.ui.shell import dialogs
-from explorer.ui.shell.open_project import Origin, stamp_of
+from explorer.ui.shell.open_project import Origin, listed, stamp_of
 from explorer.ui.shell.recovery import Autosave, Slot, abandoned
 from explorer.ui.widgets.notice import Notice
 
@@ -20,16 +19,10 @@ if TYPE_CHECKING:
 PROJECTS = {"Projects": (SUFFIX,)}
 
 
-def _listed(faults: Mapping[str, str]) -> str:
-    return ", ".join(f"{name} ({fault})" for name, fault in faults.items())
-
-
 class Saving:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
-        self.autosave = Autosave(
-            window, lambda: window.project.snapshot(window.page, hasty=True)[:2]
-        )
+        self.autosave = Autosave(window, lambda: window.project.snapshot(window.page, hasty=True))
         self.autosave.failed.connect(window.notice.refuse)
 
     def follow_project(self) -> None:
@@ -37,6 +30,12 @@ class Saving:
             self.autosave.soon()
         else:
             self.autosave.clear()
+
+    def keep_unasked(self) -> None:
+        """For a window that has to go, with nobody there to ask."""
+        self._finish_typing()
+        if self._window.project.modified:
+            self.autosave.now()
 
     # Opening
 
@@ -83,8 +82,7 @@ class Saving:
         self._finish_typing()
         page, modified = window.page, window.project.modified
         origin, sections, faults = window.project.snapshot(page)
-        losses = {name: it for name, it in faults.items() if window.project.is_modified(name)}
-        if losses and not dialogs.ask_to_reload(window, _listed(losses)):
+        if faults and not dialogs.ask_to_reload(window, listed(faults)):
             return
         window.end()
         try:
@@ -108,6 +106,9 @@ class Saving:
                     f"a window did not close properly, on {slot.when:%d %B at %H:%M}.",
                     {"Recover": partial(self._recover, slot), "Delete": partial(self._drop, slot)},
                 )
+                standing = self._window.start_page.notice
+                if standing is not notice and standing.text() == notice.text():
+                    standing.hide()
                 return True
         return False
 
@@ -175,13 +176,13 @@ class Saving:
         kept = f"What could not be opened is still in {copy.name}." if copy else ""
         if faults:
             window.notice.refuse(
-                f"The file lacks the changes to {_listed(faults)}. The rest is saved. {kept}"
+                f"The file lacks the changes to {listed(faults)}. The rest is saved. {kept}"
             )
         elif kept:
             window.notice.inform(kept)
         window.remember(path)
         window.statusBar().showMessage(f"Saved {path}", 4000)
-        return not window.project.modified
+        return not faults
 
     def _finish_typing(self) -> None:
         """A field hands over its text when it loses the focus, which a shortcut does not take."""

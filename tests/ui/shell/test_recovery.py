@@ -13,6 +13,7 @@ from explorer.core.project import Section, read_project, write_project
 from explorer.ui.shell import recovery
 from explorer.ui.shell.layout import Layout
 from explorer.ui.shell.open_project import Origin, stamp_of
+from explorer.ui.widgets.form import FoldedForm
 
 Button = QMessageBox.StandardButton
 
@@ -29,6 +30,30 @@ with application.opened_window() as window:
     watch.timeout.connect(lambda: any(recovery._folder().glob("*.cexp")) and os._exit(9))
     watch.start()
     application.application().exec()
+"""
+
+HUNG_UP = """
+import signal
+from PySide6.QtCore import QTimer
+from PySide6.QtTest import QTest
+from explorer.ui.shell import application
+
+def type_and_hang_up():
+    window = application.application().activeWindow()
+    field = window.show_page("survey").fields["graphs"]
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "7")
+    signal.raise_signal(signal.SIGHUP)
+
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+application.application()
+watch = QTimer(interval=20)
+watch.timeout.connect(
+    lambda: application.application().activeWindow() and (watch.stop(), type_and_hang_up())
+)
+watch.start()
+application.run(None, None, None)
 """
 
 
@@ -52,6 +77,7 @@ def left_behind(tmp_path):
 def test_work_comes_back_after_a_kill(left_behind, qtbot, window, click, press, home):
     assert "Unsaved work on mine" in window.start_page.notice.text()
     window.open(left_behind)
+    assert window.start_page.notice.text() == ""  # one offer, not two on top of each other
     click(window.notice.offers["Recover"])
     assert (window.page, window.isWindowModified()) == ("graphs", True)
     assert (window.start_page.notice.text(), len(autosaves(home))) == ("", 1)
@@ -59,6 +85,12 @@ def test_work_comes_back_after_a_kill(left_behind, qtbot, window, click, press, 
     assert nodes_in(left_behind) == 11
     assert read_project(left_behind)["other"].tensors["model"]["w"].tolist() == [0, 1, 2]
     qtbot.waitUntil(lambda: not autosaves(home))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there is no SIGHUP")
+def test_closing_the_terminal_keeps_even_what_is_being_typed(home):
+    subprocess.run([sys.executable, "-c", HUNG_UP], timeout=120, check=True)
+    assert read_project(autosaves(home)[0])["survey"].data["graphs"] == 7
 
 
 def test_a_living_windows_autosave_is_its_own(qtbot, window, edited, press, answer, home):
@@ -143,6 +175,12 @@ def test_a_workspace_that_cannot_save_holds_up_no_other(window, faulty, answer, 
         assert not window.saving.save_as()
         assert "lacks the changes to learning" in window.notice.text()
         assert (nodes_in(path), window.isWindowModified()) == (11, True)
+
+
+def test_an_autosave_that_lacks_a_workspace_says_so(qtbot, window, faulty, home):
+    window.saving.autosave.now()
+    qtbot.waitUntil(lambda: "lacks the changes to learning" in window.notice.text())
+    assert nodes_in(autosaves(home)[0]) == 11
 
 
 def test_an_unexpected_error_in_saving_keeps_the_window_open(qtbot, window, edited, answer):
@@ -232,3 +270,20 @@ def test_every_page_fits_a_small_screen(window, settle):
         window.show_page(name)
         settle()
     assert window.minimumSizeHint().boundedTo(QSize(1024, 600)) == window.minimumSizeHint()
+
+
+def test_a_small_screen_leaves_every_input_within_reach(window, settle):
+    window.resize(1024, 600)
+    side = window.show_page("groups").findChild(QSplitter).widget(0)
+    settle()
+    assert side.widget().width() > side.viewport().width()
+    assert side.horizontalScrollBar().isVisible()
+
+
+def test_a_refused_setting_scrolls_into_view(qtbot, window, click, enter):
+    window.resize(1024, 500)
+    forms = window.show_page("generalization").findChildren(FoldedForm)
+    form = next(it for it in forms if any("learning_rate" in names for names in it._names))
+    click(form.more)
+    enter(form.editor("learning_rate"), "1000")
+    qtbot.waitUntil(lambda: form.refusal.visibleRegion().boundingRect().height() > 30)
