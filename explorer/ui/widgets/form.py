@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -172,6 +172,7 @@ class FoldedForm(QWidget, Generic[S]):
                 settings = settings.but(form.value().model_dump(include=set(names)))
         except InputError as error:
             self.refusal.report(error)
+            QTimer.singleShot(0, self, self.refusal.scroll_into_view)  # once it is laid out
             return False
         self.refusal.hide()
         if settings != self._shown:

@@ -69,6 +69,12 @@ def make_action(
     return action
 
 
+def _side(panels: Sequence[QWidget]) -> QWidget:
+    area = scrolling(column(*panels, None, spacing=14, margin=12))
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)  # on a small screen
+    return area
+
+
 class Workspace(QWidget):
     """Override the hooks at the end. A workspace lives as long as its project.
 
@@ -122,9 +128,9 @@ class Workspace(QWidget):
             middle.addWidget(timeline)
             middle.setSizes([1, _TIMELINE_HEIGHT])
         across = QSplitter()
-        across.addWidget(scrolling(column(*inputs, None, spacing=14, margin=12)))
+        across.addWidget(_side(inputs))
         across.addWidget(middle)
-        across.addWidget(scrolling(column(*findings, None, spacing=14, margin=12)))
+        across.addWidget(_side(findings))
         across.setStretchFactor(1, 1)
         across.setSizes([_INPUTS_WIDTH, 1, _FINDINGS_WIDTH])
         for splitter in (middle, across):

@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QSplitter, QWidget
 
 from explorer.core.plugins import registry
 from explorer.core.project import Section, read_project, write_project
@@ -29,6 +29,8 @@ def test_every_card_opens_its_workspace_and_fits(qtbot, window, settle, example)
     window.jobs_dock.show()
     qtbot.wait(1)
     assert (window.width(), window.height()) == (1280, 720)
+    across = window.project.workspaces[window.page].findChild(QSplitter)
+    assert [across.widget(side).horizontalScrollBar().maximum() for side in (0, 2)] == [0, 0]
 
 
 def test_the_rail_and_its_shortcuts(qtbot, window, press):
