@@ -90,7 +90,8 @@ class Workers:
                 if kind == "lost":
                     raise ExplorerError(
                         "The worker process stopped without a result. "
-                        "It may have run out of memory or been killed."
+                        "It may have run out of memory or been killed. "
+                        "Try again, with other programs closed or a smaller input."
                     ) from content
                 yield content or Progress()
                 if kind == "progress":

@@ -80,20 +80,31 @@ class Survey(Workspace):
             field.blockSignals(False)
         self._show([])
         sizes = (field.value() for field in self.fields.values())
-        self.start(Lane.PROCESS, survey, *sizes, done=self._show, key="survey", title="Survey")
+        self.start(
+            Lane.PROCESS,
+            survey,
+            *sizes,
+            done=self._show,
+            ended=self._ended,
+            key="survey",
+            title="Survey",
+        )
+        self.verdict.set_verdict(None, "Pebbling…", "Each graph gets 0.2 s.")
+
+    def _ended(self) -> None:
+        if not self.found:
+            self.verdict.set_verdict(None, "Stopped", "Change a number to start again.")
 
     def _show(self, found: Found) -> None:
         self.found, proven = found, sorted(filter(None, found))
         self.histogram.counts = Counter(proven)
         self.histogram.update()
         self.hardest.setEnabled(bool(proven))
-        headline = "No optimum in time" if found else "Pebbling…"
+        headline = "No optimum in time"
         if proven:
             headline = f"The median is {proven[len(proven) // 2]} pebbles"
-        count = (
-            f" {len(proven)} of {len(found)} were proven, and only those count." if found else ""
-        )
-        self.verdict.set_verdict(None, headline, f"Each graph gets 0.2 s.{count}")
+        count = f"{len(proven)} of {len(found)} were proven, and only those count."
+        self.verdict.set_verdict(None, headline, f"Each graph gets 0.2 s. {count}")
 
     def _open_hardest(self) -> None:
         seed = self.found.index(max(filter(None, self.found)))

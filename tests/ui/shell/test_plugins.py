@@ -118,6 +118,14 @@ def test_a_plugins_workspace_has_undo_and_its_data_outlives_it(
     assert window.show_page("survey").fields["graphs"].value() == 49
 
 
+def test_a_survey_that_is_cancelled_says_so(window):
+    survey = window.show_page("survey")
+    survey.fields["graphs"].setValue(51)
+    assert "Pebbling…" in texts(survey.verdict)
+    survey.cancel("survey")
+    assert "Stopped" in texts(survey.verdict)
+
+
 def test_a_plugins_transformation_is_dragged_into_a_scene(window, drop, settle):
     groups = window.show_page("groups")
     groups.history.reset(Scene(figure=Figure(kind="pixels")))
