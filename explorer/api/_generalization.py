@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from explorer.api._inputs import Data, File, Result, codes_of, plain
+from explorer.core.atomic import check_replaceable
 from explorer.core.images import ImageSet
 from explorer.core.jobs import finish
 
@@ -27,8 +28,9 @@ def train_autoencoder(
     from explorer.generalization.flags import RunFlags
     from explorer.generalization.sweep import row_of
 
-    if out:
-        study.read_study(Path(out))  # refuse a bad one before training
+    if out:  # refuse a bad one before training
+        study.read_study(Path(out))
+        check_replaceable(Path(out))
     flags = RunFlags.checked(_listed(settings))
     run = finish(runs.train_and_evaluate(flags.source(images), flags.recipe()))
     if out:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.lib import format as npy
 
+from explorer import api
 from explorer.core.arrays import read_arrays
 from explorer.core.atomic import replacing
 from explorer.core.errors import InputError
@@ -116,3 +117,9 @@ def test_arrays_are_judged_by_their_headers(tmp_path):
 def test_half_a_surrogate_pair_becomes_a_replacement_character():
     spelt = r'["\ud83d", "\ud83d\ude00", "\\ud83d", "a\uDE00"]'
     assert parse_json(spelt) == ["\ufffd", "😀", r"\ud83d", "a\ufffd"]
+
+
+def test_a_script_learns_before_training_that_it_cannot_save(tmp_path, monkeypatch):
+    monkeypatch.setattr("explorer.generalization.runs.train_and_evaluate", pytest.fail)
+    with pytest.raises(InputError, match="absent"):
+        api.train_autoencoder(out=tmp_path / "absent" / "p.cexp")
