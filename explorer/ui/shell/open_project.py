@@ -36,6 +36,9 @@ class Origin:
     lossy: bool = False
     """Whether it holds something that saving would not write back."""
 
+    def is_at(self, path: Path) -> bool:
+        return self.path is not None and path.resolve() == self.path.resolve()
+
 
 Faults = dict[str, str]
 """By workspace, why its changes cannot be saved."""
@@ -175,15 +178,12 @@ class OpenProject(QObject):
 
     def is_overtaken(self, path: Path) -> bool:
         """Whether `path` is this project's file, and someone else has written it since."""
-        return self._is_own(path) and stamp_of(path) not in ("", self.origin.stamp)
-
-    def _is_own(self, path: Path) -> bool:
-        return self.path is not None and path.resolve() == self.path.resolve()
+        return self.origin.is_at(path) and stamp_of(path) not in ("", self.origin.stamp)
 
     def save(self, path: Path, shown: str | None) -> tuple[Path | None, Faults]:
         """Returns a copy of the old file if the new one lacks some of it, and the faults."""
         origin, sections, faults = self.snapshot(shown)
-        copy = _set_aside(path) if origin.lossy and self._is_own(path) and path.exists() else None
+        copy = _set_aside(path) if origin.lossy and origin.is_at(path) and path.exists() else None
         write_project(path, sections)
         self.origin, self._sections = Origin(path, stamp_of(path)), sections
         self._saved = True

@@ -1,5 +1,6 @@
 """Opening, saving and recovering the window's project, with the questions that go with it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -95,22 +96,30 @@ class Saving:
 
     # Recovering
 
-    def offer_recovery(self, notice: Notice, path: Path | None = None) -> bool:
+    def offer_recovery(self, notice: Notice, path: Path | None = None, skip: int = 0) -> bool:
         """The latest work that a window left behind, or the latest on one file."""
-        wanted = path and path.resolve()
-        for slot in abandoned():
-            own = slot.origin.path
-            if wanted is None or (own and own.resolve() == wanted):
-                notice.inform(
-                    f"Unsaved work on {own.stem if own else 'an untitled project'} was kept when "
-                    f"a window did not close properly, on {slot.when:%d %B at %H:%M}.",
-                    {"Recover": partial(self._recover, slot), "Delete": partial(self._drop, slot)},
-                )
-                standing = self._window.start_page.notice
-                if standing is not notice and standing.text() == notice.text():
-                    standing.hide()
-                return True
-        return False
+        slots = abandoned()
+        if path:
+            slots = [it for it in slots if it.origin.is_at(path)]
+        if not slots:
+            return False
+        slot = slots[skip := skip % len(slots)]
+        own = slot.origin.path
+        text = (
+            f"Unsaved work on {own.stem if own else 'an untitled project'} was kept when "
+            f"a window did not close properly, on {slot.when:%d %B at %H:%M}."
+        )
+        offers: dict[str, Callable[[], object]] = {
+            "Recover": partial(self._recover, slot),
+            "Delete": partial(self._drop, slot),
+        }
+        if (standing := self._window.start_page.notice).text().startswith(text):
+            standing.hide()
+        if len(slots) > 1:
+            text += f" This is {skip + 1} of {len(slots)}."
+            offers["Next"] = partial(self.offer_recovery, notice, path, skip + 1)
+        notice.inform(text, offers)
+        return True
 
     def look_for_work(self) -> None:
         if not self.offer_recovery(self._window.notice):

@@ -114,6 +114,20 @@ def test_left_work_is_deleted_only_when_confirmed(window, click, answer, home):
         assert len(autosaves(home)) == left
 
 
+def test_older_work_is_reached_without_giving_up_the_newer(window, click, home, tmp_path):
+    for age, name in enumerate(("newer", "older")):
+        slot = recovery.Slot()
+        slot.write(Origin(tmp_path / f"{name}.cexp"), {})
+        slot.release()
+        os.utime(slot.file, (1e9 - age, 1e9 - age))
+    window.saving.look_for_work()
+    click(window.notice.offers["Next"])
+    assert "2 of 2" in window.notice.text()
+    click(window.notice.offers["Recover"])
+    assert (window.project.name, len(autosaves(home))) == ("older", 2)
+    assert "newer" in window.start_page.notice.text()
+
+
 def test_a_failing_autosave_says_so(qtbot, window, edited, home):
     (home / "data").write_text("in the way")
     window.saving.autosave.now()
