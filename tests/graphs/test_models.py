@@ -143,5 +143,6 @@ def test_exported_networks_cost_what_they_cost_in_torch(tmp_path, which):
 
 def test_without_the_onnx_package(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
+    (tmp_path / "n.onnx").touch()
     with pytest.raises(ExplorerError, match="pip install onnx"):
         read_graph(tmp_path / "n.onnx")
