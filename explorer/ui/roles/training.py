@@ -44,7 +44,7 @@ class CurvesPane(QWidget):
         self.run = Segmented({"roles": "ROLE", "network": "Network"})
         self.run.chosen.connect(lambda: self._pair and self.show_pair(self._pair))
         self.setLayout(column(row(self.run, None), self.plot, margin=8))
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(124)
 
     def show_pair(self, pair: Pair) -> None:
         self._pair = pair
