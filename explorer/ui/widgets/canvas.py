@@ -199,7 +199,7 @@ class Canvas(QWidget):
             painter.fillRect(self.rect(), theme.canvas)
             corners = (self.view.to_screen(drawn.to_scene(at)) for at in _corners(self.frame))
             covered = QRectF(*corners)
-            if drawn != self.view:
+            if drawn != self.view and not self._only_shifted(drawn):
                 self._sketch_around(painter, covered)
             painter.drawPixmap(covered, pixmap, QRectF(pixmap.rect()))
             painter.setPen(theme.muted)
@@ -253,8 +253,18 @@ class Canvas(QWidget):
             with ScenePainter(painter, self.scene, self.view) as paint:
                 paint.sketch(self.scene.nodes_in(box), self.scene.edges_in(box))
 
+    def _only_shifted(self, drawn: View) -> bool:
+        """Whether the pixmap has the whole scene, and at the present zoom."""
+        left, top, right, bottom = self.minimap.bounds
+        whole = drawn.transform().mapRect(QRectF(left, top, right - left, bottom - top))
+        return drawn.zoom == self.view.zoom and self.frame.adjusted(8, 8, -8, -8).contains(whole)
+
     def _scene_layer(self) -> tuple[QPixmap, View]:
-        if self._layer and self._layer[1] != self.view and self._layer_seconds > _FRAME:
+        if (
+            self._layer
+            and (drawn := self._layer[1]) != self.view
+            and (self._layer_seconds > _FRAME or self._only_shifted(drawn))
+        ):
             self._pause.start()
         elif not self._layer or self._layer[1] != self.view:
             started = time.perf_counter()
