@@ -63,7 +63,8 @@ class ExplorePage(View):
             self.reset_button,
             label("Choose an image at the top, then click a picture or move its control.", "muted"),
         )
-        self.side = [self.panel]
+        self.side = [self.verdicts, self.panel]
+        self.verdicts.hide()  # it has none
         self.panel.hide()
 
     def wait(
