@@ -1,4 +1,5 @@
 import json
+import sys
 
 import networkx as nx
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 from explorer import api
 from explorer.api import InputError
+from explorer.core.errors import ExplorerError
 
 XOR = {"xor": np.array([[0, 1], [1, 0]]), "and": [[0, 0], [0, 1]]}
 BITS = np.indices((2, 2, 2)).reshape(3, -1).T
@@ -128,3 +130,11 @@ def test_autoencoders_on_ones_own_images(tmp_path):
 def test_refusals(call, complaint):
     with pytest.raises(InputError, match=complaint):
         call()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
+def test_without_a_display_a_script_lives_on(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(ExplorerError, match="no display"):
+        api.show(nx.DiGraph([(1, 2)]))

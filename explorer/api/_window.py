@@ -7,6 +7,7 @@ from typing import Any
 
 from explorer.api._graphs import trace
 from explorer.api._inputs import codes_of, drawing_of, group_of, is_a, task_of
+from explorer.core.display import require_display
 from explorer.core.errors import InputError, about
 from explorer.core.images import ImageSet
 from explorer.core.plugins import registry
@@ -21,6 +22,7 @@ def show(thing: object = None, *inputs: object, workspace: str | None = None) ->
     Generalization, or with `workspace="groups"` in the test of an encoder.
     """
     usual, content = _content(thing, inputs)
+    require_display()
     from explorer.ui.shell import application
 
     application.show(registry().workspaces[workspace].name if workspace else usual, content)

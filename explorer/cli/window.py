@@ -1,13 +1,13 @@
 """With no command: the window."""
 
 import os
-import sys
 from pathlib import Path
 
 import click
 
 from explorer import __version__
 from explorer.cli.main import COMMANDS
+from explorer.core.display import has_display, require_display
 from explorer.core.errors import ExplorerError
 from explorer.core.plugins import registry
 
@@ -36,17 +36,10 @@ def command(files: tuple[Path, ...], workspace: str | None, screenshot: Path | N
         raise click.UsageError("The window takes one file. Drop further ones onto it.")
     if workspace:
         workspace = registry().workspaces[workspace.lower()].name
-    if _has_no_display():
-        if not screenshot:
-            raise ExplorerError("There is no display for the window: DISPLAY is not set.")
+    if screenshot and not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    require_display()
 
     from explorer.ui.shell.application import run
 
     run(file, workspace, screenshot)
-
-
-def _has_no_display() -> bool:
-    """Qt would abort the process, where a sentence will do."""
-    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    return sys.platform == "linux" and not any(map(os.environ.get, names))

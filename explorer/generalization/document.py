@@ -14,16 +14,11 @@ from explorer.core.text import counted
 from explorer.generalization.data.source import Source
 from explorer.generalization.evaluation.results import (
     Metrics,
-    MetricSettings,
     Readouts,
-    ReadoutSettings,
 )
 from explorer.generalization.runs import Recipe, Run
 from explorer.generalization.study import Study
 from explorer.generalization.sweep import Row, SweepSettings, merged
-
-# Another model's codes get the metrics as they are published, whatever runs do to save time.
-_FOR_FILES = Recipe(readouts=ReadoutSettings(), metrics=MetricSettings())
 
 
 class Judgement(Record):
@@ -35,7 +30,7 @@ class Judgement(Record):
 class CodesFile:
     title: str
     codes: Codes
-    recipe: Recipe = _FOR_FILES
+    recipe: Recipe = field(default_factory=Recipe)
     """Only its read-out and metric settings matter."""
     evaluation: Judgement | None = None
 
@@ -73,7 +68,7 @@ def about(result: Result) -> str:
 class Document:
     source: Source = field(default_factory=Source)
     recipe: Recipe = field(default_factory=Recipe)
-    file_recipe: Recipe = _FOR_FILES
+    file_recipe: Recipe = field(default_factory=Recipe)
     sweep: SweepSettings = field(default_factory=SweepSettings)
     opened: frozenset[int] = frozenset()
     """The places on the shelf of the codes files that are open."""
@@ -104,7 +99,7 @@ class _Extras(Record):
     """The keys beyond a `Study`'s. A project from the command line has none of them."""
 
     files: tuple[_SavedFile, ...] = ()
-    file_recipe: Recipe = _FOR_FILES
+    file_recipe: Recipe = Recipe()
     shown: int = -1
     """Counting the runs, and then the files."""
 
