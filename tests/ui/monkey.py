@@ -61,9 +61,9 @@ TEXTS = [
     *("jump twice", "walk left and run", "f(x,g(y))", "?(x0,x1)", "f(", "(1,2)(3,4)", "0 1 1 0"),
     *("shape=heart", "a, b | c, d"),
 ]
-# A project also saves which view is shown, and results that undo does not take away.
-VIEWS = {"view", "influence", "current", "part", "experiment", "shown"}
-RESULTS = {"reports", "search", "runs", "rows", "sources"}
+# A project also saves what is shown, such as a search that reruns by itself, and lasting results.
+VIEWS = {"view", "influence", "current", "part", "experiment", "shown", "search"}
+RESULTS = {"reports", "runs", "rows", "sources"}
 
 
 def _visible(widget):

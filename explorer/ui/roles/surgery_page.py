@@ -65,12 +65,14 @@ class SurgeryPage(Page):
         self._take_up("Type sequence", Chain(words, (), self.chain.hold))
 
     def adopt_edit(self) -> None:
+        self.desk.page_wanted.emit("surgery")  # out of view, its step may be that of an older chain
         if self.desk.document.pair.network.knows(words := self.chain.sequences[self.step]):
             self.start_from(words)
         else:
             self.desk.notice.refuse("The model's encodings do not include the edited sequence.")
 
     def open_parse(self) -> None:
+        self.desk.page_wanted.emit("surgery")
         desk, words = self.desk, self.operation.edited.words or self.chain.original
         desk.attempt(lambda: desk.host.open_in("graphs", parse_of(words)))
 

@@ -21,6 +21,10 @@ class History(Generic[T]):
         self.value = value
         self._stack = stack
         self._changed = changed
+        self._stepped = False
+        # Not from within a step: redrawing can make a field commit its text, and a push while Qt
+        # walks its list of steps frees those that it is about to use.
+        stack.indexChanged.connect(self._announce)
 
     def commit(self, text: str, value: T) -> None:
         """One undo step, named `text` in the Edit menu."""
@@ -37,6 +41,14 @@ class History(Generic[T]):
         self.value = value
         self._changed()
 
+    def _step_to(self, value: T) -> None:
+        self.value, self._stepped = value, True
+
+    def _announce(self, index: int) -> None:
+        if self._stepped:
+            self._stepped = False
+            self._changed()
+
 
 class _Step(QUndoCommand, Generic[T]):
     def __init__(self, text: str, history: History[T], after: T) -> None:
@@ -44,7 +56,7 @@ class _Step(QUndoCommand, Generic[T]):
         self._history, self._before, self._after = history, history.value, after
 
     def redo(self) -> None:
-        self._history.amend(self._after)
+        self._history._step_to(self._after)
 
     def undo(self) -> None:
-        self._history.amend(self._before)
+        self._history._step_to(self._before)

@@ -201,3 +201,23 @@ def test_an_error_in_painting_becomes_a_message(qtbot, window, monkeypatch):
     siblings.resize(300, 100)
     siblings.grab()
     qtbot.waitUntil(lambda: "no paint" in window.notice.text())
+
+
+def test_a_saved_search_is_shown_and_not_run_again(window, settle, tmp_path):
+    window.open_example("hidden-structure")
+    settle()
+    found = window.project.workspaces["learning"].structure.search
+    window.project.save(tmp_path / "p.cexp", "learning")
+    window.open(tmp_path / "p.cexp")
+    assert found
+    assert window.project.workspaces["learning"].structure.search == found
+
+
+def test_an_edit_is_taken_up_from_another_tab(window, settle):
+    window.open_example("roles-chain")
+    roles = window.project.workspaces["roles"]
+    roles.show_view("construction")
+    roles.surgery.clear()
+    roles.surgery.adopt_edit()
+    settle()
+    assert (roles.views.value(), roles.document.chain.steps) == ("surgery", ())
