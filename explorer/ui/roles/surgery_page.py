@@ -106,7 +106,7 @@ class SurgeryPage(Page):
         )
 
     def _go_to(self, step: int) -> None:
-        self.step = max(step, 0)
+        self.step = min(max(step, 0), len(self.chain.steps))  # the list may be of an undone chain
         self.refresh()
 
     def refresh(self) -> None:

@@ -221,3 +221,12 @@ def test_an_edit_is_taken_up_from_another_tab(window, settle):
     roles.surgery.adopt_edit()
     settle()
     assert (roles.views.value(), roles.document.chain.steps) == ("surgery", ())
+
+
+def test_a_step_of_an_undone_chain_leads_to_the_last(window, settle):
+    window.open_example("roles-chain")
+    settle()
+    surgery = window.project.workspaces["roles"].surgery
+    surgery.clear()
+    surgery.steps.setCurrentRow(2)  # the list waits for the next result
+    assert surgery.step == 0
