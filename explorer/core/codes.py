@@ -12,6 +12,8 @@ from explorer.core.errors import InputError, about
 from explorer.core.text import counted
 
 KINDS = ("categorical", "ordered", "cyclic")
+KEYWORDS = ("factors.npy", "codes.npy", "messages.npy", "factor_names.npy")
+"""For every workspace that opens the file, so that none fits it better than another."""
 _NAMES = (
     "factors", "codes", "messages", "factors_test", "codes_test", "factor_names", "factor_kinds"
 )  # fmt: skip

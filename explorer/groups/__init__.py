@@ -1,5 +1,6 @@
 """Permutation groups, their actions, and the conditions under which they are compositional."""
 
+from explorer.core import codes
 from explorer.core.registry import Registry
 
 
@@ -16,7 +17,7 @@ def register(registry: Registry) -> None:
         workspace="groups",
         suffixes=[".npz"],
         read="explorer.groups.encoder:read",
-        keywords=["factors.npy", "codes.npy", "messages.npy", "factor_names.npy"],
+        keywords=codes.KEYWORDS,
     )
     registry.add_file_format(
         "Image",

@@ -1,5 +1,6 @@
 """The Generalization workspace."""
 
+from explorer.core import codes
 from explorer.core.registry import Registry
 
 _CARDS = {
@@ -21,7 +22,7 @@ def register(registry: Registry) -> None:
         workspace="generalization",
         suffixes=[".npz"],
         read="explorer.generalization.document:read_codes_file",
-        keywords=["factors.npy", "codes.npy", "messages.npy", "factor_names.npy"],
+        keywords=codes.KEYWORDS,
     )
     for name, (title, summary) in _CARDS.items():
         registry.add_example(
