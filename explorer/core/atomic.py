@@ -68,6 +68,15 @@ def _sweep(folder: Path) -> None:
                 draft.unlink()
 
 
+def stamp_of(path: Path) -> str:
+    """What differs once a file has been written again. Empty if it is not there."""
+    try:
+        found = path.stat()
+    except OSError:
+        return ""
+    return f"{found.st_size} {found.st_mtime_ns} {found.st_ino}"
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as stream:
         stream.write(text.encode(errors="replace"))

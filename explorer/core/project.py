@@ -12,23 +12,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import safetensors
 import safetensors.numpy
-from numpy.typing import NDArray
 
 from explorer import __version__
 from explorer.core import limits
 from explorer.core.archive import Members, members_of
 from explorer.core.atomic import replacing
 from explorer.core.errors import InputError, about
+from explorer.core.tensors import Tensors, safetensors_of
 from explorer.core.text import decode, parse_json
 
 SUFFIX = ".cexp"
 FORMAT_VERSION = 1
 _INDEX, _SPARE, _TENSORS = "project.json", "spare.json", ".safetensors"
-
-Tensors = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -54,11 +51,35 @@ class _Index(NamedTuple):
     """Which sets of arrays each section has, so that a missing one is noticed."""
 
 
+class Packed(NamedTuple):
+    """A section that is ready to be written, and could be read back."""
+
+    section: Section
+    entry: str
+    files: dict[str, list[memoryview]]
+
+
+def pack(name: str, section: Section) -> Packed:
+    if not (isinstance(section, Section) and isinstance(section.data, dict)):
+        raise InputError(f"the part of {name} is not a Section that holds a dict")
+    try:
+        # In pieces, since `dumps` would keep the GIL from the window's thread until it is done.
+        text = "".join(json.JSONEncoder().iterencode(section.data))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the part of {name} is not JSON ({error})") from error
+    files = {key: safetensors_of(tensors) for key, tensors in section.tensors.items()}
+    return Packed(section, f"{json.dumps(name)}: {text}", files)
+
+
 def write_project(path: Path, sections: Mapping[str, Section]) -> None:
+    write_packed(path, {name: pack(name, section) for name, section in sections.items()})
+
+
+def write_packed(path: Path, parts: Mapping[str, Packed]) -> None:
     head = {
         "format_version": FORMAT_VERSION,
         "written_by": __version__,
-        "tensors": {name: list(section.tensors) for name, section in sections.items()},
+        "tensors": {name: list(part.files) for name, part in parts.items()},
     }
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
 
@@ -68,32 +89,15 @@ def write_project(path: Path, sections: Mapping[str, Section]) -> None:
             # A bare ZipInfo has a fixed date, so equal projects are equal files.
             archive.writestr(zipfile.ZipInfo(member), text, zipfile.ZIP_DEFLATED)
 
-        entries = {name: _entry(name, section) for name, section in sections.items()}
-        write_index(_INDEX, entries.values())
-        for name, section in sections.items():
-            write_index(f"{name}/{_SPARE}", [entries[name]])
-            for key, tensors in section.tensors.items():
-                # safetensors writes an array's buffer as it lies, whatever its strides.
-                packed = {label: array.copy(order="C") for label, array in tensors.items()}
+        write_index(_INDEX, (part.entry for part in parts.values()))
+        for name, part in parts.items():
+            write_index(f"{name}/{_SPARE}", [part.entry])
+            for key, pieces in part.files.items():
                 member = zipfile.ZipInfo(f"{name}/{key}{_TENSORS}")
-                archive.writestr(member, safetensors.numpy.save(packed))
+                member.file_size = sum(map(len, pieces))  # which decides the width of its header
+                with archive.open(member, "w") as file:
+                    file.writelines(pieces)
         limits.ARRAY_BYTES.check(sum(member.file_size for member in archive.infolist()))
-
-
-def check_section(name: str, section: Section) -> None:
-    """Raise at what could not be written, or not read back."""
-    _entry(name, section)
-    for tensors in section.tensors.values():
-        safetensors.numpy.save({label: np.empty(0, it.dtype) for label, it in tensors.items()})
-
-
-def _entry(name: str, section: Section) -> str:
-    if not (isinstance(section, Section) and isinstance(section.data, dict)):
-        raise InputError(f"the part of {name} is not a Section that holds a dict")
-    try:
-        return f"{json.dumps(name)}: {json.dumps(section.data)}"
-    except (TypeError, ValueError) as error:
-        raise InputError(f"the part of {name} is not JSON ({error})") from error
 
 
 def read_project(path: Path) -> dict[str, Section]:

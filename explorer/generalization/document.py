@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core.codes import Codes, codes_of, read_codes
-from explorer.core.project import Section, Tensors
+from explorer.core.project import Section
 from explorer.core.settings import Record
+from explorer.core.tensors import Tensors
 from explorer.core.text import counted
 from explorer.generalization.data.source import Source
 from explorer.generalization.evaluation.results import (

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from explorer.core.errors import InputError
-from explorer.core.project import Section, Tensors
+from explorer.core.project import Section
 from explorer.core.settings import Record
+from explorer.core.tensors import Tensors
 from explorer.generalization.data.dataset import Images, resized
 from explorer.generalization.settings import ModelSettings
 

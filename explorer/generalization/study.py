@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from explorer.core.errors import InputError, about
-from explorer.core.project import Section, Tensors, read_project, write_project
+from explorer.core.project import Section, read_project, write_project
 from explorer.core.settings import Record
+from explorer.core.tensors import Tensors
 from explorer.generalization.data.source import Source
 from explorer.generalization.model import TrainedModel
 from explorer.generalization.runs import Evaluation, Recipe, Run

@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from explorer.core.jobs import Job, Progress
-from explorer.core.project import Tensors
+from explorer.core.tensors import Tensors
 from explorer.training.batches import by_equal_length
 from explorer.training.loop import Batch, M, Plan, train
 from explorer.training.settings import TrainingSettings

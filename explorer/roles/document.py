@@ -13,8 +13,9 @@ from pydantic import create_model
 
 from explorer.core.atomic import check_replaceable
 from explorer.core.errors import InputError, about
-from explorer.core.project import SUFFIX, Section, Tensors, read_project, write_project
+from explorer.core.project import SUFFIX, Section, read_project, write_project
 from explorer.core.settings import Record
+from explorer.core.tensors import Tensors
 from explorer.core.trees import Tree
 from explorer.roles.chain import Chain
 from explorer.roles.examples import EXAMPLES

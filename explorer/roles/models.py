@@ -10,8 +10,8 @@ from pydantic import Field
 
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job
-from explorer.core.project import Tensors
 from explorer.core.settings import Record
+from explorer.core.tensors import Tensors
 from explorer.roles.own.model import OwnModel
 from explorer.roles.scores import Decode, Encode, Parts, Score, encode_all
 from explorer.roles.settings import NetworkSettings, RoleSettings

@@ -8,7 +8,7 @@ from torch import nn
 from torch.overrides import TorchFunctionMode
 
 from explorer.core.errors import InputError
-from explorer.core.project import Tensors
+from explorer.core.tensors import Tensors
 
 M = TypeVar("M", bound=nn.Module)
 

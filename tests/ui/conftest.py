@@ -51,6 +51,7 @@ def press(qtbot, window, activate):
     def keys(sequence):
         activate(window)
         qtbot.keySequence(window, sequence)
+        qtbot.waitUntil(lambda: not window.saving.writing, timeout=60_000)
 
     return keys
 

@@ -349,6 +349,7 @@ class Monkey:
 
     def save_and_reopen(self):
         self._keys("Ctrl+S")
+        self.window.saving.finish()
         project = self.window.project
         if project.modified or not project.path:
             return

@@ -49,7 +49,7 @@ def test_a_parse_goes_to_graphs_and_comes_back_as_a_scheme(
     assert [it.scope for it in page.comparison.fits] == ["", "5 words", "3 words", "3 or 5 words"]
     roles.undo_stack.undo()
     assert roles.document.schemes == (scheme,)
-    window.project.save(tmp_path / "p.cexp", "roles")
+    window.saving.save_to(tmp_path / "p.cexp")
     window.open(tmp_path / "p.cexp")
     assert window.project.workspaces["roles"].document.schemes == (scheme,)
 

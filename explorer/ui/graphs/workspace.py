@@ -237,8 +237,12 @@ class GraphsWorkspace(Workspace):
             self.set_mode(section.data["view"])
 
     def save(self) -> Section:
+        return self.save_later()()
+
+    def save_later(self) -> Callable[[], Section]:
+        book = self.history.value
         views = {"view": self.modes.value(), "influence": self.influence.save()}
-        return Section({**self.history.value.data(), **views})
+        return lambda: Section({**book.data(), **views})
 
     # The views
 

@@ -1,57 +1,20 @@
 """The project that is open: its workspaces, built on first use, and whether it is saved."""
 
-import itertools
-import shutil
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NoReturn
 
 from PySide6.QtCore import QObject, Signal
 
-from explorer.core.atomic import replacing
-from explorer.core.errors import explain
-from explorer.core.project import Section, check_section, write_project
+from explorer.core.atomic import stamp_of
+from explorer.core.errors import ExplorerError, explain
+from explorer.core.project import Packed, Section, pack
 from explorer.core.registry import Registry
+from explorer.ui.shell.snapshot import Origin, Snapshot, Written
 from explorer.ui.widgets.controls import literal
 from explorer.ui.widgets.workspace import Host, Workspace
-
-
-def stamp_of(path: Path) -> str:
-    """What differs once a file has been written again. Empty if it is not there."""
-    try:
-        found = path.stat()
-    except OSError:
-        return ""
-    return f"{found.st_size} {found.st_mtime_ns} {found.st_ino}"
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The file that a project belongs in."""
-
-    path: Path | None = None
-    stamp: str = ""
-    """Its `stamp_of` when it was last read or written here."""
-    lossy: bool = False
-    """Whether it holds something that saving would not write back."""
-
-    def is_at(self, path: Path) -> bool:
-        return self.path is not None and path.resolve() == self.path.resolve()
-
-
-Faults = dict[str, str]
-"""By workspace, why its changes cannot be saved."""
-
-
-def listed(faults: Faults) -> str:
-    return ", ".join(f"{name} ({fault})" for name, fault in faults.items())
-
-
-class Snapshot(NamedTuple):
-    origin: Origin
-    sections: dict[str, Section]
-    faults: Faults
 
 
 class OpenProject(QObject):
@@ -76,7 +39,9 @@ class OpenProject(QObject):
         self._saved = saved
         self._unreadable: set[str] = set()
         self._edited: set[str] = set()
-        self._fresh: dict[str, Section | None] = {}
+        self._unwritten: set[str] = set()
+        """The workspaces with changes that were handed to a save, but are not yet in the file."""
+        self._fresh: dict[str, Callable[[], Packed | None]] = {}
         """What each workspace last gave, until it is edited."""
 
     @property
@@ -101,7 +66,8 @@ class OpenProject(QObject):
         return next((name for name in self._sections if name not in self.absent), None)
 
     def _is_modified(self, name: str) -> bool:
-        return name in self._edited or not self.workspaces[name].undo_stack.isClean()
+        changed = name in self._edited or name in self._unwritten
+        return changed or not self.workspaces[name].undo_stack.isClean()
 
     def is_untouched(self, name: str) -> bool:
         """Whether a workspace holds nothing that the user made or saved."""
@@ -151,49 +117,34 @@ class OpenProject(QObject):
         return workspace
 
     def snapshot(self, shown: str | None, *, hasty: bool = False) -> Snapshot:
-        """The project as it is now.
-
-        A hasty one asks only the workspaces that were edited, and so may miss a change of view.
-        It also leaves it to the writing to find a section that cannot be written.
-        """
-        origin, sections, faults = self.origin, dict(self._sections), {}
+        """A hasty one asks only the workspaces that were edited, and may miss a change of view."""
+        modified = set(filter(self._is_modified, self.workspaces))
+        parts = {}
         for name, workspace in self.workspaces.items():
-            if name in self._unreadable:
-                if not self._is_modified(name):
-                    continue
-                origin = replace(origin, lossy=True)
-            try:
+            if name in modified or name not in self._unreadable:
                 if not (hasty and name in self._fresh):
-                    self._fresh[name] = workspace.save()
-                if (section := self._fresh[name]) is not None:
-                    if not hasty:
-                        check_section(name, section)
-                    sections[name] = section
-            except Exception as error:  # one plugin's fault must not cost the others their work
-                if self._is_modified(name):
-                    faults[name] = explain(error)
-        if shown in sections:  # a project opens on its first section
-            sections = {shown: sections[shown], **sections}
-        return Snapshot(origin, sections, faults)
+                    self._fresh[name] = _part_of(name, workspace)
+                parts[name] = self._fresh[name]
+        origin = replace(self.origin, lossy=True) if modified & self._unreadable else self.origin
+        return Snapshot(origin, self._sections, parts, modified, shown)
 
     def is_overtaken(self, path: Path) -> bool:
         """Whether `path` is this project's file, and someone else has written it since."""
         return self.origin.is_at(path) and stamp_of(path) not in ("", self.origin.stamp)
 
-    def save(self, path: Path, shown: str | None) -> tuple[Path | None, Faults]:
-        """Returns a copy of the old file if the new one lacks some of it, and the faults."""
-        origin, sections, faults = self.snapshot(shown)
-        copy = _set_aside(path) if origin.lossy and origin.is_at(path) and path.exists() else None
-        write_project(path, sections)
-        self.origin, self._sections = Origin(path, stamp_of(path)), sections
-        self._saved = True
-        for name in self.workspaces.keys() - faults.keys():
-            if self._is_modified(name):
-                self._unreadable.discard(name)
-            self._edited.discard(name)
-            self.workspaces[name].undo_stack.setClean()
+    def begin_saving(self, shown: str | None) -> Snapshot:
+        """Edits from here on belong to the next save. It stays modified until `end_saving`."""
+        snapshot = self.snapshot(shown)
+        self._unwritten, self._edited = set(snapshot.modified), set()
+        for workspace in self.workspaces.values():
+            workspace.undo_stack.setClean()
+        return snapshot
+
+    def end_saving(self, written: Written) -> None:
+        self.origin, self._sections, self._saved = written.origin, written.sections, True
+        self._unreadable -= self._unwritten - written.faults.keys()
+        self._unwritten = set(written.faults)
         self.changed.emit()
-        return copy, faults
 
     def close(self) -> None:
         self.blockSignals(True)
@@ -203,9 +154,14 @@ class OpenProject(QObject):
             workspace.deleteLater()
 
 
-def _set_aside(path: Path) -> Path:
-    names = (path.with_stem(f"{path.stem} (original {number})") for number in itertools.count(1))
-    copy = next(name for name in names if not name.exists())
-    with replacing(copy) as stream, path.open("rb") as original:
-        shutil.copyfileobj(original, stream)
-    return copy
+def _part_of(name: str, workspace: Workspace) -> Callable[[], Packed | None]:
+    """What it returns holds no widget, and so may be called and dropped on any thread."""
+    try:
+        give = workspace.save_later()
+    except Exception as error:
+        return partial(_refuse, explain(error))
+    return cache(lambda: None if (section := give()) is None else pack(name, section))
+
+
+def _refuse(reason: str) -> NoReturn:
+    raise ExplorerError(reason)

@@ -17,9 +17,9 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 from explorer.core.atomic import write_text
 from explorer.core.errors import ExplorerError, InputError, explain
 from explorer.core.folders import data_folder
-from explorer.core.project import SUFFIX, Section, write_project
+from explorer.core.project import SUFFIX, Packed, write_packed
 from explorer.core.text import read_json
-from explorer.ui.shell.open_project import Origin, Snapshot, listed
+from explorer.ui.shell.snapshot import Origin, Snapshot, listed
 
 _SOONEST = 2.0  # seconds after a change
 _REST = 20  # times the last autosave's duration, so that a huge project is not always being written
@@ -56,12 +56,12 @@ class Slot:
     def when(self) -> datetime:
         return datetime.fromtimestamp(self.file.stat().st_mtime)
 
-    def write(self, origin: Origin, sections: Mapping[str, Section]) -> None:
+    def write(self, origin: Origin, parts: Mapping[str, Packed]) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         self.claim()
         path = origin.path and str(origin.path.absolute())
         write_text(self._note, json.dumps({**vars(origin), "path": path}))
-        write_project(self.file, sections)
+        write_packed(self.file, parts)
 
     def clear(self) -> None:
         for file in (self.file, self._note):
@@ -114,9 +114,10 @@ class Autosave(QObject):
 
     def _write(self, slot: Slot, work: Snapshot, started: float) -> None:
         try:
-            slot.write(work.origin, work.sections)
-            if work.faults:
-                raise ExplorerError(f"It lacks the changes to {listed(work.faults)}.")
+            parts, faults = work.packed()
+            slot.write(work.origin, parts)
+            if faults:
+                raise ExplorerError(f"It lacks the changes to {listed(faults)}.")
         except Exception as error:
             if self._sound:  # once, not after every edit
                 self.failed.emit(f"Autosave failed, so save your work yourself. {explain(error)}")

@@ -1,17 +1,21 @@
 """Opening, saving and recovering the window's project, with the questions that go with it."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QObject, Qt, Signal
+
 from explorer.core import plugins
+from explorer.core.atomic import stamp_of
 from explorer.core.errors import ExplorerError, explain
 from explorer.core.project import SUFFIX, Salvage, salvage_project
 from explorer.ui.shell import dialogs
-from explorer.ui.shell.open_project import Origin, listed, stamp_of
 from explorer.ui.shell.recovery import Autosave, Slot, abandoned
+from explorer.ui.shell.snapshot import Origin, Written, listed
 from explorer.ui.widgets.notice import Notice
 
 if TYPE_CHECKING:
@@ -20,9 +24,17 @@ if TYPE_CHECKING:
 PROJECTS = {"Projects": (SUFFIX,)}
 
 
-class Saving:
+class Saving(QObject):
+    """A save is written on a thread. Whatever needs its outcome first calls `finish`."""
+
+    _ended = Signal()
+
     def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
         self._window = window
+        self._thread = ThreadPoolExecutor(1, "save")
+        self.writing: Future[Written] | None = None
+        self._ended.connect(self._finish_if_ended, Qt.ConnectionType.QueuedConnection)
         self.autosave = Autosave(window, lambda: window.project.snapshot(window.page, hasty=True))
         self.autosave.failed.connect(window.notice.refuse)
 
@@ -34,9 +46,14 @@ class Saving:
 
     def keep_unasked(self) -> None:
         """For a window that has to go, with nobody there to ask."""
+        self.finish()
         self._finish_typing()
         if self._window.project.modified:
             self.autosave.now()
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self.autosave.close()
 
     # Opening
 
@@ -47,6 +64,7 @@ class Saving:
             self._window.show_page(page)
 
     def open(self, path: Path) -> None:
+        self.finish()
         stamp, found = stamp_of(path), salvage_project(path)  # refuse a bad file before asking
         if not self.may_discard():
             return
@@ -80,9 +98,12 @@ class Saving:
     def reload_plugins(self) -> None:
         """The workspaces are built again, from what they would save."""
         window = self._window
+        self.finish()
         self._finish_typing()
         page, modified = window.page, window.project.modified
-        origin, sections, faults = window.project.snapshot(page)
+        snapshot = window.project.snapshot(page)
+        parts, faults = snapshot.packed()
+        sections = {name: part.section for name, part in parts.items()}
         if faults and not dialogs.ask_to_reload(window, listed(faults)):
             return
         window.end()
@@ -91,7 +112,7 @@ class Saving:
             plugins.reload()
             window.furnish()
         finally:  # the work is now in `sections` alone
-            self._show(origin, Salvage(sections, {}, ""), saved=not modified)
+            self._show(snapshot.origin, Salvage(sections, {}, ""), saved=not modified)
         window.show_page(page if page and page in plugins.registry().workspaces else None)
 
     # Recovering
@@ -145,53 +166,77 @@ class Saving:
 
     # Saving
 
-    def save(self) -> bool:
-        path = self._window.project.path
-        return self._write(path) if path else self.save_as()
+    def save(self) -> None:
+        self.finish()
+        if path := self._window.project.path:
+            self.save_to(path)
+        else:
+            self.save_as()
 
-    def save_as(self) -> bool:
+    def save_as(self) -> None:
         path = self._window.choose_destination(self._window.project.name, PROJECTS)
         if path is None:
-            return False
+            return
         if path.suffix.lower() != SUFFIX:  # a name with a dot in it gets no default suffix
             path = path.with_name(path.name + SUFFIX)
             if path.exists():
                 self._window.notice.refuse(
                     f"Not saved: {path.name} exists. Choose it to replace it."
                 )
-                return False
-        return self._write(path)
+                return
+        self.save_to(path)
 
     def may_discard(self) -> bool:
+        self.finish()
         self._finish_typing()
-        if not self._window.project.modified:
-            return True
-        answer = dialogs.ask_to_save(self._window, self._window.project.name)
-        return self.save() if answer == dialogs.Button.Save else answer == dialogs.Button.Discard
-
-    def _write(self, path: Path) -> bool:
         window = self._window
+        if not window.project.modified:
+            return True
+        answer = dialogs.ask_to_save(window, window.project.name)
+        if answer == dialogs.Button.Save:
+            self.save()
+            self.finish()
+        return answer == dialogs.Button.Discard or not window.project.modified
+
+    def save_to(self, path: Path) -> None:
+        window = self._window
+        self.finish()
         self._finish_typing()
         if window.project.is_overtaken(path):
             answer = dialogs.ask_to_overwrite(window, path.name)
+            if answer == dialogs.Button.Save:
+                self.save_as()
             if answer != dialogs.Button.Ignore:
-                return answer == dialogs.Button.Save and self.save_as()
-        try:
-            copy, faults = window.project.save(path, window.page)
-        except (ExplorerError, MemoryError) as error:
-            window.notice.refuse(f"Not saved, and your work is still open. {explain(error)}")
-            return False
+                return
         window.notice.hide()
-        kept = f"What could not be opened is still in {copy.name}." if copy else ""
-        if faults:
+        window.statusBar().showMessage(f"Saving {path}…")
+        self.writing = self._thread.submit(window.project.begin_saving(window.page).write, path)
+        self.writing.add_done_callback(lambda _: self._ended.emit())
+
+    def _finish_if_ended(self) -> None:
+        if self.writing and self.writing.done():
+            self.finish()
+
+    def finish(self) -> None:
+        """Wait for the save that is being written, if there is one, and say how it went."""
+        window, writing, self.writing = self._window, self.writing, None
+        if writing is None:
+            return
+        if error := writing.exception():
+            window.statusBar().clearMessage()
+            window.notice.refuse(f"Not saved, and your work is still open. {explain(error)}")
+            return
+        window.project.end_saving(written := writing.result())
+        kept = f"What could not be opened is still in {written.copy.name}." if written.copy else ""
+        if written.faults:
             window.notice.refuse(
-                f"The file lacks the changes to {listed(faults)}. The rest is saved. {kept}"
+                f"The file lacks the changes to {listed(written.faults)}. The rest is saved. {kept}"
             )
         elif kept:
             window.notice.inform(kept)
-        window.remember(path)
-        window.statusBar().showMessage(f"Saved {path}", 4000)
-        return not faults
+        if path := written.origin.path:
+            window.remember(path)
+            window.statusBar().showMessage(f"Saved {path}", 4000)
 
     def _finish_typing(self) -> None:
         """A field hands over its text when it loses the focus, which a shortcut does not take."""

@@ -18,10 +18,11 @@ from explorer.ui.shell import dialogs
 from explorer.ui.shell.jobs_dock import JobsDock
 from explorer.ui.shell.layout import Layout
 from explorer.ui.shell.menus import Menus
-from explorer.ui.shell.open_project import OpenProject, Origin
+from explorer.ui.shell.open_project import OpenProject
 from explorer.ui.shell.preferences import Preferences
 from explorer.ui.shell.rail import Rail
 from explorer.ui.shell.saving import PROJECTS, Saving
+from explorer.ui.shell.snapshot import Origin
 from explorer.ui.shell.start_page import StartPage
 from explorer.ui.shell.theme import THEMES, apply_theme
 from explorer.ui.widgets.colours import DARK, colours
@@ -111,9 +112,9 @@ class MainWindow(QMainWindow):
 
     def _open_in(self, name: str, load: Callable[[Workspace], None]) -> None:
         workspace = self.project.workspace(name, fill=False)
-        untouched = self.project.is_untouched(name)
         self.notice.hide()
-        self.show_page(name)
+        self.show_page(name)  # which makes a field hand over half-typed text
+        untouched = self.project.is_untouched(name)
         load(workspace)
         if untouched:  # only looking at something is no change to be asked about
             self.project.start_afresh(name)
@@ -180,6 +181,7 @@ class MainWindow(QMainWindow):
         self._open_project(origin, sections, saved=saved)
 
     def end(self) -> None:
+        self.saving.finish()
         self.show_page(None)
         while self.jobs.active:  # a job's end may start another
             self.jobs.cancel(self.jobs.active[0])
@@ -188,6 +190,7 @@ class MainWindow(QMainWindow):
 
     def _open_project(self, origin: Origin, sections: Mapping[str, Section], saved: bool) -> None:
         host = Host(
+            self._pages,
             self.jobs,
             self.choose_file,
             self.choose_source,
@@ -236,7 +239,7 @@ class MainWindow(QMainWindow):
         """Stop every job and drop the project, without asking. An autosave stays."""
         self.hide()
         self.end()
-        self.saving.autosave.close()
+        self.saving.close()
         self.jobs.close()
         self.preferences.flush()
         self.closed.emit()

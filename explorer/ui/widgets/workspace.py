@@ -32,6 +32,7 @@ _INPUTS_WIDTH, _FINDINGS_WIDTH, _TIMELINE_HEIGHT = 230, 290, 180
 class Host:
     """What the shell lends a workspace."""
 
+    parent: QWidget
     jobs: Jobs
     choose_file: Callable[[str], None]
     """Ask for a file in one of the named workspace's formats, and open it."""
@@ -69,10 +70,11 @@ def make_action(
     return action
 
 
-def _side(panels: Sequence[QWidget]) -> QWidget:
-    area = scrolling(column(*panels, None, spacing=14, margin=12))
+def _side(splitter: QSplitter, panels: Sequence[QWidget]) -> None:
+    splitter.addWidget(area := scrolling(layout := column(None, spacing=14, margin=12)))
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)  # on a small screen
-    return area
+    for place, panel in enumerate(panels):
+        layout.insertWidget(place, panel)
 
 
 class Workspace(QWidget):
@@ -86,7 +88,7 @@ class Workspace(QWidget):
     """Emit after a change that should be saved but is not on the undo stack."""
 
     def __init__(self, host: Host) -> None:
-        super().__init__()
+        super().__init__(host.parent)
         self.host = host
         self.undo_stack = QUndoStack(self)
         self.notice = Notice()
@@ -117,26 +119,26 @@ class Workspace(QWidget):
         timeline: QWidget | None = None,
     ) -> None:
         """Inputs on the left, findings on the right, and time below the picture."""
-        ground = box(column(picture), "canvas")
+        # From the outside in: each new parent restyles everything that a widget holds.
+        self.setLayout(column(across := QSplitter()))
+        _side(across, inputs)
+        across.addWidget(middle := QSplitter(Qt.Orientation.Vertical))
+        middle.addWidget(box(top := column(spacing=0)))
+        if toolbar is not None:
+            top.addWidget(toolbar)
+        top.addWidget(ground := box(inside := column(), "canvas"), 1)
+        inside.addWidget(picture)
         self.notice.float_over(ground)
-        top = column(*filter(None, (toolbar, ground)), spacing=0)
-        top.setStretchFactor(ground, 1)
-        middle = QSplitter(Qt.Orientation.Vertical)
-        middle.addWidget(box(top))
         middle.setStretchFactor(0, 1)
         if timeline is not None:
             middle.addWidget(timeline)
             middle.setSizes([1, _TIMELINE_HEIGHT])
-        across = QSplitter()
-        across.addWidget(_side(inputs))
-        across.addWidget(middle)
-        across.addWidget(_side(findings))
+        _side(across, findings)
         across.setStretchFactor(1, 1)
         across.setSizes([_INPUTS_WIDTH, 1, _FINDINGS_WIDTH])
         for splitter in (middle, across):
             splitter.setHandleWidth(1)
             splitter.setChildrenCollapsible(False)
-        self.setLayout(column(across))
 
     def add_action(
         self, text: str, slot: Callable[[], object], *shortcuts: Shortcut, icon: str = ""
@@ -235,5 +237,10 @@ class Workspace(QWidget):
         """Take up what `save` returned. If this raises, the section is kept as it was."""
 
     def save(self) -> Section | None:
-        """This workspace's part of the project file."""
+        """This workspace's part of the project file. Another thread writes it: do not change it."""
         return None
+
+    def save_later(self) -> Callable[[], Section | None]:
+        """What `save` gives now, for another thread to ask for. Override it if that is slow."""
+        section = self.save()
+        return lambda: section

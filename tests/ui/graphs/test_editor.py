@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.api import read_graph
 from explorer.graphs import families
-from explorer.ui.shell.open_project import Origin
+from explorer.ui.shell.snapshot import Origin
 
 LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 EMPTY = QPoint(60, 330)

@@ -52,7 +52,7 @@ def open_file(window, drop, settle, tmp_path):
 @pytest.fixture
 def reopened(window, settle, tmp_path):
     def call():
-        window.project.save(tmp_path / "saved.cexp", "groups")
+        window.saving.save_to(tmp_path / "saved.cexp")
         window.open(tmp_path / "saved.cexp")
         settle()
         return window.project.workspace("groups")

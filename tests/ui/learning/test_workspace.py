@@ -239,7 +239,7 @@ def test_runs_are_charted_exported_and_saved(opened, click, enter, qtbot, window
     assert it.neural.findings.verdict.holds
 
     reports, data = it.reports, it.study.data()
-    window.project.save(tmp_path / "p.cexp", "learning")
+    window.saving.save_to(tmp_path / "p.cexp")
     window.open(tmp_path / "p.cexp")
     back = window.project.workspace("learning")
     assert back is not it

@@ -94,7 +94,7 @@ def test_a_chain_is_browsed_held_eased_in_and_saved(window, qtbot, settle, click
     assert len(operation.findings.surgery.added) == 4
 
     before = roles.document
-    window.project.save(tmp_path / "chain.cexp", "roles")
+    window.saving.save_to(tmp_path / "chain.cexp")
     window.open(tmp_path / "chain.cexp")
     settle()
     roles = window.project.workspaces["roles"]
@@ -185,7 +185,7 @@ def test_own_pairs_train_on_one_click(answer, window, roles, settle, click, trai
         panel.form.editor("epochs").setValue(1)
     click(roles.notice.offers["Train on them"])
     trained()
-    window.project.save(tmp_path / "mine.cexp", "roles")
+    window.saving.save_to(tmp_path / "mine.cexp")
     window.open(tmp_path / "mine.cexp")
     settle()
     surgery = window.project.workspaces["roles"].operation.findings.surgery

@@ -125,7 +125,7 @@ def test_train_save_reopen_and_go_back(window, roles, qtbot, settle, tmp_path):
     assert roles.inputs.provenance.text().startswith("Your GRU on scan (seed 9,")
     assert len(roles.operation.findings.surgery.before) == 8
 
-    window.project.save(tmp_path / "mine.cexp", "roles")
+    window.saving.save_to(tmp_path / "mine.cexp")
     window.open(tmp_path / "mine.cexp")
     settle()
     reopened = window.project.workspaces["roles"]

@@ -9,10 +9,11 @@ import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMessageBox, QSplitter
 
-from explorer.core.project import Section, read_project, write_project
+from explorer.core.atomic import stamp_of
+from explorer.core.project import Section, pack, read_project, write_project
 from explorer.ui.shell import recovery
 from explorer.ui.shell.layout import Layout
-from explorer.ui.shell.open_project import Origin, stamp_of
+from explorer.ui.shell.snapshot import Origin
 from explorer.ui.widgets.form import FoldedForm
 
 Button = QMessageBox.StandardButton
@@ -186,12 +187,15 @@ def test_a_workspace_that_cannot_save_holds_up_no_other(window, faulty, answer, 
     ):
         faulty.save = save
         answer(path := tmp_path / f"{number}.cexp")
-        assert not window.saving.save_as()
+        window.saving.save_as()
+        window.saving.finish()
         assert "lacks the changes to learning" in window.notice.text()
         assert (nodes_in(path), window.isWindowModified()) == (11, True)
 
 
-def test_an_autosave_that_lacks_a_workspace_says_so(qtbot, window, faulty, home):
+@pytest.mark.parametrize("save", [lambda: 1 / 0, lambda: Section({"count": np.int64(1)})])
+def test_an_autosave_that_lacks_a_workspace_says_so(qtbot, window, faulty, home, save):
+    faulty.save = save
     window.saving.autosave.now()
     qtbot.waitUntil(lambda: "lacks the changes to learning" in window.notice.text())
     assert nodes_in(autosaves(home)[0]) == 11
@@ -235,7 +239,7 @@ def test_work_is_offered_whatever_its_lock_says(qapp, lock):
 def test_a_damaged_autosave_costs_the_file_nothing(window, click, press, tmp_path):
     path, weights, slot = tmp_path / "p.cexp", np.full(8, 77, np.uint8), recovery.Slot()
     write_project(path, sections := {"other": Section({}, {"m": {"w": weights}})})
-    slot.write(Origin(path, stamp_of(path)), sections)
+    slot.write(Origin(path, stamp_of(path)), {"other": pack("other", sections["other"])})
     slot.release()
     slot.file.write_bytes(slot.file.read_bytes().replace(weights.tobytes(), bytes(8)))
     window.saving.look_for_work()

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QMessageBox, QSplitter, QWidget
 from explorer.core.plugins import registry
 from explorer.core.project import Section, read_project, write_project
 from explorer.core.runner import Lane
-from explorer.ui.shell.open_project import Origin
 from explorer.ui.shell.preferences import Preferences
 from explorer.ui.shell.safety import ErrorHook
+from explorer.ui.shell.snapshot import Origin
 from explorer.ui.widgets.colours import DARK, LIGHT, colours
 from explorer.ui.widgets.controls import box, button, row
 from tests.core import sample_jobs
@@ -207,7 +207,7 @@ def test_a_saved_search_is_shown_and_not_run_again(window, settle, tmp_path):
     window.open_example("hidden-structure")
     settle()
     found = window.project.workspaces["learning"].structure.search
-    window.project.save(tmp_path / "p.cexp", "learning")
+    window.saving.save_to(tmp_path / "p.cexp")
     window.open(tmp_path / "p.cexp")
     assert found
     assert window.project.workspaces["learning"].structure.search == found

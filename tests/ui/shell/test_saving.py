@@ -1,0 +1,83 @@
+"""A save is written on a thread, while the user goes on."""
+
+import threading
+
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+from explorer.core.errors import InputError
+from explorer.core.project import read_project
+from explorer.ui.shell import snapshot
+from tests.ui.shell.test_recovery import nodes_in
+
+
+@pytest.fixture
+def disk(monkeypatch, window):
+    """Writes wait until it is set, and then raise its `error` if it has one."""
+    ready, write = threading.Event(), snapshot.write_packed
+    ready.error = None
+
+    def slowly(*arguments):
+        ready.wait()
+        if ready.error:
+            raise ready.error
+        write(*arguments)
+
+    monkeypatch.setattr(snapshot, "write_packed", slowly)
+    yield ready
+    ready.set()
+
+
+def test_an_edit_during_a_save_belongs_to_the_next(
+    qtbot, window, edited, disk, click, press, tmp_path
+):
+    window.saving.save_to(path := tmp_path / "p.cexp")
+    assert window.isWindowModified()
+    click(edited.palette_panel.nodes["input"])
+    disk.set()
+    qtbot.waitUntil(lambda: window.project.path == path)
+    assert (nodes_in(path), window.isWindowModified()) == (11, True)
+    press("Ctrl+Z")
+    assert not window.isWindowModified()
+
+
+def test_a_failed_save_forgets_nothing(qtbot, window, edited, disk, press, tmp_path):
+    disk.error = InputError("the disk is full")
+    disk.set()
+    window.saving.save_to(tmp_path / "p.cexp")
+    qtbot.waitUntil(lambda: "the disk is full" in window.notice.text())
+    window.open_example("pyramid")
+    assert (window.isWindowModified(), window.project.path) == (True, None)
+    press("Ctrl+Z")
+    press("Ctrl+Z")
+    assert len(edited.sheet.drawing.dag) == 10
+
+
+@pytest.mark.parametrize("error", [None, InputError("the disk is full")])
+def test_closing_waits_for_the_save(window, edited, disk, answer, tmp_path, error):
+    disk.error = error
+    window.saving.save_to(path := tmp_path / "p.cexp")
+    (later := threading.Timer(0.05, disk.set)).start()
+    answer(*[QMessageBox.StandardButton.Cancel] * bool(error))
+    assert window.close() == path.exists() == (error is None)
+    later.join()
+
+
+def test_a_second_save_does_not_take_the_first_for_another_windows(window, edited, tmp_path):
+    window.saving.save_to(path := tmp_path / "p.cexp")
+    edited.editing.add_node("input")
+    window.saving.save()
+    window.saving.finish()
+    assert (nodes_in(path), window.isWindowModified()) == (12, False)
+
+
+def test_half_typed_text_is_a_change_when_something_opens_there(qtbot, window, tmp_path):
+    field = window.show_page("survey").fields["graphs"]
+    field.setFocus()
+    field.selectAll()
+    qtbot.keyClicks(field, "7")
+    window.open_content("survey", None)
+    assert window.isWindowModified()
+    window.saving.save_to(path := tmp_path / "p.cexp")
+    window.saving.finish()
+    assert read_project(path)["survey"].data["graphs"] == 7
