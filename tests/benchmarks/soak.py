@@ -1,6 +1,7 @@
 """A long random run of the window: python -m tests.benchmarks.soak [ACTIONS] [SEED]"""
 
 import faulthandler
+import gc
 import os
 import sys
 import tempfile
@@ -12,14 +13,25 @@ import psutil
 
 os.environ |= {"QT_QPA_PLATFORM": "offscreen", "HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
 
-from PySide6.QtCore import QLoggingCategory
+from PySide6.QtCore import QEvent, QLoggingCategory
 from PySide6.QtWidgets import QApplication
 
 from explorer.core.folders import HOME_VARIABLE
-from explorer.ui.shell.application import opened_window
+from explorer.ui.shell.application import opened_window, settle
+from explorer.ui.shell.safety import collect_everything
+from explorer.ui.shell.snapshot import Origin
 from tests.ui.monkey import Monkey
 
 REPORTS = 20
+
+
+def rest(window):
+    """An empty project, so that what stays can be compared from one report to the next."""
+    window.begin(Origin(), {})
+    for _ in range(2):
+        settle(window)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        collect_everything()
 
 
 def soak(folder, actions=100_000, seed=0):
@@ -32,10 +44,13 @@ def soak(folder, actions=100_000, seed=0):
             for done in range(0, actions // REPORTS, 50):
                 faulthandler.dump_traceback_later(60, exit=True)  # a freeze is a failure too
                 monkey.run(min(50, actions // REPORTS - done))
+            in_use = process.memory_info().rss / 1e6
+            rest(window)
             print(
                 f"{monkey.count:>7,} actions in {time.perf_counter() - started:5.0f} s: "
-                f"{process.memory_info().rss / 1e6:.0f} MB, {len(QApplication.allWidgets())} "
-                f"widgets, {threading.active_count()} threads, {len(process.children())} processes",
+                f"{in_use:.0f} MB; at rest {process.memory_info().rss / 1e6:.0f} MB, "
+                f"{len(gc.get_objects()):,} objects, {len(QApplication.allWidgets())} widgets, "
+                f"{threading.active_count()} threads, {len(process.children())} processes",
                 flush=True,
             )
             for fault in monkey.faults.keys() - told:

@@ -4,6 +4,7 @@ Events go in at the window, as the platform's do. The seed fixes what is tried, 
 they finish, so two runs can part ways.
 """
 
+import difflib
 import json
 import random
 import sys
@@ -80,7 +81,7 @@ class Monkey:
         self.tally = dict.fromkeys(("undone", "reopened", "cancelled", "edits"), 0)
         self.busy = Counter()
         """The longest that each kind of action kept the window's thread busy, in seconds."""
-        self._starts = {}
+        self._project, self._starts = None, {}
         self._answering = QTimer(interval=5)
         self._answering.timeout.connect(self._answer)
         self._weights = {
@@ -98,7 +99,8 @@ class Monkey:
             self.cancel: 15,
             self.switch: 8,
             self.example: 4,
-            self.undo_everything: 4,
+            self.undo_everything: 15,
+            self.save: 2,
             self.save_and_reopen: 2,
             self.resize: 1,
             self.start_anew: 1,
@@ -316,6 +318,9 @@ class Monkey:
         self.window.resize(*self.random.choice([(1280, 720), (1024, 600), (1500, 900)]))
         self.window.arrangement.reset() if self.random.random() < 0.3 else None
 
+    def save(self):
+        self._keys("Ctrl+S")
+
     def start_anew(self):
         self._keys("Ctrl+N")
 
@@ -326,21 +331,29 @@ class Monkey:
         return {key: value for key, value in data.items() if key not in without}
 
     def _note_starts(self):
-        """A workspace's start is its document when it last had nothing to undo."""
-        workspaces = self.window.project.workspaces.values()
-        self._starts = {each: self._starts.get(each) for each in workspaces}
-        for each in workspaces:
-            known = self._starts[each] and self._starts[each][0] is each.history.value
-            if not each.undo_stack.count() and not known:
-                self._starts[each] = each.history.value, self._document(each)
+        """A workspace starts when it is built, and again if something opens there untouched.
+
+        That can happen in mid-gesture, when a job brings a file, so the project is asked to tell.
+        """
+        project = self.window.project
+        if project is self._project:
+            return
+        self._project, start_afresh = project, project.start_afresh
+        self._starts = {each: self._document(each) for each in project.workspaces.values()}
+
+        def noting(name):
+            start_afresh(name)
+            self._starts[project.workspaces[name]] = self._document(project.workspaces[name])
+
+        project.start_afresh = noting
 
     def undo_everything(self):
-        if not (page := self.page) or not self._starts.get(page):
+        if (page := self.page) not in self._starts:
             return
         stack, before = page.undo_stack, self._document(page)
         index = stack.index()
         self.tally["edits"] += index
-        for target, wanted in ((0, self._starts[page][1]), (index, None)):
+        for target, wanted in ((0, self._starts[page]), (index, None)):
             stack.setIndex(target)
             self._same(f"undoing in {self.window.page}", wanted or before, self._document(page))
             if self.random.random() < 0.5:
@@ -348,7 +361,7 @@ class Monkey:
         self.tally["undone"] += 1
 
     def save_and_reopen(self):
-        self._keys("Ctrl+S")
+        self.save()
         self.window.saving.finish()
         project = self.window.project
         if project.modified or not project.path:
@@ -363,5 +376,6 @@ class Monkey:
 
     def _same(self, doing, wanted, found):
         if keys := [key for key in wanted | found if wanted.get(key) != found.get(key)]:
-            details = "\n".join(f"{str(each.get(keys[0]))[:1500]}" for each in (wanted, found))
+            texts = [json.dumps(it.get(keys[0]), indent=0).splitlines() for it in (wanted, found)]
+            details = " ".join(difflib.unified_diff(*texts))[:3000]
             self._fault(f"{doing} changed {keys}", details)

@@ -29,11 +29,17 @@ class Collector(QTimer):
         windows = QApplication.topLevelWidgets()
         busy = any(isinstance(each, MainWindow) and each.jobs.active for each in windows)
         counts = zip(gc.get_count(), (700, 10, 100 if busy else 5), strict=True)
-        if due := [age for age, (count, most) in enumerate(counts) if count > most]:
+        due = [age for age, (count, most) in enumerate(counts) if count > most]
+        if 2 in due:
+            collect_everything()
+        elif due:
             gc.collect(max(due))
-            if max(due) == 2 and sys.platform == "linux":
-                # glibc keeps each thread's peak until it is asked to give it back.
-                getattr(ctypes.CDLL(None), "malloc_trim", bool)(0)
+
+
+def collect_everything() -> None:
+    gc.collect()
+    if sys.platform == "linux":  # glibc keeps each thread's peak until it is asked to give it back
+        getattr(ctypes.CDLL(None), "malloc_trim", bool)(0)
 
 
 class ErrorHook(QObject):
