@@ -52,4 +52,4 @@ class ChartData(Record):
         for each in self.series:
             points = zip(each.x, each.y, each.low or each.y, each.high or each.y, strict=True)
             rows += [[each.name, names.get(x, x), *rest] for x, *rest in points]
-        return rows
+        return rows if any(each.low for each in self.series) else [row[:3] for row in rows]

@@ -7,7 +7,8 @@ and cancels it by closing it, so a job should yield every few tens of millisecon
 import gc
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
@@ -76,6 +77,18 @@ def anytime(answers: Iterator[T | None], seconds: float, message: str = "") -> J
             break
         spent += time.perf_counter() - started
     return cast(T, best)
+
+
+def within(start: float, end: float, job: Job[T]) -> Job[T]:
+    """The part of a larger job that takes it from one fraction to another."""
+    with closing(job):
+        while True:
+            try:
+                news = next(job)
+            except StopIteration as last:
+                return cast(T, last.value)
+            done = None if news.fraction is None else start + news.fraction * (end - start)
+            yield replace(news, fraction=done)
 
 
 def quietly(job: Job[T]) -> Job[T]:

@@ -1,11 +1,37 @@
 """A job's settings: one validated class gives its form, its flags and its saved record."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple, Self, cast, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from explorer.core.errors import InputError
+
+_PLAINER = {
+    "Value error, ": "",
+    "Input should be": "must be",
+    "greater than or equal to": "at least",
+    "less than or equal to": "at most",
+    "a valid number, unable to parse string as a number": "a number",
+    "a valid integer, unable to parse string as an integer": "a whole number",
+    "Extra inputs are not permitted": "there is no such setting",
+}
+
+
+class FieldError(InputError):
+    """A refusal that begins "field: ", with the name that a script or a file uses."""
+
+
+@contextmanager
+def naming(names: Mapping[str, str]) -> Iterator[None]:
+    """Call a refused field what the user saw: a form's label, or a flag."""
+    try:
+        yield
+    except FieldError as error:
+        field, colon, cause = str(error).partition(": ")
+        error.args = (names.get(field, field) + colon + cause,)
+        raise
 
 
 class Option(NamedTuple):
@@ -34,8 +60,10 @@ class Record(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(map(str, fault["loc"]))
-            cause = fault["msg"].removeprefix("Value error, ")
-            raise InputError(f"{place}: {cause}" if place else cause) from error
+            cause = fault["msg"]
+            for words, plainer in _PLAINER.items():
+                cause = cause.replace(words, plainer)
+            raise FieldError(f"{place}: {cause}" if place else cause) from error
 
 
 class Settings(Record):
@@ -45,6 +73,10 @@ class Settings(Record):
 
     def but(self, changes: Mapping[str, Any]) -> Self:
         return self.checked({**self.model_dump(), **changes})
+
+    @classmethod
+    def titles(cls) -> dict[str, str]:
+        return {option.name: option.title for option in cls.options()}
 
     @classmethod
     def options(cls) -> list[Option]:

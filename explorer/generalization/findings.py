@@ -133,7 +133,7 @@ def _facts(row: Row) -> dict[str, object]:
     """What tells settings apart, beyond their title."""
     model, split = row.recipe.model, row.recipe.split
     shared = {"preset", "steps", "learning_rate", "batch_size"}
-    own = set(model.own_fields) & {"latents", "fixed_length"}
+    own = {"latents", "fixed_length"} - set(model.idle_fields)
     facts = model.model_dump(include=shared | own) | split.model_dump(exclude={"split_seed"})
     return {"data": row.data, **facts}
 

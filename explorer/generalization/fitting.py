@@ -28,12 +28,13 @@ _CURVE_POINTS = 200
 _PREVIEWED = 8
 
 
-def fit(data: DataSet, split: Split, settings: ModelSettings) -> Job[TrainedModel]:
+def fit(data: DataSet, split: Split, settings: ModelSettings, identity: str) -> Job[TrainedModel]:
     choose_device(settings.device)  # refuse an absent one before any work
     side = settings.architecture.side
     images = yield from gather(data, split.train, side)
-    plan = plan_for(images, data.images(split.test[:_PREVIEWED], side), settings)
-    network, curves = yield from train(plan, loop_settings(settings))
+    plan = _plan(images, data.images(split.test[:_PREVIEWED], side), settings, identity)
+    how = TrainingSettings(**settings.model_dump(include=set(TrainingSettings.model_fields)))
+    network, curves = yield from train(plan, how)
     for name, points in curves.items():
         curves[name] = points[:: -(1 + len(points) // _CURVE_POINTS)][::-1]
     record = ModelRecord.checked(
@@ -47,7 +48,9 @@ def fit(data: DataSet, split: Split, settings: ModelSettings) -> Job[TrainedMode
     return TrainedModel(record.model_copy(update=usual), model.weights)
 
 
-def plan_for(images: Images, shown: Images, settings: ModelSettings) -> Plan[Autoencoder]:
+def _plan(
+    images: Images, shown: Images, settings: ModelSettings, identity: str
+) -> Plan[Autoencoder]:
     def preview(network: Autoencoder) -> Preview:
         device = next(network.parameters()).device
         logits = network.draw(network.taps(torch.tensor(shown, device=device))[2])
@@ -65,12 +68,8 @@ def plan_for(images: Images, shown: Images, settings: ModelSettings) -> Plan[Aut
         betas=(0.9, 0.999),
         steps=settings.steps,
         preview=preview,
-        identity=settings.model_dump_json(exclude={"device", "threads"}),
+        identity=identity,
     )
-
-
-def loop_settings(settings: ModelSettings) -> TrainingSettings:
-    return TrainingSettings(**settings.model_dump(include=set(TrainingSettings.model_fields)))
 
 
 def untrained(model: TrainedModel) -> TrainedModel:
@@ -83,7 +82,7 @@ def gather(data: DataSet, rows: Rows, side: int) -> Job[Images]:
     shape = len(rows), *data.images(rows[:1], side).shape[1:]
     images: Images = np.empty(shape, np.uint8) if np.prod(shape) <= _IN_MEMORY else _on_disk(shape)
     for start in range(0, len(rows), 128):
-        yield Progress("Preparing the images", start / len(rows))
+        yield Progress(f"Preparing the images: {start:,} of {len(rows):,}")
         images[start : start + 128] = data.images(rows[start : start + 128], side)
     return images
 

@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from explorer.core.errors import InputError
-from explorer.core.jobs import Job, Progress
+from explorer.core.jobs import Job, Progress, within
 from explorer.core.settings import Record
 from explorer.core.worker import Workers
 from explorer.generalization.data.dataset import DataSet, Images
@@ -28,6 +28,7 @@ from explorer.generalization.evaluation.results import (
 from explorer.generalization.model import Taps, TrainedModel, overlap
 from explorer.generalization.settings import ModelSettings, SplitSettings
 from explorer.generalization.splits import Split, make_split
+from explorer.training import checkpoints
 from explorer.training.device import load_torch
 
 T = TypeVar("T")
@@ -85,7 +86,17 @@ def train(source: Source, recipe: Recipe) -> Job[Run]:
     yield from load_torch()
     from explorer.generalization import fitting
 
-    return Run(source, recipe, (yield from fitting.fit(data, split, recipe.model)))
+    model = yield from fitting.fit(data, split, recipe.model, _identity(source, recipe))
+    return Run(source, recipe, model)
+
+
+def has_checkpoint(source: Source, recipe: Recipe) -> bool:
+    return checkpoints.exists(_identity(source, recipe))
+
+
+def _identity(source: Source, recipe: Recipe) -> str:
+    model = recipe.model.model_dump_json(exclude={"device", "threads"})
+    return f"{source.name} {recipe.split.model_dump_json()} {model}"
 
 
 def evaluate(run: Run) -> Job[Run]:
@@ -120,10 +131,8 @@ def evaluate(run: Run) -> Job[Run]:
 
 
 def train_and_evaluate(source: Source, recipe: Recipe) -> Job[Run]:
-    """Its partial results are `Preview`s, and then the `Run` before its evaluation."""
-    run = yield from train(source, recipe)
-    yield Progress(partial=run)
-    return (yield from evaluate(run))
+    run = yield from within(0, 0.5, train(source, recipe))
+    return (yield from within(0.5, 1, evaluate(run)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,8 +163,9 @@ def _judge(
     pixels = [side.images.reshape(len(side.images), -1) for side in (seen, unseen)]
     features.append(Features("pixels", "pixels", pixels[0], pixels[1]))
     labels = seen.targets[: len(seen.images)]
-    readouts = yield from read_out(features, labels, unseen.targets, factors, recipe.readouts)
-    metrics = yield from measure(
+    reading = read_out(features, labels, unseen.targets, factors, recipe.readouts)
+    readouts = yield from within(0, 0.5, reading)
+    measuring = measure(
         seen.targets,
         recipe.metrics,
         codes=None if speaks else seen.codes,
@@ -163,7 +173,7 @@ def _judge(
         test=None if speaks else (unseen.targets, unseen.codes),
         names=[factor.name for factor in factors],
     )
-    return readouts, metrics
+    return readouts, (yield from within(0.5, 1, measuring))
 
 
 def _aside(function: Callable[..., Job[T]], *arguments: object) -> Job[T]:

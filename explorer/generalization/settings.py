@@ -103,10 +103,10 @@ class ModelSettings(Settings):
         return ARCHITECTURES[self.preset]
 
     @property
-    def own_fields(self) -> tuple[str, ...]:
-        """Those that only this kind of model has."""
+    def idle_fields(self) -> tuple[str, ...]:
+        """Those that only the other kind of model has."""
         language = "message_length", "vocabulary", "fixed_length"
-        return language if self.model == "language" else ("beta", "latents")
+        return ("beta", "latents") if self.model == "language" else language
 
     @property
     def title(self) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.core.errors import InputError
+from explorer.core.settings import FieldError
 from explorer.generalization.data.dataset import DataSet, Factor
 from explorer.generalization.settings import SplitSettings
 from explorer.training.batches import Rows
@@ -56,13 +57,13 @@ def make_split(data: DataSet, settings: SplitSettings) -> Split:
     withheld = np.bincount(units, inside) > 0
     if region and (withheld.all() or not withheld.any()):
         amount = "every image" if withheld.any() else "no image"
-        raise InputError(f"withhold: {region_text(data.factors, region)} covers {amount}")
+        raise FieldError(f"withhold: {region_text(data.factors, region)} covers {amount}")
     random = np.random.default_rng(settings.split_seed)
     free = random.permutation(np.flatnonzero(~withheld))
     trained = np.zeros_like(withheld)
     trained[free[: max(1, round(settings.training_fraction * len(free)))]] = True
     if trained.all():
-        raise InputError("training_fraction: no image is left to test on; choose a smaller one")
+        raise InputError("no image is left to test on; choose a smaller training fraction")
     rows = random.permutation(len(data))
     tested = withheld if region else ~trained
     return Split(rows[trained[units[rows]]], rows[tested[units[rows]]], region)
@@ -92,7 +93,7 @@ def region_of(factors: Sequence[Factor], settings: SplitSettings) -> Region:
     if settings.split == "extrapolation":
         (factor, (first, last)), *others = region.items()
         if others or (first > 0 and last < len(factors[factor].values) - 1):
-            raise InputError(
+            raise FieldError(
                 "withhold: extrapolation withholds one end of one factor's range; "
                 "for anything else choose the region split"
             )
@@ -131,7 +132,7 @@ def _range(factors: Sequence[Factor], part: str) -> tuple[int, tuple[int, int]]:
     name, _, wanted = (each.strip() for each in part.partition("="))
     names = [factor.name for factor in factors]
     if (at := _position(names, name)) is None:
-        raise InputError(f"withhold: there is no factor {name!r}; choose from {', '.join(names)}")
+        raise FieldError(f"withhold: there is no factor {name!r}; choose from {', '.join(names)}")
     factor = factors[at]
     if not wanted:
         return at, _last_third(factor)
@@ -148,7 +149,7 @@ def _range(factors: Sequence[Factor], part: str) -> tuple[int, tuple[int, int]]:
     if not covered:
         first, last = factor.labels[0], factor.labels[-1]
         known = ", ".join(factor.labels) if len(factor.labels) <= 10 else f"{first} to {last}"
-        raise InputError(f"withhold: {factor.name} has no value {wanted}; its values are {known}")
+        raise FieldError(f"withhold: {factor.name} has no value {wanted}; its values are {known}")
     return at, (min(covered), max(covered))
 
 

@@ -20,7 +20,7 @@ from explorer.core.atomic import write_text
 from explorer.core.errors import ExplorerError, InputError, explain
 from explorer.core.folders import cache_folder, prune
 from explorer.core.jobs import Job, Progress
-from explorer.core.settings import Record, Settings
+from explorer.core.settings import Record, Settings, naming
 from explorer.core.tables import write_rows
 from explorer.core.text import read_json
 from explorer.generalization import runs
@@ -29,6 +29,14 @@ from explorer.generalization.runs import Evaluation, Recipe
 from explorer.training.device import choose_device, load_torch
 
 _MOST_RUNS = 10_000
+_LISTS = {
+    "seed": "seeds",
+    "training_fraction": "training_fractions",
+    "model": "models",
+    "beta": "betas",
+    "message_length": "message_lengths",
+    "vocabulary": "vocabularies",
+}
 
 
 class SweepSettings(Settings):
@@ -56,7 +64,7 @@ class Row(Record):
     def settings(self) -> dict[str, Any]:
         """The columns that a sweep varies. None where the model has no such setting."""
         model, split = self.recipe.model, self.recipe.split
-        own = {name: getattr(model, name) for name in model.own_fields}
+        own = model.model_dump(exclude=set(model.idle_fields))
         return {
             "data": self.data,
             "model": model.model,
@@ -82,13 +90,10 @@ class Row(Record):
 def recipes(base: Recipe, sweep: SweepSettings) -> list[Recipe]:
     """One seed after another, so that an unfinished sweep already covers every setting."""
     model, split = base.model, base.split
-    usual = [model.seed, split.training_fraction, model.model]
-    usual += [model.beta, model.message_length, model.vocabulary]
-    texts = [sweep.seeds, sweep.training_fractions, sweep.models]
-    texts += [sweep.betas, sweep.message_lengths, sweep.vocabularies]
+    usual = dict(model) | dict(split)
     seeds, fractions, models, betas, lengths, vocabularies = (
-        re.findall(r"[^,;\s]+", text.lower()) or [value]
-        for text, value in zip(texts, usual, strict=True)
+        re.findall(r"[^,;\s]+", getattr(sweep, many).lower()) or [usual[one]]
+        for one, many in _LISTS.items()
     )
     sizes = list(product(lengths, vocabularies))
     kinds = sum(len(sizes if name == "language" else betas) for name in models)
@@ -98,17 +103,17 @@ def recipes(base: Recipe, sweep: SweepSettings) -> list[Recipe]:
     for seed, fraction, name in product(seeds, fractions, models):
         spoken = [{"message_length": n, "vocabulary": v} for n, v in sizes]
         for own in spoken if name == "language" else [{"beta": beta} for beta in betas]:
-            changes = {
-                "model": model.but({"model": name, **own, "seed": seed}),
-                "split": split.but({"training_fraction": fraction, "split_seed": seed}),
-            }
+            with naming(_LISTS):
+                changes = {
+                    "model": model.but({"model": name, **own, "seed": seed}),
+                    "split": split.but({"training_fraction": fraction, "split_seed": seed}),
+                }
             found.append(base.model_copy(update=changes))
     return list(dict.fromkeys(found))
 
 
 def key_of(source: Source, recipe: Recipe) -> str:
-    others = {"beta", "latents", "message_length", "vocabulary", "fixed_length"}
-    idle = {"device", "threads"} | (others - set(recipe.model.own_fields))
+    idle = {"device", "threads", *recipe.model.idle_fields}
     words = f"{source.identity()} {recipe.model_dump_json(exclude={'model': idle})}"
     return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:32]
 
@@ -155,12 +160,15 @@ def sweep(
         work = on_cluster(source, left, scheduler)
     else:
         work = _here(source, left, len(rows))
+    yield Progress(fraction=len(rows) / len(by_key))
     with contextlib.closing(work):
         for progress in work:
             if isinstance(row := progress.partial, Row):
                 rows[row.key] = row
                 _remember(folder / row.key, row)
-            yield replace(progress, fraction=len(rows) / len(by_key))
+            if (share := 0 if row else progress.fraction) is not None:  # of the run under way
+                progress = replace(progress, fraction=(len(rows) + share) / len(by_key))
+            yield progress
     return [rows[key] for key in by_key]
 
 
@@ -174,7 +182,8 @@ def _here(source: Source, left: Sequence[Recipe], before: int) -> Job[None]:
         with contextlib.closing(run_row(source, recipe)) as job:
             try:
                 while news := next(job):
-                    yield Progress(news.message and prefix + news.message, device=news.device)
+                    message = news.message and prefix + news.message
+                    yield Progress(message, news.fraction, news.device)
             except StopIteration as end:
                 yield Progress(partial=end.value)
 

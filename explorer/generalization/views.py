@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from explorer.core.codes import Codes
 from explorer.core.errors import InputError
-from explorer.core.jobs import Job, Progress
+from explorer.core.jobs import Job, Progress, within
 from explorer.core.text import counted
 from explorer.generalization.data.dataset import DataSet, Factor, Images
 from explorer.generalization.data.source import Source
@@ -236,6 +236,7 @@ def _thinned(data: DataSet, most: int) -> Rows:
 def judge_file(file: CodesFile) -> Job[CodesFile]:
     from explorer.generalization.evaluation import codes_file  # which imports scikit-learn
 
-    metrics = yield from codes_file.measure_codes(file.codes, file.recipe.metrics)
-    readouts = yield from codes_file.read_out_codes(file.codes, file.recipe.readouts)
+    codes, recipe = file.codes, file.recipe
+    metrics = yield from within(0, 0.8, codes_file.measure_codes(codes, recipe.metrics))
+    readouts = yield from within(0.8, 1, codes_file.read_out_codes(codes, recipe.readouts))
     return replace(file, evaluation=Judgement(readouts=readouts, metrics=metrics))

@@ -17,7 +17,7 @@ from explorer.core.atomic import replacing
 from explorer.core.errors import InputError
 from explorer.core.folders import cache_folder, prune
 from explorer.core.jobs import Job, Progress
-from explorer.core.project import Tensors
+from explorer.core.tensors import Tensors, safetensors_of
 
 RESUMED = "(resumed)"
 """In the messages of a run that went on from a checkpoint."""
@@ -33,7 +33,7 @@ class State(NamedTuple):
 
 
 def digest_of(words: str, arrays: Iterable[NDArray[Any]]) -> Job[str]:
-    digest = hashlib.sha256(f"{__version__} {words}".encode(errors="replace"))
+    digest = hashlib.sha256(words.encode(errors="replace"))
     for array in arrays:
         digest.update(f"{array.shape} {array.dtype}".encode())
         flat = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
@@ -44,11 +44,20 @@ def digest_of(words: str, arrays: Iterable[NDArray[Any]]) -> Job[str]:
     return digest.hexdigest()[:32]
 
 
+def exists(identity: str) -> bool:
+    """Whether a plan of this identity left one. It needs no torch, and so may be wrong."""
+    return any((cache_folder() / "checkpoints").glob(f"{_prefix(identity)}-*.safetensors"))
+
+
+def _prefix(identity: str) -> str:
+    return hashlib.sha256(f"{__version__} {identity}".encode(errors="replace")).hexdigest()[:12]
+
+
 class Checkpoint:
     """It is only a cache: failing to read or write one never ends a run."""
 
-    def __init__(self, digest: str) -> None:
-        self.path = cache_folder() / "checkpoints" / f"{digest}.safetensors"
+    def __init__(self, identity: str, digest: str) -> None:
+        self.path = cache_folder() / "checkpoints" / f"{_prefix(identity)}-{digest}.safetensors"
 
     def read(self) -> State | None:
         try:
@@ -66,7 +75,7 @@ class Checkpoint:
         with contextlib.suppress(OSError, InputError):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(self.path) as stream:
-                stream.write(safetensors.numpy.save(tensors))
+                stream.writelines(safetensors_of(tensors))
             prune(self.path.parent, _KEPT)
 
     def remove(self) -> None:

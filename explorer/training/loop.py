@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from explorer.core.errors import ExplorerError
 from explorer.core.jobs import Job, Progress
-from explorer.core.project import Tensors
+from explorer.core.tensors import Tensors
 from explorer.training.batches import Dealer, Rows
 from explorer.training.checkpoints import RESUMED, Checkpoint, State, digest_of
 from explorer.training.device import advice_on_memory, choose_device, cpu_tuned, room_on, sent
@@ -78,7 +78,7 @@ def train(plan: Plan[M], settings: TrainingSettings) -> Job[tuple[M, Curves]]:
     with cpu_tuned(settings.threads), advice_on_memory(device):
         torch.manual_seed(settings.seed)
         model = plan.build()
-        checkpoint = Checkpoint((yield from _identity(plan, model, settings)))
+        checkpoint = Checkpoint(plan.identity, (yield from _digest(plan, model, settings)))
         run = _Run(plan, settings, model.to(device), device)
         if state := checkpoint.read():
             yield from run.resume(state)
@@ -104,7 +104,7 @@ def one_cycle(done: float, warm_up: float) -> float:
     return (1 + math.cos(math.pi * (done - warm_up) / (1 - warm_up))) / 2
 
 
-def _identity(plan: Plan[M], model: M, settings: TrainingSettings) -> Job[str]:
+def _digest(plan: Plan[M], model: M, settings: TrainingSettings) -> Job[str]:
     """The loss is a closure and cannot be hashed, so its value on a few rows stands for it."""
     rows = plan.deal(settings.batch_size, np.random.default_rng(0))[0][:8]
     batch = Batch({name: torch.tensor(array[rows]) for name, array in plan.data.items()}, rows, 0)
@@ -112,7 +112,7 @@ def _identity(plan: Plan[M], model: M, settings: TrainingSettings) -> Job[str]:
         probe = float(plan.loss(model, batch)[0])
     numbers = plan.warm_up, plan.weight_decay, plan.clip, plan.betas, plan.steps
     record = settings.model_dump_json(exclude={"device", "threads"})
-    words = f"{plan.title} {plan.identity} {numbers} {record} {probe:.5g}"
+    words = f"{plan.title} {numbers} {record} {probe:.5g}"
     weights = [weight.numpy() for weight in model.state_dict().values()]
     return digest_of(words, [*weights, *plan.data.values()])
 

@@ -52,8 +52,13 @@ def test_sweep_writes_a_table_and_adds_to_a_project(cli, tmp_path):
         (["run", "absent.npz"], "absent.npz: No such file"),
         (["run", "--out", "a.txt"], "a.txt: --out takes"),
         (["run", "--out", "absent/a.cexp"], "No such file"),
-        (["run", "--beta", "-1"], "beta: "),
-        (["sweep", "--split", "region", "--withhold", "hue"], "no factor 'hue'"),
+        (["run", "--beta", "-1"], "--beta: must be at least 0"),
+        (["run", "--learning-rate", "0"], "--learning-rate: must be greater than 0"),
+        (["sweep", "--vocabularies", "1"], "--vocabularies: must be at least 2"),
+        (
+            ["sweep", "--split", "region", "--withhold", "hue"],
+            "--withhold: there is no factor 'hue'",
+        ),
     ],
 )
 def test_refusals_come_before_any_training(cli, arguments, words):

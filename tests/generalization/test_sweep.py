@@ -40,9 +40,9 @@ def test_each_model_is_swept_over_its_own_settings():
 @pytest.mark.parametrize(
     ("lists", "words"),
     [
-        ({"models": "gan"}, "model: "),
-        ({"betas": "-1"}, "beta: "),
-        ({"seeds": "one"}, "seed: "),
+        ({"models": "gan"}, "models: must be 'vae'"),
+        ({"betas": "-1"}, "betas: must be at least 0"),
+        ({"seeds": "one"}, "seeds: must be a whole number"),
         ({"seeds": "1 " * 4000}, "12,000 runs is over the limit"),
     ],
 )
@@ -61,6 +61,14 @@ def test_a_stopped_sweep_resumes_and_gives_the_same_rows(rows, monkeypatch):
     assert started == WANTED[1:3]
     other = Source.holding(replace(bars(), images=bars().images // 2))
     assert sweep.key_of(other, WANTED[0]) != rows[0].key
+
+
+def test_progress_rises_within_each_run():
+    done = []
+    finish(sweep.sweep(BARS, WANTED[:2]), lambda news: done.append(news.fraction))
+    done = [fraction for fraction in done if fraction is not None]
+    assert done == sorted(done)
+    assert {0, 0.25, 0.5, 0.75, 1} <= set(done)
 
 
 def test_a_plugins_changed_images_are_trained_on_again(monkeypatch):

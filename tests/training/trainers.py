@@ -67,7 +67,7 @@ def plan_of(name):
         raise _FoundError(plan, settings)
 
     try:
-        with mock.patch.object(loop, "_identity", stop):
+        with mock.patch.object(loop, "_digest", stop):
             finish(JOBS[name]())
     except _FoundError as found:
         return found.args

@@ -6,15 +6,13 @@ from PySide6.QtWidgets import QWidget
 from explorer.core.plugins import registry
 from explorer.generalization.data.source import Source
 from explorer.generalization.document import about
-from explorer.generalization.runs import Run
+from explorer.generalization.runs import Run, has_checkpoint
 from explorer.generalization.settings import ModelSettings, SplitSettings
 from explorer.ui.generalization.desk import Desk
 from explorer.ui.widgets.controls import button, icon_button, label, narrow_choice, row, tip
 from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.panels import Panel
-
-_OF_ONE_KIND = {"beta", "latents", "message_length", "vocabulary", "fixed_length"}
 
 
 class Inputs(QObject):
@@ -86,9 +84,10 @@ class Inputs(QObject):
         self.split.show_settings(split)
         self.split.leave_out({"withhold"} if split.split == "random" else ())
         self.model.show_settings(model)
-        self.model.leave_out(_OF_ONE_KIND - set(model.own_fields))
+        self.model.leave_out(model.idle_fields)
         training = desk.running("training")
-        stopped = desk.unfinished == (document.source, document.recipe)
+        run = document.source, document.recipe
+        stopped = desk.unfinished == run or has_checkpoint(*run)  # a cancel takes a step to save
         self.train_button.setText("Stop" if training else "Resume" if stopped else "Train")
         set_icon(self.train_button, "stop" if training else "play", "on_accent")
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from explorer.core.errors import InputError
 from explorer.core.runner import Lane
+from explorer.core.settings import naming
 from explorer.core.text import counted
 from explorer.generalization import plots, sweep
 from explorer.generalization.data.source import Source
@@ -200,7 +201,8 @@ class SweepPage(View):
         if not self.form.accept():
             return
         try:
-            wanted = sweep.recipes(desk.document.recipe, desk.document.sweep)
+            with naming(sweep.SweepSettings.titles()):
+                wanted = sweep.recipes(desk.document.recipe, desk.document.sweep)
         except InputError as error:
             self.form.refusal.report(error)
             return

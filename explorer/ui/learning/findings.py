@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from explorer.core.settings import Settings
 from explorer.learning.report import Report
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import box, column, empty, label
@@ -41,9 +42,11 @@ class Findings(QWidget):
         empty(self._table)
 
 
-def chapter_of(title: str, report: Report) -> Chapter:
+def chapter_of(title: str, report: Report, *settings: Settings) -> Chapter:
     """With the settings of that run, which the forms may no longer hold."""
     findings, chart = Findings(), Chart(title)
     findings.set_report(report)
     chart.show_data(report)
-    return Chapter(title, [findings, chart, report.settings])
+    titles = {name: title for each in settings for name, title in each.titles().items()}
+    used = {titles.get(name, name): value for name, value in report.settings.items()}
+    return Chapter(title, [findings, chart, used])

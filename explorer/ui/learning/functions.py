@@ -118,7 +118,8 @@ class FunctionsPart(Part):
             yield Chapter("Functions", [self.verdict, left if self.found.complete else ""])
         source, report = self.workspace.reports.get("comparison", ("", None))
         if report and tables and source == self._compared():
-            yield chapter_of("Learners compared", report)
+            choices = self.study.choices
+            yield chapter_of("Learners compared", report, choices.examples, choices.comparison)
 
     def _enable(self, enabled: bool) -> None:
         self.answers.hide()

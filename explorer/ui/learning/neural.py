@@ -145,7 +145,11 @@ class NeuralPart(Part):
     def chapters(self) -> Iterator[Chapter]:
         for name, experiment in EXPERIMENTS.items():
             if name in self.workspace.reports:
-                yield chapter_of(experiment.title, self.workspace.reports[name][1])
+                report, settings = (
+                    self.workspace.reports[name][1],
+                    getattr(self.study.choices, name),
+                )
+                yield chapter_of(experiment.title, report, settings)
 
     def _illustration(self) -> tuple[Drawing, dict[str, str]]:
         texts = {}

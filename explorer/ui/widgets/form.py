@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.core.errors import InputError
-from explorer.core.settings import Option, Settings
+from explorer.core.settings import Option, Settings, naming
 from explorer.ui.widgets.controls import button, column, label, leave_undo_to_window, tip
 from explorer.ui.widgets.notice import Notice
 
@@ -64,7 +64,8 @@ class SettingsForm(QWidget, Generic[S]):
 
     def value(self) -> S:
         """The settings as entered. Raises `InputError`, naming the field, if they are invalid."""
-        return self._settings.but({name: field.get() for name, field in self._fields.items()})
+        with naming(self._settings.titles()):
+            return self._settings.but({name: field.get() for name, field in self._fields.items()})
 
     def entries(self) -> dict[str, Any]:
         """What each row holds, by its title."""

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from explorer.core.codes import codes_of
+from explorer.generalization.runs import has_checkpoint
 from explorer.generalization.study import read_study
 from explorer.ui.widgets.report import report_html
 
@@ -13,7 +14,7 @@ GRID = np.indices((2, 3, 5)).reshape(3, -1).T
 
 
 def reopened(window, path, settle):
-    window.project.save(path, "generalization")
+    window.saving.save_to(path)
     window.open(path)
     settle()
     return window.project.workspaces["generalization"]
@@ -59,6 +60,11 @@ def test_training_is_live_and_resumes(tiny, qtbot, enter, press):
     )
     press("Ctrl+T")
     assert tiny.inputs.train_button.text() == "Resume"
+    tiny.unfinished = None  # as after a crash, when only the checkpoint tells
+    qtbot.waitUntil(lambda: has_checkpoint(tiny.document.source, tiny.document.recipe))
+    for seed, offer in (("1", "Train"), ("0", "Resume")):
+        enter(tiny.inputs.model.editor("seed"), seed)
+        assert tiny.inputs.train_button.text() == offer
     qtbot.mouseClick(tiny.inputs.train_button, LEFT)
     qtbot.waitUntil(lambda: "(resumed)" in tiny.training.message, timeout=60_000)
 
@@ -67,7 +73,7 @@ def test_the_form_follows_the_model_and_refuses_in_place(desk, qtbot, enter, cli
     form = desk.inputs.model
     enter(form.editor("beta"), "-1")
     click(desk.inputs.train_button)
-    assert "beta" in form.refusal.text()
+    assert form.refusal.text() == "β: must be at least 0"
     assert not desk.running("training")
     enter(form.editor("beta"), "4")
     qtbot.keyClick(form.editor("preset"), Key.Key_Down)
@@ -121,7 +127,7 @@ def test_a_sweep_fills_its_table_and_plots(
     page = view("sweep")
     enter(page.form.editor("models"), "gan")
     click(page.start_button)
-    assert "model" in page.form.refusal.text()
+    assert "Models: " in page.form.refusal.text()
     for name, text in {"models": "vae", "betas": "4", "seeds": "0"}.items():
         enter(page.form.editor(name), text)
     click(page.start_button)

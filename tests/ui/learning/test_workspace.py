@@ -248,7 +248,8 @@ def test_runs_are_charted_exported_and_saved(opened, click, enter, qtbot, window
     report = export("Report as HTML…", to="r.html").read_text("utf-8")
     for title in ("Composition", "Learners compared", "Sensitivity"):  # two are out of view
         assert f"<figcaption>{title}</figcaption><svg" in report
-    assert "<th>seed</th>" in report
+    assert all(f"<th>{title}</th>" in report for title in ("Label noise", "Lipschitz c"))
+    assert report.count("<th>least</th>") == 1  # Sensitivity has no spread
 
 
 @pytest.mark.parametrize("name", examples.EXAMPLES)
