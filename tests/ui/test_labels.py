@@ -27,7 +27,7 @@ from explorer.core import plugins
 from explorer.core.project import write_project
 from explorer.core.tables import rows_as_text
 from explorer.ui.shell.plugins_dialog import PluginsDialog
-from explorer.ui.widgets.report import report_html
+from explorer.ui.widgets.report import report_html, report_pieces
 from tests.ui.touring import NAMED, tour
 
 ODD = "=1+1<b>x</b>&y\"\n'z"
@@ -110,7 +110,7 @@ def test_names_stay_text(window, kind):
             table = csv.reader(io.StringIO(rows_as_text(mark.rows(), ",")))
             assert not [cell for row in table for cell in row if cell.startswith("=")]
     assert seen
-    page = report_html(ODD, workspace.chapters())
+    page = report_html(report_pieces(ODD, workspace.chapters()))
     assert "<b>" not in page
     for picture in re.findall(r"(?s)<svg.*?</svg>", page):
         ElementTree.fromstring(picture)

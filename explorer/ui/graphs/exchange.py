@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def export_graph(workspace: "GraphsWorkspace") -> None:
     drawing = workspace.sheet.drawing
     kinds = {entry.name: entry.suffixes for entry in formats("graphs") if entry.write}
-    if path := workspace.host.choose_destination(drawing.name, kinds):
+    if path := workspace.exports.ask(drawing.name, kinds):
         workspace.exports.write_in_background(path, write_file, drawing, path, "graphs")
 
 
@@ -34,12 +34,13 @@ def export_whole(workspace: "GraphsWorkspace") -> None:
     """At full size, however far the canvas is zoomed in or out."""
     name = _drawing_in(workspace).name
     picture = Picture.of_scene(workspace.canvas.scene, workspace.canvas.inks)
-    workspace.exports.save(name, PICTURE_KINDS, picture.save)
+    if path := workspace.exports.ask(name, PICTURE_KINDS):
+        workspace.exports.write_pictures(path, picture.save, slow=True)
 
 
 def export_tikz(workspace: "GraphsWorkspace") -> None:
     drawing = _drawing_in(workspace)
-    if path := workspace.host.choose_destination(drawing.name, {"TikZ picture": [".tex"]}):
+    if path := workspace.exports.ask(drawing.name, {"TikZ picture": [".tex"]}):
         workspace.exports.write_in_background(path, as_job, tikz.write, drawing, path)
 
 
@@ -48,7 +49,7 @@ def export_animation(workspace: "GraphsWorkspace") -> None:
 
     schedule, scene = _schedule_in(workspace), workspace.canvas.scene
     name = f"{workspace.sheet.drawing.name} pebbling"
-    if path := workspace.host.choose_destination(name, {"GIF animation": [".gif"]}):
+    if path := workspace.exports.ask(name, {"GIF animation": [".gif"]}):
         workspace.exports.write_in_background(path, write_animation, path, schedule, stills(scene))
 
 
@@ -67,7 +68,7 @@ def _schedule_in(workspace: "GraphsWorkspace") -> Schedule:
 def export_schedule(workspace: "GraphsWorkspace") -> None:
     arguments = workspace.mode.dag, workspace.mode.rules, _schedule_in(workspace)
     name, kinds = f"{workspace.sheet.drawing.name} schedule", {"JSON": [".json"], "CSV": [".csv"]}
-    if path := workspace.host.choose_destination(name, kinds):
+    if path := workspace.exports.ask(name, kinds):
         workspace.exports.write_in_background(path, as_job, write_schedule, path, *arguments)
 
 

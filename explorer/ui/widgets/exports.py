@@ -10,11 +10,12 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QAbstractItemView, QAbstractScrollArea, QMenu, QWidget
 
 from explorer.core.errors import InputError
-from explorer.core.jobs import Job
+from explorer.core.jobs import Job, as_job
 from explorer.core.runner import Lane
 from explorer.core.tables import rows_as_text, write_rows
 from explorer.ui.widgets.controls import literal
-from explorer.ui.widgets.pictures import PICTURE_KINDS, Picture
+from explorer.ui.widgets.offstage import painting_job
+from explorer.ui.widgets.pictures import PICTURE_KINDS, Picture, are_slow, save_png
 
 if TYPE_CHECKING:
     from explorer.ui.widgets.workspace import Workspace
@@ -157,24 +158,42 @@ class Exports(QObject):
         """Ask where to, write there, and say how it went."""
 
         def act() -> None:
-            if path := self._workspace.host.choose_destination(name[:80], kinds):
+            if path := self.ask(name, kinds):
                 write(path)
-                self._workspace.notice.confirm(f"Saved {path}")
+                self._confirm(path)
 
         self._workspace.attempt(act)
 
+    def ask(self, name: str, kinds: Mapping[str, Sequence[str]]) -> Path | None:
+        return self._workspace.host.choose_destination(name[:80], kinds)
+
     def write_in_background(
-        self, path: Path, job: Callable[..., Job[object]], *arguments: object
+        self,
+        path: Path,
+        job: Callable[..., Job[object]],
+        *arguments: object,
+        lane: Lane = Lane.PROCESS,
     ) -> None:
-        """For a file that takes long. The job runs in a process, and can be cancelled."""
-        workspace = self._workspace
-        workspace.start(
-            Lane.PROCESS,
+        """For a file that takes long. The job is listed, and can be cancelled."""
+        self._workspace.host.jobs.start(
+            lane,
             job,
             *arguments,
             title=f"Saving {path.name}",
-            done=lambda _: workspace.notice.confirm(f"Saved {path}"),
+            done=lambda _: self._confirm(path),
+            failed=self._workspace.notice.report,
         )
+
+    def write_pictures(self, path: Path, write: Callable[[Path], object], *, slow: bool) -> None:
+        """For a `write` that paints. If it is slow it runs in a process, and so must pickle."""
+        if slow:
+            self.write_in_background(path, painting_job(partial(write, path)))
+        else:
+            write(path)
+            self._confirm(path)
+
+    def _confirm(self, path: Path) -> None:
+        self._workspace.notice.confirm(f"Saved {path}")
 
     def _main(self) -> Exportable:
         if main := next((mark for mark in self.in_view() if mark.pictured), None):
@@ -182,14 +201,24 @@ class Exports(QObject):
         raise InputError("There is no picture in view.")
 
     def _save_picture(self, mark: Exportable) -> None:
-        self.save(mark.title, PICTURE_KINDS, _shown(mark, mark.picture()).save)
+        picture = _shown(mark, mark.picture())
+        if not (path := self.ask(mark.title, PICTURE_KINDS)):
+            return
+        if path.suffix.lower() == ".png":
+            self.write_in_background(path, as_job, save_png, picture.image(), path, lane=Lane.QUICK)
+        else:
+            picture = picture.recorded()
+            self.write_pictures(path, picture.save, slow=are_slow(picture))
 
     def _copy_picture(self, mark: Exportable) -> None:
         picture, data = _shown(mark, mark.picture()), QMimeData()
         data.setImageData(picture.image())
-        data.setData("image/svg+xml", picture.data(".svg"))
+        picture = picture.recorded()
+        if not (slow := are_slow(picture)):
+            data.setData("image/svg+xml", picture.data(".svg"))
         QGuiApplication.clipboard().setMimeData(data)
-        self._workspace.notice.confirm(f"Copied {mark.title}")
+        how = " as an image. To have it in lines, save it as SVG or PDF." if slow else ""
+        self._workspace.notice.confirm(f"Copied {mark.title}{how}")
 
     def _save_rows(self, mark: Exportable) -> None:
         write = partial(write_rows, rows=_shown(mark, mark.rows()))

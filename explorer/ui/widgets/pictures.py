@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,12 +45,14 @@ PICTURE_KINDS = {f"{name} picture": (f".{name.lower()}",) for name in ("SVG", "P
 _LONGEST_SIDE = 12_000  # pixels; PDF readers refuse much larger pages
 _MOST_PIXELS = 50_000_000
 _MARGIN = 12
+_QUICK_RECORDING = 150_000  # bytes, which become a file within about 50 ms
 
 
 class Picture(NamedTuple):
     area: QRect
     """The part that is kept of what `paint` paints."""
     paint: Callable[[QPainter], object]
+    recorded_bytes: int = 0
 
     @classmethod
     def of(cls, widget: QWidget) -> "Picture":
@@ -62,24 +65,23 @@ class Picture(NamedTuple):
         return cls(widget.rect(), paint)
 
     @classmethod
-    def of_scene(
-        cls,
-        scene: Scene,
-        inks: Inks | None = None,
-        paint_over: Callable[[ScenePainter], object] = lambda paint: None,
-    ) -> "Picture":
-        """All of it, at its natural size if that fits on a page."""
+    def of_scene(cls, scene: Scene, inks: Inks | None = None) -> "Picture":
+        """All of it, at its natural size if that fits on a page. It pickles."""
         left, top, right, bottom = box = scene.bounds()
         zoom = min(1, _LONGEST_SIDE / max(right - left, bottom - top))
         frame = QRectF(0, 0, (right - left) * zoom, (bottom - top) * zoom)
-
-        def paint(painter: QPainter) -> None:
-            view = View.fitting(box, frame, 1)
-            with ScenePainter(painter, scene, view, in_full=zoom > 0.1) as it:
-                it.everything(np.arange(len(scene.ids)), np.arange(len(scene.ends)), inks)
-                paint_over(it)
-
+        paint = partial(_paint_scene, scene, View.fitting(box, frame, 1), inks)
         return cls(_grown(frame.toRect(), 2 * _MARGIN), paint)
+
+    def recorded(self) -> "Picture":
+        """As it looks now, in a form that pickles and needs no widget."""
+        if self.recorded_bytes:
+            return self
+        recording = QPicture()
+        with for_export(), QPainter(recording) as painter:
+            self.paint(painter)
+        recorded = bytes(cast(memoryview, recording.data()))
+        return Picture(self.area, partial(_replay, recorded), len(recorded))
 
     def trimmed(self) -> "Picture | None":
         """Without its empty borders, or None if it shows nothing."""
@@ -115,9 +117,7 @@ class Picture(NamedTuple):
             svg.setSize(size)
             svg.setViewBox(QRect(QPoint(), size))
             # Painted directly, a child widget's clipping would lose the child's offset.
-            self._paint_on(recording := QPicture())
-            with QPainter(svg) as painter:
-                recording.play(painter)
+            self.recorded()._paint_on(svg)
             return tidied(bytes(buffer.data().data()))
         if suffix == ".pdf":
             pdf = QPdfWriter(buffer)
@@ -126,11 +126,10 @@ class Picture(NamedTuple):
             pdf.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exact))
             pdf.setPageMargins(QMarginsF())
             self._paint_on(pdf)
-        elif suffix == ".png":
-            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
-        else:
-            raise InputError("A picture's name must end in .svg, .pdf or .png.")
-        return bytes(buffer.data().data())
+            return bytes(buffer.data().data())
+        if suffix == ".png":
+            return _png(self.image())
+        raise InputError("A picture's name must end in .svg, .pdf or .png.")
 
     def save(self, path: Path) -> None:
         data = self.data(path.suffix.lower())
@@ -142,6 +141,32 @@ class Picture(NamedTuple):
             painter.fillRect(QRect(QPoint(), self.area.size() + QSize(1, 1)), colours().canvas)
             painter.translate(-self.area.topLeft())
             self.paint(painter)
+
+
+def are_slow(*recordings: Picture) -> bool:
+    """Whether making files of them would stall the window."""
+    return sum(each.recorded_bytes for each in recordings) > _QUICK_RECORDING
+
+
+def save_png(image: QImage, path: Path) -> None:
+    """Qt lets go of the GIL while it encodes, so this can run on a thread."""
+    with replacing(path) as stream:
+        stream.write(_png(image))
+
+
+def _png(image: QImage) -> bytes:
+    image.save(buffer := QBuffer(), "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def _paint_scene(scene: Scene, view: View, inks: Inks | None, painter: QPainter) -> None:
+    with ScenePainter(painter, scene, view, in_full=view.zoom > 0.1) as paint:
+        paint.everything(np.arange(len(scene.ids)), np.arange(len(scene.ends)), inks)
+
+
+def _replay(recorded: bytes, painter: QPainter) -> None:
+    (recording := QPicture()).setData(recorded)
+    recording.play(painter)
 
 
 def screen_only(*widgets: QWidget) -> None:

@@ -1,25 +1,31 @@
 """A workspace's findings as one HTML file that needs no other."""
 
 import platform
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from html import escape
 from importlib import metadata
+from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from explorer import __version__
+from explorer.core.atomic import write_text
 from explorer.core.settings import Settings
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.exports import Exportable, Rows
+from explorer.ui.widgets.exports import Exportable, Exports, Rows
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.panels import Verdict
+from explorer.ui.widgets.pictures import Picture, are_slow
 
 Part = QWidget | Settings | Mapping[str, object] | str
 """A widget gives the verdicts, marked pictures and tables, and settings forms that it holds."""
+Piece = str | Picture
+"""HTML, or a recording that is yet to become SVG."""
 
 _LIBRARIES = ("numpy", "scipy", "networkx", "torch", "scikit-learn", "PySide6-Essentials")
 _MOST_ROWS, _MOST_UNFOLDED = 500, 30
@@ -44,17 +50,33 @@ class Chapter(NamedTuple):
     parts: Sequence[Part]
 
 
-def report_html(title: str, chapters: Iterable[Chapter]) -> str:
+def save_report(exports: Exports, title: str, chapters: Callable[[], Iterable[Chapter]]) -> None:
+    """The widgets are read in one go, so that the report is of one moment."""
+    if path := exports.ask(title, {"Web page": (".html",)}):
+        pieces = report_pieces(title, chapters())
+        slow = are_slow(*(piece for piece in pieces if isinstance(piece, Picture)))
+        exports.write_pictures(path, partial(_write, pieces), slow=slow)
+
+
+def _write(pieces: Iterable[Piece], path: Path) -> None:
+    write_text(path, report_html(pieces))
+
+
+def report_html(pieces: Iterable[Piece]) -> str:
+    return "".join(it if isinstance(it, str) else it.data(".svg").decode() for it in pieces)
+
+
+def report_pieces(title: str, chapters: Iterable[Chapter]) -> list[Piece]:
     inks = {name: ink.name() for name, ink in vars(colours()).items() if name != "series"}
-    lines = [
+    lines: list[Piece] = [
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
         f"<title>{escape(title)}</title><style>{_STYLE.format(**inks)}</style></head>",
         f"<body><h1>{escape(title)}</h1>",
     ]
     for heading, parts in (*chapters, Chapter("Versions", [_versions()])):
         if body := [piece for part in parts for piece in _pieces(part)]:
-            lines += [f"<h2>{escape(heading)}</h2>" if heading else "", *body]
-    return "\n".join([*lines, "</body></html>\n"])
+            lines += [f"\n<h2>{escape(heading)}</h2>\n" if heading else "", *body]
+    return [*lines, "</body></html>\n"]
 
 
 def _versions() -> dict[str, str]:
@@ -66,7 +88,7 @@ def _versions() -> dict[str, str]:
     return found | {"System": f"{platform.system()} {platform.machine()}", "Written": written}
 
 
-def _pieces(part: Part) -> Iterator[str]:
+def _pieces(part: Part) -> Iterator[Piece]:
     if isinstance(part, QWidget):
         if not part.isVisible() and part.testAttribute(Qt.WidgetAttribute.WA_PendingResizeEvent):
             part.resize(*_UNSHOWN_SIZE)
@@ -82,7 +104,7 @@ def _pieces(part: Part) -> Iterator[str]:
         yield f"<p>{escape(part)}</p>"
 
 
-def _contents(widget: QWidget) -> Iterator[str]:
+def _contents(widget: QWidget) -> Iterator[Piece]:
     if isinstance(widget, SettingsForm):
         yield from _pieces(widget.entries())
     elif isinstance(widget, Verdict) and widget.headline.text():
@@ -92,8 +114,9 @@ def _contents(widget: QWidget) -> Iterator[str]:
     if mark := Exportable.on(widget):
         title = escape(mark.title)
         if picture := mark.picture():
-            drawing = picture.data(".svg").decode()
-            yield f"<figure><figcaption>{title}</figcaption>{drawing}</figure>"
+            yield f"<figure><figcaption>{title}</figcaption>"
+            yield picture.recorded()
+            yield "</figure>"
         if rows := mark.rows():
             folded = picture or len(rows) > _MOST_UNFOLDED
             name = "Its numbers" if picture else title

@@ -4,11 +4,8 @@ import re
 import zlib
 from xml.etree import ElementTree
 
-import numpy as np
-
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _POINT = re.compile(r"(-?[\d.]+(?:e[-+]?\d+)?),(-?[\d.]+(?:e[-+]?\d+)?)")
-_REFERENCE = re.compile(r"url\(#([^)]+)\)")
 _XLINK = "http://www.w3.org/1999/xlink"
 
 
@@ -20,7 +17,10 @@ def tidied(svg: bytes) -> bytes:
         element[:] = [it for it in element if len(it) or it.tag not in ("g", "title", "desc")]
         values = element.attrib
         for name, value in values.items():
-            values[name] = prefix + value if name == "id" else _rename(value, prefix)
+            if name == "id":
+                values[name] = prefix + value
+            elif value.startswith("url(#"):
+                values[name] = value.replace("#", f"#{prefix}", 1)
         if link := values.pop(f"{{{_XLINK}}}href", None):
             values["xlink:href"] = link
         if family := values.get("font-family"):
@@ -33,20 +33,16 @@ def tidied(svg: bytes) -> bytes:
     return ElementTree.tostring(root, encoding="unicode").encode()
 
 
-def _rename(value: str, prefix: str) -> str:
-    return _REFERENCE.sub(rf"url(#{prefix}\1)", value)
-
-
 def _flatten(group: ElementTree.Element) -> None:
     """Move a plot's lines from data to page coordinates. Many programs cannot keep their width."""
     if any(child.tag not in ("path", "polyline") for child in group):
         return
     numbers = group.attrib.pop("transform", "matrix(1,0,0,1,0,0)")[len("matrix(") : -1]
-    matrix = np.array(numbers.split(","), float).reshape(3, 2)
+    xx, xy, yx, yy, dx, dy = map(float, numbers.split(","))
 
     def moved(point: re.Match[str]) -> str:
-        x, y = np.array([*point.groups(), 1], float) @ matrix
-        return f"{x:.2f},{y:.2f}"
+        x, y = map(float, point.groups())
+        return f"{x * xx + y * yx + dx:.2f},{x * xy + y * yy + dy:.2f}"
 
     for child in group:
         name = "d" if child.tag == "path" else "points"

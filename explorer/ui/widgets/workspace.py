@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from explorer.core.atomic import write_text
 from explorer.core.errors import ExplorerError
 from explorer.core.jobs import Job, Progress
 from explorer.core.project import Section
@@ -20,7 +19,7 @@ from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.jobs import Jobs, Ticket
 from explorer.ui.widgets.notice import Notice
 from explorer.ui.widgets.panels import scrolling
-from explorer.ui.widgets.report import Chapter, report_html
+from explorer.ui.widgets.report import Chapter, save_report
 
 T = TypeVar("T")
 Shortcut = str | QKeySequence.StandardKey
@@ -157,11 +156,7 @@ class Workspace(QWidget):
 
     def _save_report(self) -> None:
         title = f"{self.menu.title().replace('&', '')} report".strip()
-        self.exports.save(
-            title,
-            {"Web page": (".html",)},
-            lambda path: write_text(path, report_html(title, self.chapters())),
-        )
+        self.attempt(lambda: save_report(self.exports, title, self.chapters))
 
     def attempt(self, act: Callable[[], object]) -> None:
         """Do something that may be refused. The notice then says why."""

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from explorer.core.codes import codes_of
 from explorer.generalization.runs import has_checkpoint
 from explorer.generalization.study import read_study
-from explorer.ui.widgets.report import report_html
+from explorer.ui.widgets.report import report_html, report_pieces
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 GRID = np.indices((2, 3, 5)).reshape(3, -1).T
@@ -146,7 +146,8 @@ def test_a_sweep_fills_its_table_and_plots(
     assert (line.x, [each.name for each in baselines]) == ((10, 15), ["Untrained", "Raw pixels"])
     assert line.low[0] < line.y[0] < line.high[0]
 
-    assert report_html("Report", tiny.chapters()).count("<figcaption>Tap against tap") == 1
+    report = report_html(report_pieces("Report", tiny.chapters()))
+    assert report.count("<figcaption>Tap against tap") == 1
     assert page.start_button.text() == "All are done"
 
     header = page.table.horizontalHeader()

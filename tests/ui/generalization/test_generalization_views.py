@@ -10,7 +10,7 @@ from explorer.core.codes import Codes
 from explorer.core.jobs import finish
 from explorer.generalization import views
 from explorer.generalization.study import shipped
-from explorer.ui.widgets.report import report_html
+from explorer.ui.widgets.report import report_html, report_pieces
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 
@@ -60,7 +60,7 @@ def test_each_metric_has_its_heat_map(desk, view, click, qtbot):
     qtbot.keyClick(desk.inputs.results, Key.Key_Down)
     assert list(page.tables.buttons) == ["pairs", "tokens"]
     assert "topographic" in page.verdicts.cards[0].headline.text()
-    report = report_html("Report", desk.chapters())
+    report = report_html(report_pieces("Report", desk.chapters()))
     assert all(words in report for words in ("Topographic similarity", "one-hot", "Seed", "<svg"))
     assert all(f"<figcaption>{title}<" in report for title in ("Pairs", "Tokens"))
 

@@ -66,6 +66,29 @@ def test_labels_stay_text_in_pictures_and_tables(
     assert not (tmp_path / "g.bmp").exists()
 
 
+def test_the_whole_graph_is_painted_by_a_job_in_the_windows_theme(graphs, window, export):
+    window.set_theme("dark")
+    listed = []
+    window.jobs.listed.connect(lambda ticket: listed.append(ticket.title))
+    svg = export("<i>mine</i>", "Save Picture of the Whole Graph…", to="g.svg").read_bytes()
+    assert listed == ["Saving g.svg"]
+    assert svg == Picture.of_scene(graphs.canvas.scene).data(".svg")
+    assert colours().canvas.name().encode() in svg
+    png = Image.open(export("Save the Main Picture…", to="g.png"))
+    assert png.getpixel((0, 0)) == colours().canvas.getRgb()[:3]
+
+
+def test_a_crowded_picture_becomes_a_file_in_a_job(graphs, window, export, qtbot, monkeypatch):
+    here = export("Save the Main Picture…", to="here.svg").read_bytes()
+    monkeypatch.setattr("explorer.ui.widgets.pictures._QUICK_RECORDING", 1)
+    with qtbot.waitSignal(window.jobs.listed):
+        assert export("Save the Main Picture…", to="there.svg").read_bytes() == here
+    qtbot.keySequence(graphs.canvas, "Ctrl+Shift+C")
+    assert "as an image" in graphs.notice.text()
+    assert not QApplication.clipboard().mimeData().hasFormat("image/svg+xml")
+    QApplication.clipboard().clear()
+
+
 def test_pictures_and_tables_are_copied(graphs, qtbot, right_click, pick, settle):
     clipboard = QApplication.clipboard()
     qtbot.keySequence(graphs.canvas, "Ctrl+Shift+C")
@@ -152,7 +175,7 @@ def likeness(picture):
 def test_every_picture_of_groups_is_drawn_in_lines(window, settle, theme):
     window.set_theme(theme)
     groups = window.show_page("groups")
-    for view in list(groups.results.views)[:-1]:
+    for view in list(groups.results.tabs.buttons)[:-1]:
         groups.results.turn_to(view)
         settle()
         picture = groups.exports.in_view()[0].picture()
