@@ -34,16 +34,8 @@ class Spread(NamedTuple):
     runs: int
 
 
-class TapPoint(NamedTuple):
-    title: str
-    model: str
-    x: Spread
-    y: Spread
-
-
 class MetricPoint(NamedTuple):
     title: str
-    model: str
     metric: float
     score: float
 
@@ -51,8 +43,6 @@ class MetricPoint(NamedTuple):
 class Correlation(NamedTuple):
     points: list[MetricPoint]
     """One for each run that has the metric."""
-    groups: list[TapPoint]
-    """The same over seeds: the metric as x, and the score as y."""
     rho: float | None
     """Spearman's rank correlation. None for fewer than three runs, or if one side is constant."""
 
@@ -64,32 +54,15 @@ class Line(NamedTuple):
     points: list[tuple[float, Spread]]
 
 
-def tap_against_tap(
-    rows: Sequence[Row], x: str, y: str, reading: Reading, source: str = "trained"
-) -> list[TapPoint]:
-    """A point for each setting. With `source="untrained"`, the same before training."""
-    points = []
-    for title, runs in by_setting(rows).items():
-        across, up = (spread(reading._replace(tap=t).of(r, source) for r in runs) for t in (x, y))
-        if across and up:
-            points.append(TapPoint(title, runs[0].recipe.model.model, across, up))
-    return points
-
-
 def metric_against_score(rows: Sequence[Row], metric: str, reading: Reading) -> Correlation:
-    points, groups = [], []
-    for title, runs in by_setting(rows).items():
-        model = runs[0].recipe.model.model
-        pairs = [(run.cells().get(metric), reading.of(run)) for run in runs]
-        found = [
-            MetricPoint(title, model, x, y) for x, y in pairs if x is not None and y is not None
-        ]
-        across, up = spread(p.metric for p in found), spread(p.score for p in found)
-        if across and up:
-            points += found
-            groups.append(TapPoint(title, model, across, up))
+    points = [
+        MetricPoint(title, x, y)
+        for title, runs in by_setting(rows).items()
+        for x, y in ((run.cells().get(metric), reading.of(run)) for run in runs)
+        if x is not None and y is not None
+    ]
     rho = rank_correlation([p.metric for p in points], [p.score for p in points])
-    return Correlation(points, groups, rho)
+    return Correlation(points, rho)
 
 
 def model_against(

@@ -1,8 +1,10 @@
 """A library of known functions, each a table over the values 0 … k−1."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -124,9 +126,11 @@ def _table(function: str, nested: Sequence[Any], size: int) -> Values:
         arity += 1
         ARITY.check(arity)
         CELLS.check(size**arity)
-        cells = [inner for cell in cells for inner in cell]
-    numbers = [
-        cell if type(cell) is int and 0 <= cell < size else whole(cell, size, place(index))
-        for index, cell in enumerate(cells)
-    ]
-    return np.array(numbers, np.min_scalar_type(size)).reshape((size,) * arity)
+        cells = list(chain.from_iterable(cells))
+    try:
+        numbers = np.array(array("H", cells))  # quick, and it takes nothing but whole numbers
+    except (TypeError, OverflowError):
+        numbers = np.array([size])
+    if numbers.max() >= size:
+        numbers = np.array([whole(cell, size, place(index)) for index, cell in enumerate(cells)])
+    return numbers.astype(np.min_scalar_type(size)).reshape((size,) * arity)

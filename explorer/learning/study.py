@@ -25,12 +25,20 @@ from explorer.learning.structure import SearchSettings
 from explorer.learning.task import Task, as_rows, checked_example, checked_row, draw_examples
 
 MOST_DRAWN = 5_000
+_MOST_SPELLED = 1000  # numbers of an array in a fingerprint; more are slow to write out
 
 
 def fingerprint(*parts: object) -> str:
     """Tells whether a result is still that of what it was computed from."""
-    text = re.sub(r"\.0\b", "", json.dumps(parts))  # a default of 0 comes back from a file as 0.0
+    text = json.dumps(parts, default=_spelled)
+    text = re.sub(r"\.0\b", "", text)  # a default of 0 comes back from a file as 0.0
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _spelled(values: Values) -> object:
+    if values.size <= _MOST_SPELLED:
+        return values.tolist()
+    return values.shape, hashlib.sha256(values.astype("<u2").tobytes()).hexdigest()
 
 
 class Choices(Record):
@@ -113,7 +121,7 @@ class Study:
 
     def fingerprint(self, *parts: object) -> str:
         """Of the library and whatever else a result was computed from."""
-        tables = self.library.data() if isinstance(self.library, Library) else None
+        tables = dict(self.library.tables) if isinstance(self.library, Library) else None
         return fingerprint(tables, *parts)
 
     # Edits
@@ -161,17 +169,17 @@ class Study:
     # In a project
 
     def data(self) -> dict[str, Any]:
-        return _Saved(
-            graph=node_link.to_data(self.drawing),
-            library=self.library.name,
-            tables=self.library.data() if isinstance(self.library, Library) else None,
-            inputs=dict(self.inputs),
-            told=sorted(self.told),
-            given=self.given,
-            drawn=self.drawn,
-            queries=self.queries,
-            settings=self.choices,
-        ).model_dump()
+        return {
+            "graph": node_link.to_data(self.drawing),
+            "library": self.library.name,
+            "tables": self.library.data() if isinstance(self.library, Library) else None,
+            "inputs": dict(self.inputs),
+            "told": sorted(self.told),
+            "given": self.given,
+            "drawn": self.drawn,
+            "queries": self.queries,
+            "settings": self.choices.model_dump(mode="json"),
+        }
 
     @classmethod
     def from_data(cls, data: object) -> "Study":
@@ -182,7 +190,8 @@ class Study:
         if not sources or not all(0 <= value < library.size for value in saved.inputs.values()):
             raise InputError("the graph is empty, or one of its inputs is out of range")
         for example in saved.given:
-            checked_example(example or (None,), sources, library.size, "an example")
+            if len(example) != len(sources) + 1 or min(example) < 0 or max(example) >= library.size:
+                checked_example(example or (None,), sources, library.size, "an example")  # says why
         for query in saved.queries:
             checked_row(query, sources, library.size, "a query")
         told = frozenset(saved.told) & frozenset(drawing.dag.nodes)

@@ -38,3 +38,11 @@ def test_read_outs_are_scored_on_unseen_combinations(cli, tmp_path):
     assert told > 0.6
     assert max(others) < 0.1
     assert "one-hot  linear     100" in cli("generalize", "metrics", file, *flags).out
+
+
+def test_no_sample_is_taken_unless_asked_for(cli, tmp_path):
+    factors = np.tile(GRID[:, :2] % 2, (30, 1))
+    np.savez(file := tmp_path / "codes.npz", factors=factors, codes=factors)
+    command = "generalize", "metrics", file, "--trees", "10", "--json"
+    assert "a sample of" not in cli(*command).err
+    assert "a sample of 1,000 of 1,200 rows" in cli(*command, "--rows", "1000").err

@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 from explorer.core.errors import InputError
 from explorer.core.jobs import finish
 from explorer.core.registry import Registry
-from explorer.generalization import findings, runs, sweep
+from explorer.generalization import findings, plots, runs, sweep
 from explorer.generalization.data import source
 from explorer.generalization.data.source import Source
 from explorer.generalization.findings import Reading
@@ -111,10 +111,9 @@ def test_the_three_plots(rows):
     def score(row, tap="post", labels=20):
         return row.evaluation.readouts.find(tap, labels).r2
 
-    first, *others = findings.tap_against_tap(rows, "latent", "post", reading)
-    assert (first.title, len(others)) == ("VAE, β = 1, training fraction 0.5", 3)
-    seeds = [score(row, "latent") for row in rows[::4]]
-    assert first.x == pytest.approx((np.mean(seeds), min(seeds), max(seeds), 2))
+    first, *others = plots.tap_against_tap(rows, reading, "latent")[0].series[:-2]
+    assert (first.name, len(others)) == ("VAE, β = 1, training fraction 0.5", 3)
+    assert first.x == tuple(score(row, "latent") for row in rows[::4])
 
     found = findings.metric_against_score(rows, "irs", reading)
     irs = [row.evaluation.metrics.scores["irs"] for row in rows[::2]]

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from explorer.core.codes import KINDS
 from explorer.core.errors import InputError
@@ -128,6 +127,8 @@ def resized(images: Images, side: int) -> Images:
     if height == width == 2 * side:  # the usual case, and ten times faster
         rows = images[:, ::2].astype(np.uint16) + images[:, 1::2]
         return np.asarray((rows[:, :, ::2] + rows[:, :, 1::2] + 2) >> 2, np.uint8)
+    from PIL import Image  # slow to import
+
     pictures = map(Image.fromarray, images[..., 0] if channels == 1 else images)
     scaled = [picture.resize((side, side), Image.Resampling.BOX) for picture in pictures]
     return np.array(scaled, np.uint8).reshape(count, side, side, channels)

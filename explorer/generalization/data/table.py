@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
 
 from explorer.core.codes import KINDS
 from explorer.core.errors import InputError, refusing
@@ -179,6 +178,8 @@ def locate(table: Path, line: int, name: str) -> Path:
 
 
 def _pixels(line: int, path: Path) -> Images:
+    from PIL import Image, ImageOps  # slow to import
+
     with refusing(f"line {line}: {path.name} cannot be read"), Image.open(path) as opened:
         opened.draft(None, (2 * _SIDE, 2 * _SIDE))
         picture = ImageOps.exif_transpose(opened)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
-from explorer.core.jobs import Job, Progress
+from explorer.core.jobs import Job, Progress, quietly
 from explorer.generalization.evaluation.samples import Integers, Matrix
 
 _NARROW = 64  # up to this width each column gets its own scale; wider features share one
@@ -112,7 +112,7 @@ def boosted(labelled: Matrix, target: Matrix, test: Matrix, classify: bool, seed
         return np.full(len(test), target[0])
     kind = GradientBoostingClassifier if classify else GradientBoostingRegressor
     model = kind(**_BOOSTING, max_features=min(_TRIED, labelled.shape[1]), random_state=seed)
-    yield from grow(model, labelled, target, len(np.unique(target)) if classify else 1)
+    yield from quietly(grow(model, labelled, target, len(np.unique(target)) if classify else 1))
     return model.predict(test)
 
 
@@ -122,7 +122,7 @@ def grow(model: Any, x: Matrix, y: Matrix, trees_a_round: int) -> Job[None]:
     for done in range(step, rounds + step, step):
         model.set_params(warm_start=True, n_estimators=min(done, rounds))
         fit(model, x, y)
-        yield Progress()
+        yield Progress(fraction=min(done / rounds, 1))
 
 
 def fit(model: Any, x: Matrix, y: Matrix) -> Any:

@@ -9,7 +9,7 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.svm import LinearSVC
 
 from explorer.core.errors import InputError, explain
-from explorer.core.jobs import Job, Progress
+from explorer.core.jobs import Job, Progress, within
 from explorer.core.plugins import registry
 from explorer.core.text import counted
 from explorer.generalization.evaluation import disentanglement as scores
@@ -129,7 +129,8 @@ def _of_codes(
         seen, unseen = np.arange(count), np.arange(count, len(classes))
     if len(seen) > settings.rows:
         notes.append(
-            f"DCI and discrete SAP use a sample of {settings.rows:,} of {len(seen):,} rows."
+            f"DCI and discrete SAP use a sample of {settings.rows:,} of {len(seen):,} rows, "
+            "which tends to lower them."
         )
     if settings.trees != 100:
         notes.append(f"DCI uses {settings.trees} rounds of boosting, where 100 is standard.")
@@ -138,10 +139,15 @@ def _of_codes(
 
     accuracy, importance = np.zeros((2, width, len(names)))
     informative = []
+    trees = np.cumsum([0, *(len(np.unique(each)) for each in train.classes.T)])  # of one round
+    marks = (trees / trees[-1]).tolist()
     for column, name in enumerate(names):
-        yield Progress(f"DCI and SAP: {name}", column / len(names))
+        yield Progress(f"DCI and SAP: {name}", marks[column])
         accuracy[telling, column] = yield from _single_code_accuracy(train, held, column)
-        importance[telling, column], both = yield from _boosted(train, held, column, settings)
+        boosting = _boosted(train, held, column, settings)
+        importance[telling, column], both = yield from within(
+            marks[column], marks[column + 1], boosting
+        )
         informative.append(both)
     matrices |= {"sap_discrete": accuracy, "dci": importance, "irs": robust}
     found = {key: scores.gap(matrices[key]) for key in ("mig", "sap_continuous", "sap_discrete")}

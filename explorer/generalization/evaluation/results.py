@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from statistics import fmean
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
@@ -31,6 +31,16 @@ METRICS = {
     "hamming_normedit": "Topographic, relative edits",
     "cosine_normedit": "Topographic, cosine",
 }
+
+SampledRows = Annotated[
+    int,
+    Field(
+        ge=20,
+        le=10**9,
+        description="DCI and discrete SAP fit classifiers on at most so many rows. Published "
+        "scores use 10,000, which takes minutes; fewer tend to score lower.",
+    ),
+]
 
 
 class ReadoutSettings(Settings):
@@ -62,12 +72,7 @@ class ReadoutSettings(Settings):
 
 
 class MetricSettings(Settings):
-    rows: int = Field(
-        default=1000,
-        ge=20,
-        le=10**9,
-        description="DCI and discrete SAP fit classifiers, on a sample of at most so many rows.",
-    )
+    rows: SampledRows = 1000
     trees: int = Field(
         default=100, ge=10, le=1000, description="Rounds of boosting for DCI; 100 is standard."
     )
@@ -81,7 +86,9 @@ class MetricSettings(Settings):
 
 
 class CodesSettings(MetricSettings, ReadoutSettings):
-    pass
+    """For a command or a script, whose figures are to stand beside published ones."""
+
+    rows: SampledRows = 10_000  # as disentanglement_lib draws
 
 
 class Factor(Record):

@@ -66,6 +66,11 @@ class Desk(Deck["View"]):
         self._wanted = place
         self.redraw()
 
+    def begin(self, document: Document, shelf: Shelf, place: int) -> None:
+        """With nothing to undo, and drawing only once."""
+        self.shelf, self._wanted = shelf, place
+        self.history.reset(document)
+
     def commit(self, text: str, **changes: Any) -> None:
         if (document := replace(self.document, **changes)) != self.document:
             self.history.commit(text, document)

@@ -1,6 +1,6 @@
 """The Generalization workspace: data and model on the left, and one of six views."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from explorer.core.codes import Codes
@@ -59,9 +59,8 @@ class GeneralizationWorkspace(Desk):
 
     def open_default(self) -> None:
         example = shipped()
-        self.shelf = example.runs
-        self.history.reset(Document(example.source, example.runs[0].recipe, sweep=example.sweep))
-        self.show_result(0)
+        document = Document(example.source, example.runs[0].recipe, sweep=example.sweep)
+        self.begin(document, example.runs, 0)
 
     def open_example(self, name: str) -> None:
         self.shelf = self.shelf or shipped().runs
@@ -92,14 +91,16 @@ class GeneralizationWorkspace(Desk):
         self.evaluate()
 
     def restore(self, section: Section) -> None:
-        document, self.shelf, shown = from_section(section)
-        if not document.results(self.shelf):
-            self.views.set_value("sweep" if self.shelf else "data")
-        self.history.reset(document)
-        self.show_result(shown)
+        document, shelf, shown = from_section(section)
+        if not document.results(shelf):
+            self.views.set_value("sweep" if shelf else "data")
+        self.begin(document, shelf, shown)
 
     def save(self) -> Section:
-        return to_section(self.document, self.shelf, self.result)
+        return self.save_later()()
+
+    def save_later(self) -> Callable[[], Section]:
+        return partial(to_section, self.document, self.shelf, self.result)
 
     def chapters(self) -> Iterator[Chapter]:
         """The evaluation, and whichever other views have been looked at."""

@@ -39,6 +39,7 @@ class EvaluatePart(Part):
         self._pebbled: Dag | None = None
         self.values: dict[str, int] = {}
         self.inputs_panel = InputsPanel(workspace)
+        workspace.inputs.addWidget(self.inputs_panel)
         self._judged: Study | None = None
         self.verdict = Verdict()
         self.table = TableEditor(workspace)

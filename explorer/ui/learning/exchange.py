@@ -40,7 +40,7 @@ def load_examples(workspace: "LearningWorkspace", path: Path | None = None) -> N
 
 def export_task(workspace: "LearningWorkspace") -> None:
     task = workspace.study.task
-    if workspace.part is workspace.structure:
+    if workspace.parts.value() == "structure":
         task = replace(task, structure=None)
     kinds = {"Composition task": [".json"]}
     workspace.exports.save(task.name, kinds, partial(task_file.write, task))

@@ -1,6 +1,6 @@
 """Functions: which candidates remain at each node, and how three learners compare."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from explorer.learning.report import Report
 from explorer.learning.task import Task
 from explorer.ui.learning.findings import Findings, chapter_of
 from explorer.ui.learning.marks import Marks
-from explorer.ui.learning.part import Follower, Part, RunButton, choice_form
+from explorer.ui.learning.part import Part, RunButton, choice_form
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import button, column, label, row, tip
 from explorer.ui.widgets.panels import Panel, Verdict
@@ -58,10 +58,6 @@ class FunctionsPart(Part):
         )
         top = Panel("Candidates", about, self.verdict, self.answers, row(self.hide_new, self.use))
         self.setLayout(column(top, compare, spacing=14))
-
-    def inputs(self) -> Sequence[Follower]:
-        workspace = self.workspace
-        return workspace.graph_panel, workspace.library_panel, workspace.examples_panel
 
     def leave(self) -> None:
         if self.workspace.running("functions"):
@@ -108,7 +104,7 @@ class FunctionsPart(Part):
 
     def _source(self) -> str:
         study = self.study
-        examples, timeout = study.task.examples.tolist(), study.choices.search.timeout
+        examples, timeout = study.task.examples, study.choices.search.timeout
         return study.fingerprint(self._wiring(), examples, timeout)
 
     def chapters(self) -> Iterator[Chapter]:

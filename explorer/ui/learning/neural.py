@@ -104,11 +104,17 @@ class ExperimentPanel(Follower):
 class NeuralPart(Part):
     def __init__(self, workspace: "LearningWorkspace") -> None:
         super().__init__(workspace)
-        self.experiment = "sensitivity"
         self.panel = ExperimentPanel(self)
+        workspace.inputs.insertWidget(0, self.panel)
+        self.panel.hide()
         self.chart, self.findings = Chart("Experiment", margin=16), Findings()
         self._result = Panel("Result", "", self.findings)
         self.setLayout(column(self._result))
+
+    @property
+    def experiment(self) -> str:
+        chosen = self.workspace.experiment  # which may come from a file
+        return chosen if chosen in EXPERIMENTS else "sensitivity"
 
     @property
     def _on_chosen_graph(self) -> bool:
@@ -119,7 +125,7 @@ class NeuralPart(Part):
         return (self.panel, self.workspace.graph_panel) if self._on_chosen_graph else (self.panel,)
 
     def choose(self, name: str) -> None:
-        self.experiment = name
+        self.workspace.experiment = name
         self.workspace.refresh()
 
     def _source(self) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from explorer.core.errors import InputError
-from explorer.learning.study import Choices, Study
+from explorer.learning.study import Study
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.icons import set_icon
 from explorer.ui.widgets.report import Chapter
@@ -35,7 +35,8 @@ class Part(Follower):
     """A column of findings, which also decides what the picture and the other panels show."""
 
     def inputs(self) -> Sequence[Follower]:
-        return ()
+        workspace = self.workspace
+        return workspace.graph_panel, workspace.library_panel, workspace.examples_panel
 
     def chapters(self) -> Iterable[Chapter]:
         """What it has found about the study as it is now, in view or not."""
@@ -49,7 +50,7 @@ def choice_form(
     workspace: "LearningWorkspace", job: str, only: Sequence[str] = ()
 ) -> SettingsForm[Any]:
     """The form of one field of `Choices`, which follows the study and edits it."""
-    form: SettingsForm[Any] = SettingsForm(getattr(Choices(), job), only)
+    form: SettingsForm[Any] = SettingsForm(getattr(workspace.study.choices, job), only)
 
     def follow() -> None:
         form.set_value(getattr(workspace.study.choices, job))

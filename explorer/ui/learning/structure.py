@@ -1,6 +1,6 @@
 """Structure: the shortest composition that explains the examples, its front and its rivals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from explorer.graphs.layout import laid_out
 from explorer.learning import composition, statements
 from explorer.learning.library import Library, call_text
 from explorer.learning.structure import Candidate, Rival, Search, front_report, learn_structure
-from explorer.ui.learning.part import Follower, Part, RunButton, choice_form
+from explorer.ui.learning.part import Part, RunButton, choice_form
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.controls import button, column, label, row, tip
 from explorer.ui.widgets.exports import Rows, as_table
@@ -31,9 +31,6 @@ _BETWEEN_ANSWERS = 250  # milliseconds; drawing one takes longer than a short se
 class StructurePart(Part):
     def __init__(self, workspace: "LearningWorkspace") -> None:
         super().__init__(workspace)
-        self.search: Search | None = None
-        self.searched = ""
-        """The fingerprint of what `search` was, or is being, computed from."""
         self._listed: list[Candidate] = []
         self._pause = QTimer(self, singleShot=True, interval=_BETWEEN_ANSWERS)
         self._pause.timeout.connect(self._show_search)
@@ -67,13 +64,13 @@ class StructurePart(Part):
         search = Panel("Search", about, self.form, self.run)
         self.setLayout(column(self.verdict, self.found, search, spacing=14))
 
-    def inputs(self) -> Sequence[Follower]:
-        return self.workspace.functions.inputs()
-
     def leave(self) -> None:
         if self.workspace.running("search"):
-            self.searched, self.search = "", None
-            self.workspace.cancel("search")
+            self._forget()
+
+    def _forget(self) -> None:
+        self.workspace.searched, self.workspace.search = "", None
+        self.workspace.cancel("search")
 
     def refresh(self) -> None:
         study = self.study
@@ -82,8 +79,7 @@ class StructurePart(Part):
         self.run.setEnabled(ready)
         self.found.setVisible(ready)
         if not ready:
-            self.searched, self.search = "", None
-            self.workspace.cancel("search")
+            self._forget()
             advice = (
                 "Draw, type or load some examples." if tables else "Choose a library of tables."
             )
@@ -91,8 +87,8 @@ class StructurePart(Part):
             self.canvas.show_text(advice)
             self.verdict.set_verdict(None, "Nothing to learn yet", advice)
             return
-        if (source := self._source()) != self.searched:
-            self.searched = source
+        if (source := self._source()) != self.workspace.searched:
+            self.workspace.searched = source
             self._start()
         else:
             self._show_search()
@@ -100,17 +96,21 @@ class StructurePart(Part):
     def _source(self) -> str:
         study, task = self.study, self.study.task
         settings = study.choices.search.model_dump()
-        return study.fingerprint(task.inputs, task.examples.tolist(), study.queries, settings)
+        return study.fingerprint(task.inputs, task.examples, study.queries, settings)
 
     def chapters(self) -> Iterator[Chapter]:
-        study, search = self.study, self.search
-        if search and isinstance(study.library, Library) and self.searched == self._source():
+        study, search = self.study, self.workspace.search
+        if (
+            search
+            and isinstance(study.library, Library)
+            and self.workspace.searched == self._source()
+        ):
             if self.chart.data is None:  # from a project file, and not looked at yet
                 self._list(search)
             yield Chapter("Structure", [self.verdict, self.list, self.chart, study.choices.search])
 
     def _start(self) -> None:
-        self.search = None
+        self.workspace.search = None
         self.found.setEnabled(False)
         arguments = self.study.task, self.study.choices.search
         self.workspace.start(
@@ -127,19 +127,19 @@ class StructurePart(Part):
         self.run.refresh()
 
     def _improve(self, search: Search) -> None:
-        self.search = search
+        self.workspace.search = search
         if not self._pause.isActive():
             self._pause.start()
 
     def _ended(self) -> None:
         self._pause.stop()
         self.run.refresh()
-        if self.searched and self.workspace.part is self:
+        if self.workspace.searched and self.workspace.part is self:
             self._show_search()
 
     def _show_search(self) -> None:
-        if self.search:
-            self._list(self.search)
+        if self.workspace.search:
+            self._list(self.workspace.search)
             self.workspace.show_picture(self.canvas, self.chart)
             self._show_chosen()
         elif not self.workspace.running("search"):
@@ -170,7 +170,7 @@ class StructurePart(Part):
 
     def _rows(self) -> Rows:
         yield "expression", "calls", "errors", "rival"
-        for each in self._listed if self.search else ():
+        for each in self._listed if self.workspace.search else ():
             yield each.expression, each.calls, each.errors, isinstance(each, Rival)
 
     def _chosen(self) -> Dag:
@@ -184,7 +184,11 @@ class StructurePart(Part):
         return laid_out(Drawing(Dag(nodes), name="Learned composition"))
 
     def _show_chosen(self) -> None:
-        if self.search is None or not self.found.isEnabled() or self.list.currentRow() < 0:
+        if (
+            self.workspace.search is None
+            or not self.found.isEnabled()
+            or self.list.currentRow() < 0
+        ):
             return
         chosen, drawing = self._listed[self.list.currentRow()], self._drawing()
         functions = {k: node.function for k, node in drawing.dag.nodes.items() if node.arguments}

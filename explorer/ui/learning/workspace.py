@@ -1,5 +1,6 @@
 """The Learning workspace: it holds the study and the reports, and shows one part at a time."""
 
+import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any
 from pydantic import Field
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QSplitter, QStackedWidget, QWidget
 
 from explorer.core.settings import Record
 from explorer.graphs.dag import Drawing
@@ -24,17 +25,16 @@ from explorer.ui.learning.canvas import CompositionCanvas
 from explorer.ui.learning.evaluate import EvaluatePart
 from explorer.ui.learning.examples import EXAMPLES, drawing_of
 from explorer.ui.learning.examples_panel import ExamplesPanel
-from explorer.ui.learning.functions import FunctionsPart
-from explorer.ui.learning.neural import EXPERIMENTS, NeuralPart
-from explorer.ui.learning.part import Follower, Part
+from explorer.ui.learning.part import Part
 from explorer.ui.learning.sources import GraphPanel, LibraryPanel
-from explorer.ui.learning.structure import StructurePart
 from explorer.ui.widgets.controls import Segmented, action_button, box, column, row
 from explorer.ui.widgets.report import Chapter
 
+_PARTS = "evaluate", "functions", "structure", "neural"
+
 
 class _Saved(Record):
-    study: dict[str, Any]
+    study: dict[str, Any] = Field(default_factory=dict)
     part: str = "evaluate"
     experiment: str = "sensitivity"
     reports: dict[str, tuple[str, Report]] = Field(default_factory=dict)
@@ -45,6 +45,10 @@ def _example(name: str) -> Study:
     return Study(drawing_of(name), registered(EXAMPLES[name].library), drawn=EXAMPLES[name].drawn)
 
 
+def _widgets(layout: QLayout) -> list[Any]:
+    return [item.widget() for item in map(layout.itemAt, range(layout.count())) if item]
+
+
 class LearningWorkspace(Workspace):
     study_changed = Signal()
 
@@ -53,42 +57,42 @@ class LearningWorkspace(Workspace):
         self.history = History(self.undo_stack, _example("figures"), self._changed)
         self.reports: dict[str, tuple[str, Report]] = {}
         """By job: the fingerprint of what it ran on, and what it measured."""
+        self.search: Search | None = None
+        self.searched = ""
+        """The fingerprint of what `search` was, or is being, computed from."""
+        self.experiment = "sensitivity"
         self.canvas = CompositionCanvas()
-        self.graph_panel, self.library_panel = GraphPanel(self), LibraryPanel(self)
-        self.examples_panel = ExamplesPanel(self)
-        self.evaluate, self.functions = EvaluatePart(self), FunctionsPart(self)
-        self.structure, self.neural = StructurePart(self), NeuralPart(self)
-        self._parts: dict[str, Part] = {
-            "evaluate": self.evaluate,
-            "functions": self.functions,
-            "structure": self.structure,
-            "neural": self.neural,
-        }
-        self.part: Part = self.evaluate
-        self.parts = Segmented({name: name.title() for name in self._parts})
+        self.parts = Segmented({name: name.title() for name in _PARTS})
         self.parts.chosen.connect(self.set_part)
-        self._panels: list[Follower] = [
-            self.neural.panel,
-            self.graph_panel,
-            self.library_panel,
-            self.evaluate.inputs_panel,
-            self.examples_panel,
-        ]
-        self._pictures = QStackedWidget()
-        self._pictures.addWidget(self.canvas)
-        self._pictures.addWidget(self.neural.chart)
-        self._timelines = self.evaluate.timeline, self.functions.chart, self.structure.chart
+        self.inputs, self._findings, self._timelines = column(spacing=14), column(), column()
+        self._pictures, self._below = QStackedWidget(), box(self._timelines)
         self._timeline: QWidget | None = None
-        self._below = box(column(*self._timelines))
         self.arrange(
             self._pictures,
-            inputs=self._panels,
-            findings=list(self._parts.values()),
+            inputs=[box(self.inputs)],
+            findings=[box(self._findings)],
             toolbar=self._add_actions(),
             timeline=self._below,
         )
+        self.graph_panel, self.library_panel = GraphPanel(self), LibraryPanel(self)
+        self.examples_panel = ExamplesPanel(self)
+        for panel in (self.graph_panel, self.library_panel, self.examples_panel):
+            self.inputs.addWidget(panel)
+        self._built: dict[str, Any] = {}
+        self.evaluate: EvaluatePart = self.part_named("evaluate")  # which answers the canvas
+        self.part: Part = self.evaluate
         self.show_picture(self.canvas)
         self.setFocusProxy(self.canvas)
+
+    def part_named(self, name: str) -> Any:
+        """Built when it is first needed, since charts are slow to import."""
+        if name not in self._built:
+            self._built[name] = pkgutil.resolve_name(f"{__package__}.{name}:{name.title()}Part")(
+                self
+            )
+            self._findings.addWidget(self._built[name])
+            self._built[name].hide()
+        return self._built[name]
 
     def _add_actions(self) -> QWidget:
         def filing(text: str, act: Callable[[LearningWorkspace], None]) -> QAction:
@@ -102,10 +106,10 @@ class LearningWorkspace(Workspace):
             "Composition Task…", partial(self.attempt, partial(exchange.export_task, self))
         )
         self.menu.addSeparator()
-        add("Draw an Example", partial(self.examples_panel.draw, 1), "N")
+        add("Draw an Example", lambda: self.examples_panel.draw(1), "N")
         fit = add("Fit", self.canvas.fit, "F", icon="fit")
         self.menu.addSeparator()
-        for number, name in enumerate(self._parts, 1):
+        for number, name in enumerate(_PARTS, 1):
             add(name.title(), partial(self.set_part, name), f"Alt+{number}")
         buttons = map(action_button, (open_task, fit, self.export_action))
         return box(row(self.parts, None, *buttons, spacing=3, margin=4), "bar")
@@ -168,35 +172,36 @@ class LearningWorkspace(Workspace):
         if not study.drawing.placed:
             study = replace(study, drawing=laid_out(study.drawing))
         self.reports = dict(saved.reports)
-        self.structure.searched, self.structure.search = saved.search
-        if saved.experiment in EXPERIMENTS:
-            self.neural.experiment = saved.experiment
-        self._switch(saved.part if saved.part in self._parts else "evaluate")
+        self.searched, self.search = saved.search
+        self.experiment = saved.experiment
+        self._switch(saved.part if saved.part in _PARTS else "evaluate")
         self.history.reset(study)
 
     def save(self) -> Section:
-        search = self.structure.search
+        return self.save_later()()
+
+    def save_later(self) -> Callable[[], Section]:
+        study = self.study
         saved = _Saved(
-            study=self.study.data(),
             part=self.parts.value(),
-            experiment=self.neural.experiment,
-            reports=self.reports,
-            search=(self.structure.searched if search else "", search),
+            experiment=self.experiment,
+            reports=dict(self.reports),
+            search=(self.searched if self.search else "", self.search),
         )
-        return Section(saved.model_dump(mode="json"))
+        return lambda: Section(saved.model_dump(mode="json") | {"study": study.data()})
 
     def chapters(self) -> Iterator[Chapter]:
         study = self.study
         canvas = self.canvas
-        if self.part not in (self.evaluate, self.functions):  # which show other graphs
+        if self.parts.value() in ("structure", "neural"):  # which show other graphs
             canvas = CompositionCanvas()
             nodes = study.dag.nodes.items()
             canvas.show_drawing(
                 study.drawing, {k: v.function or "?" for k, v in nodes if v.arguments}
             )
         yield Chapter(study.drawing.name, [canvas, {"Library": study.library.name}])
-        for part in self._parts.values():
-            yield from part.chapters()
+        for name in _PARTS:
+            yield from self.part_named(name).chapters()
         if isinstance(study.library, Library) and len(study.task.y):
             yield Chapter("Examples", [self.examples_panel.list, study.choices.examples])
 
@@ -209,8 +214,8 @@ class LearningWorkspace(Workspace):
 
     def _switch(self, name: str) -> None:
         self.parts.set_value(name)
-        if self._parts[name] is not self.part:
-            before, self.part = self.part, self._parts[name]
+        if (part := self.part_named(name)) is not self.part:
+            before, self.part = self.part, part
             before.leave()
             self.canvas.select([])
 
@@ -221,17 +226,21 @@ class LearningWorkspace(Workspace):
 
     def refresh(self) -> None:
         shown = [*self.part.inputs(), self.part]
-        for each in (*self._panels, *self._parts.values()):
+        for each in (*_widgets(self.inputs), *self._built.values()):
             each.setVisible(each in shown)
         for each in shown:
             each.refresh()
         self._load_examples.setEnabled(isinstance(self.study.library, Library))
 
     def show_picture(self, picture: QWidget, timeline: QWidget | None = None) -> None:
+        if self._pictures.indexOf(picture) < 0:
+            self._pictures.addWidget(picture)
+        if timeline and self._timelines.indexOf(timeline) < 0:
+            self._timelines.addWidget(timeline)
         self._pictures.setCurrentWidget(picture)
         another = timeline is not None and timeline is not self._timeline
         self._timeline = timeline
-        for each in self._timelines:
+        for each in _widgets(self._timelines):
             each.setVisible(each is timeline)
         self._below.setVisible(timeline is not None)
         if timeline and another and isinstance(splitter := self._below.parent(), QSplitter):

@@ -140,17 +140,17 @@ def test_examples_narrow_the_candidates_to_the_hidden_functions(opened, click, e
     assert max(map(len, remaining(it).values())) > 1
     click(it.examples_panel.ten)
     assert remaining(it) == {k: [it.study.dag.nodes[k].function] for k in ("f1", "f2", "f3")}
-    assert "all 612 unseen inputs" in it.functions.verdict.sentence.text()
+    assert "all 612 unseen inputs" in it.part_named("functions").verdict.sentence.text()
 
     *x, y = it.study.task.examples[0].tolist()
     enter(it.examples_panel.line, f"{x} -> {(y + 1) % 5}")
     assert it.examples_panel.conflict.text().startswith("Examples 1 and 2 contradict")
-    assert "gets 1 of 14 examples wrong" in it.functions.verdict.sentence.text()
+    assert "gets 1 of 14 examples wrong" in it.part_named("functions").verdict.sentence.text()
     enter(it.examples_panel.line, "1 2 3")
     assert "has 2 inputs where 4 are needed" in it.notice.text()
     it.undo_stack.undo()
     enter(it.examples_panel.form.editor("noise"), "0.5")
-    assert it.functions.found.errors > 0
+    assert it.part_named("functions").found.errors > 0
 
 
 def test_every_part_fits_a_small_screen(opened, click, window):
@@ -174,17 +174,22 @@ def test_a_task_file_opens_and_answers_its_queries(structure, window, settle, tm
     window.open(tmp_path / "t.json")
     settle()
     it = window.project.workspace("learning")
-    assert it.part is (it.functions if structure else it.structure)
-    assert "[4, 1, 2] → 2" in (it.functions.answers if structure else it.structure.detail).text()
+    assert it.part is (it.part_named("functions") if structure else it.part_named("structure"))
+    assert (
+        "[4, 1, 2] → 2"
+        in (
+            it.part_named("functions").answers if structure else it.part_named("structure").detail
+        ).text()
+    )
 
 
 def test_a_found_structure_joins_the_library_and_opens_in_graphs(opened, click, window):
     it = opened("hidden-structure")
-    assert it.structure.search.best.expression == composition.text_of(it.study.dag)
-    assert it.structure.chart.data.series[0].x == (0, 1, 2, 3)
-    click(it.structure.to_library)
-    assert it.structure.list.item(0).text() == "Best: p1(x1,x2,x3,x4)"
-    click(it.structure.to_graphs)
+    assert it.search.best.expression == composition.text_of(it.study.dag)
+    assert it.part_named("structure").chart.data.series[0].x == (0, 1, 2, 3)
+    click(it.part_named("structure").to_library)
+    assert it.part_named("structure").list.item(0).text() == "Best: p1(x1,x2,x3,x4)"
+    click(it.part_named("structure").to_graphs)
     assert window.page == "graphs"
     assert composition.text_of(window.project.workspace("graphs").contents()[-1].dag).startswith(
         "p1("
@@ -194,11 +199,11 @@ def test_a_found_structure_joins_the_library_and_opens_in_graphs(opened, click, 
 def test_a_rival_is_shown_with_its_witness(opened, click):
     it = opened("hidden-functions")
     click(it.parts.buttons["structure"])
-    part = it.structure
+    part = it.part_named("structure")
     assert part.verdict.headline.text() == "Several answers fit"
     click(part.list.viewport(), part.list.visualItemRect(part.list.item(1)).center())
-    assert it.canvas.corner == part.search.rivals[0].expression
-    assert str(list(part.search.rivals[0].witness)) in part.detail.text()
+    assert it.canvas.corner == it.search.rivals[0].expression
+    assert str(list(it.search.rivals[0].witness)) in part.detail.text()
 
 
 def test_stopping_a_search_keeps_the_best_so_far(opened, qtbot):
@@ -207,44 +212,48 @@ def test_stopping_a_search_keeps_the_best_so_far(opened, qtbot):
     it.commit("Noise", noisy)
     for _ in range(3):
         qtbot.mouseClick(it.examples_panel.ten, LEFT)
-    qtbot.waitUntil(lambda: it.structure.search is not None, timeout=30_000)
-    qtbot.mouseClick(it.structure.run, LEFT)
+    qtbot.waitUntil(lambda: it.search is not None, timeout=30_000)
+    qtbot.mouseClick(it.part_named("structure").run, LEFT)
     assert not it.running("search")
-    assert it.structure.verdict.headline.text() == "Best so far"
+    assert it.part_named("structure").verdict.headline.text() == "Best so far"
     assert it.canvas.scene.ids
 
 
 def test_runs_are_charted_exported_and_saved(opened, click, enter, qtbot, window, tmp_path, export):
     it = opened("hidden-functions")
     for name, value in {"seeds": "2", "most_examples": "8", "steps": "5"}.items():
-        enter(it.functions.form.editor(name), value)
-    click(it.functions.run)
+        enter(it.part_named("functions").form.editor(name), value)
+    click(it.part_named("functions").run)
     qtbot.waitUntil(lambda: not it.running("comparison"), timeout=60_000)
-    assert len(it.functions.chart.data.series) == 5
-    assert it.functions.chart.isVisible()
+    assert len(it.part_named("functions").chart.data.series) == 5
+    assert it.part_named("functions").chart.isVisible()
     assert "Gradient" in export("Learners compared", "Save Picture…", to="c.svg").read_text("utf-8")
     assert "Gradient" in export("Learners compared", "Save Numbers as CSV…", to="c.csv").read_text()
     assert "x4" in export("Composition", "Save Picture…", to="g.svg").read_text("utf-8")
     enter(it.examples_panel.form.editor("noise"), "0.1")
-    assert not it.functions.chart.isVisible()
+    assert not it.part_named("functions").chart.isVisible()
     it.undo_stack.undo()
-    assert it.functions.chart.isVisible()
+    assert it.part_named("functions").chart.isVisible()
 
     click(it.parts.buttons["neural"])
     for name in ("parse", "systematicity", "sensitivity"):
-        click(it.neural.panel.cards[name])
+        click(it.part_named("neural").panel.cards[name])
         assert it.canvas.scene.ids
-    click(it.neural.panel.runs["sensitivity"])
+    click(it.part_named("neural").panel.runs["sensitivity"])
     qtbot.waitUntil(lambda: not it.running("sensitivity"), timeout=60_000)
-    assert it.neural.findings.verdict.holds
+    assert it.part_named("neural").findings.verdict.holds
 
     reports, data = it.reports, it.study.data()
     window.saving.save_to(tmp_path / "p.cexp")
     window.open(tmp_path / "p.cexp")
     back = window.project.workspace("learning")
     assert back is not it
-    assert (back.reports, back.study.data(), back.part) == (reports, data, back.neural)
-    assert back.neural.chart.isVisible()
+    assert (back.reports, back.study.data(), back.part) == (
+        reports,
+        data,
+        back.part_named("neural"),
+    )
+    assert back.part_named("neural").chart.isVisible()
     report = export("Report as HTML…", to="r.html").read_text("utf-8")
     for title in ("Composition", "Learners compared", "Sensitivity"):  # two are out of view
         assert f"<figcaption>{title}</figcaption><svg" in report
@@ -323,7 +332,7 @@ def test_a_task_of_many_values_shows_whole_cells_and_names_its_answers(
     window.open(tmp_path / "t.json")
     settle()
     it = window.project.workspace("learning")
-    assert it.structure.detail.text().endswith("Answers to the queries:\n[200] → 201")
+    assert it.part_named("structure").detail.text().endswith("Answers to the queries:\n[200] → 201")
     click(it.parts.buttons["evaluate"])
     assert it.evaluate.verdict.headline.text() == "Nothing to compute"
     view = it.evaluate.table.view
@@ -331,7 +340,7 @@ def test_a_task_of_many_values_shows_whole_cells_and_names_its_answers(
 
 
 def test_a_short_search_draws_only_its_last_answer(opened, settle, monkeypatch):
-    part, drawn = opened("hidden-structure").structure, []
+    part, drawn = opened("hidden-structure").part, []
     part._pause.setInterval(600_000)
     monkeypatch.setattr(part.chart, "show_data", drawn.append)
     part.run.click()

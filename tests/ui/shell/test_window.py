@@ -206,11 +206,11 @@ def test_an_error_in_painting_becomes_a_message(qtbot, window, monkeypatch):
 def test_a_saved_search_is_shown_and_not_run_again(window, settle, tmp_path):
     window.open_example("hidden-structure")
     settle()
-    found = window.project.workspaces["learning"].structure.search
+    found = window.project.workspaces["learning"].search
     window.saving.save_to(tmp_path / "p.cexp")
     window.open(tmp_path / "p.cexp")
     assert found
-    assert window.project.workspaces["learning"].structure.search == found
+    assert window.project.workspaces["learning"].search == found
 
 
 def test_an_edit_is_taken_up_from_another_tab(window, settle):
