@@ -1,15 +1,16 @@
 """Each engine beside what one would otherwise use, at a usual size and at ten times that.
 
-A section gives two functions for one input, ours and the peer's. Each runs in a forked process,
-which is stopped after 20 s. Where both give an answer, the answers must agree.
+A section gives two functions for one input, ours and the peer's. Where both give an answer, the
+answers must agree.
 """
 
 import contextlib
 import itertools
-import multiprocessing
+import os
 import sys
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +19,9 @@ from explorer import api
 from explorer.core.jobs import finish
 from explorer.graphs import families
 from explorer.graphs.layout import laid_out
+from tests.benchmarks.comparing import CAP, Seconds, compare
 from tests.benchmarks.graphs import local_random
 
-CAP = 20
 SECTIONS = {}
 
 
@@ -134,6 +135,22 @@ def pebbling(size):
     return lambda: api.pebble(dag, timeout=CAP)["pebbles"], peer
 
 
+@section("The influence of the sources of {:,} nodes", 10_000, "a pass over networkx")
+def influence(size):
+    import networkx as nx
+
+    dag = families.balanced_tree(size // 2)
+    graph = nx.MultiDiGraph([edge[:2] for edge in dag.edges()])
+
+    def peer():
+        reach = {}
+        for node in reversed(list(nx.topological_sort(graph))):
+            reach[node] = sum(2 * reach[user] for _, user in graph.out_edges(node)) or 1
+        return {node: reach[node] for node in graph if not graph.in_degree(node)}
+
+    return lambda: api.influence(dag)["absolute"], peer
+
+
 @section("Translations and a turn of a torus of {:,} points", 1000, "sympy")
 def groups(size):
     from sympy.combinatorics import Permutation, PermutationGroup
@@ -152,6 +169,34 @@ def groups(size):
         return whole.order(), [each.is_normal(whole) for each in subgroups]
 
     return ours, peer
+
+
+@section("All subgroups of a dihedral group on {:,} points", 12, "closing sets under products")
+def lattice(size):
+    from explorer.groups import lattice
+    from explorer.groups.schreier_sims import generate
+
+    points = np.arange(size, dtype=np.int32)
+    group = finish(generate(np.stack([np.roll(points, 1), points[::-1]])))
+    number = {row.tobytes(): place for place, row in enumerate(group.elements())}
+    table = [[number[a[b].tobytes()] for b in group.elements()] for a in group.elements()]
+
+    def closed(generators):
+        members = front = set(generators)
+        while front := {table[a][b] for a in front for b in generators} - members:
+            members |= front
+        return frozenset(members)
+
+    def peer():
+        found = front = {closed([each]): [each] for each in range(len(table))}
+        cyclic = [each for (each,) in found.values()]
+        while front:
+            larger = ([*its, each] for its in front.values() for each in cyclic)
+            front = {key: its for its in larger if (key := closed(its)) not in found}
+            found = found | front
+        return len(found)
+
+    return lambda: len(finish(lattice.lattice(group)).subgroups), peer
 
 
 @section("One role scheme on {:,} encodings of 256", 10_000, "scikit-learn's Ridge")
@@ -198,6 +243,73 @@ def learning(size):
     return ours, lambda: search(dict(zip(shape.sources, task.x.T, strict=True)), calls)
 
 
+@section("An expression of three calls from {:,} examples", 25, "trying every expression")
+def structure(size):
+    from explorer.learning import composition
+    from explorer.learning.structure import SearchSettings, learn_structure
+    from tests.benchmarks.learning import hidden_task
+
+    shape = composition.parse("?(x0,?(?(x1,x2),x3))", [f"x{it}" for it in range(4)])
+    task, _ = hidden_task(shape, size, 0, 0)
+    tables = [np.array(table) for table in task.library.data().values()]
+
+    def values(calls):
+        if not calls:
+            yield from task.x.T
+        for left in range(calls):
+            for pair in itertools.product(values(left), values(calls - 1 - left)):
+                yield from (table[pair] for table in tables)
+
+    def peer():
+        return next(n for n in itertools.count() if any((it == task.y).all() for it in values(n)))
+
+    return lambda: finish(learn_structure(task, SearchSettings())).best.calls, peer
+
+
+@section("Topographic similarity of {:,} messages", 100, "a loop over pairs, and SciPy")
+def topography(size):
+    from scipy.stats import spearmanr
+
+    random = np.random.default_rng(0)
+    factors = random.integers(1, 9, (size, 5))
+    messages = np.hstack([factors[:, :4], random.integers(1, 9, (size, 6))])
+
+    def edits(first, second):
+        row = range(len(second) + 1)
+        for done, token in enumerate(first, 1):
+            above, row = row, [done]
+            for place, other in enumerate(second):
+                row.append(min(row[-1] + 1, above[place + 1] + 1, above[place] + (token != other)))
+        return row[-1]
+
+    def peer():
+        differing = [
+            sum(map(int.__ne__, *it)) for it in itertools.combinations(factors.tolist(), 2)
+        ]
+        apart = [edits(*pair) for pair in itertools.combinations(messages.tolist(), 2)]
+        return round(spearmanr(differing, apart).statistic, 6)
+
+    codes = {"factors": factors, "messages": messages}
+    return lambda: round(api.score_codes(codes)["hamming_edit"], 6), peer
+
+
+@section("Saving {:,} encodings of 768", 10_000, "safetensors, zipfile and fsync")
+def saving(size):
+    import safetensors.numpy
+
+    from explorer.core.project import Section, write_project
+
+    tensors = {"encodings": np.random.default_rng(0).random((size, 768), np.float32)}
+
+    def peer():
+        with Path("peer.zip").open("wb") as stream:
+            with zipfile.ZipFile(stream, "w") as archive:
+                archive.writestr("encodings", safetensors.numpy.save(tensors))
+            os.fsync(stream.fileno())
+
+    return lambda: write_project(Path("ours.cexp"), {"it": Section({}, {"it": tensors})}), peer
+
+
 @section("Mutual information of {:,} × 10 codes", 100_000, "scikit-learn")
 def metrics(size):
     from sklearn.metrics import mutual_info_score
@@ -214,41 +326,6 @@ def metrics(size):
         return round(gap(np.divide(shared, [mutual_info_score(y, y) for y in factors.T])), 6)
 
     return lambda: round(gap(finish(mig_matrix(codes, factors))), 6), peer
-
-
-class Seconds(float):
-    """In place of an answer, from a function that times itself."""
-
-
-def measure(function, warm_up):
-    """Its seconds and its answer, or None and None if it was stopped."""
-
-    def run():
-        warm_up()
-        sender.send("ready")
-        started = time.perf_counter()
-        answer = function()
-        own = isinstance(answer, Seconds)
-        sender.send((float(answer), None) if own else (time.perf_counter() - started, answer))
-
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    (child := multiprocessing.get_context("fork").Process(target=run)).start()
-    sender.close()
-    receiver.recv()
-    result = receiver.recv() if receiver.poll(CAP) else (None, None)
-    child.kill()
-    child.join()
-    return result
-
-
-def compare(title, usual, peer, prepare):
-    small = prepare(max(usual // 100, 6))  # so that neither side is timed while it imports
-    for size in (usual, 10 * usual):
-        (ours, answer), (theirs, expected) = map(measure, prepare(size), small)
-        assert None in (ours, theirs) or answer == expected, (answer, expected)
-        times = [f"{1000 * it:,.1f} ms" if it else f"over {CAP} s" for it in (ours, theirs)]
-        ratio = f", {'' if theirs else 'over '}{(theirs or CAP) / ours:,.1f}×" if ours else ""
-        print(f"{title.format(size)}: {times[0]}; {peer} {times[1]}{ratio}")
 
 
 if __name__ == "__main__":

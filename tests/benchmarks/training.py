@@ -68,19 +68,21 @@ def seconds(work):
     return time.process_time() - start
 
 
-def compare(name):
+def compare(name, times):
     plan, settings = plan_of(name)
-    plan, settings = replace(plan, validate=None, steps=10), settings.but({"device": "cpu"})
+    settings = settings.but({"device": "cpu", "batch_size": times * settings.batch_size})
+    plan = replace(plan, validate=None, steps=3)
     plain(plan, settings, None)
     pace = seconds(partial(plain, plan, settings, None)) / plan.steps
-    plan = replace(plan, steps=max(25, round(SECONDS_A_TURN / pace)))
+    plan = replace(plan, steps=max(25 if times == 1 else 6, round(SECONDS_A_TURN / pace)))
     loops = [
         lambda: finish(train(plan, settings)),
         *(partial(plain, plan, settings, fused) for fused in (None, True)),
     ]
     best = np.min([list(map(seconds, loops)) for _ in range(3)], 0)
     ours, usual, fused = 1000 * best / plan.steps
-    print(f"{name:26}{ours:8.2f}{usual:8.2f}{usual / ours:7.2f}×{fused:8.2f}{fused / ours:7.2f}×")
+    title = name if times == 1 else f"  with {times} times the batch"
+    print(f"{title:26}{ours:8.2f}{usual:8.2f}{usual / ours:7.2f}×{fused:8.2f}{fused / ours:7.2f}×")
 
 
 def whole_jobs():
@@ -129,4 +131,5 @@ if __name__ == "__main__":
             print(f"{'ms a step':26}{'ours':>8}{'plain':>8}{'':8}{'fused':>8}")
             for name in JOBS:
                 if not words or any(word in name.lower() for word in words):
-                    compare(name)
+                    compare(name, 1)
+                    compare(name, 10)
