@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from explorer.core.images import ImageSet
 from explorer.core.plugins import registry
-from explorer.core.settings import Settings
+from explorer.core.settings import FieldError, Settings
 from explorer.generalization import runs
 from explorer.generalization.data.source import Source, read
 from explorer.generalization.evaluation.results import MetricSettings, ReadoutSettings
@@ -48,6 +48,8 @@ class SweepFlags(RunFlags, SweepSettings):
     def lists(self) -> SweepSettings:
         """A flag such as --beta, given without its plural, replaces the usual list."""
         given = self.model_fields_set
+        if "split_seed" in given:
+            raise FieldError("split_seed: in a sweep, each of the seeds decides a split too")
         single = [f"{n}s" for n in ("model", "beta", "seed") if n in given and f"{n}s" not in given]
         lists = self.part(SweepSettings).model_dump() | dict.fromkeys(single, "")
         # In the window, "0,4" would read as one number.

@@ -140,7 +140,7 @@ class Language(nn.Module):
         words, tokens = self.words[self.first_token :], []
         noise = pre.new_zeros(self.length, len(pre), len(words))
         if noisy:
-            noise = -noise.exponential_().log()
+            noise = -noise.exponential_().clamp_(min=1e-30).log()  # MPS can draw a 0
         for gumbel in noise:
             state = self.speaker(word, state)
             soft = (self.choose(state[0]) + gumbel).softmax(1)

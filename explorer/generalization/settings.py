@@ -10,8 +10,6 @@ from explorer.training.settings import BatchSize, Device, Seed, Threads
 ModelName = Literal["vae", "tcvae", "language"]
 Preset = Literal["quick", "paper"]
 
-MODEL_TITLES = {"vae": "β-VAE", "tcvae": "β-TCVAE", "language": "Emergent language"}
-
 
 class Architecture(NamedTuple):
     side: int

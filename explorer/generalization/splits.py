@@ -40,8 +40,6 @@ class Grid(NamedTuple):
     trained: NDArray[np.int64]
     tested: NDArray[np.int64]
     total: NDArray[np.int64]
-    example: NDArray[np.int64]
-    """One image in each cell, or -1 where there is none."""
     row_starts: NDArray[np.int64]
     """The index of each row's first value. A factor with very many values has several a row."""
     column_starts: NDArray[np.int64]
@@ -80,9 +78,7 @@ def factor_grid(data: DataSet, split: Split, down: int, across: int) -> Grid:
         np.bincount(these, minlength=shape[0] * shape[1]).reshape(shape)
         for these in (cells[split.train], cells[split.test], cells)
     )
-    example = np.full(shape, -1)
-    example.flat[cells] = np.arange(len(data))
-    return Grid(trained, tested, total, example, starts[0], starts[1])
+    return Grid(trained, tested, total, starts[0], starts[1])
 
 
 def region_of(factors: Sequence[Factor], settings: SplitSettings) -> Region:

@@ -57,7 +57,9 @@ def about_search(search: Search, task: Task) -> Statement:
         return Statement(None, headline, f"{sentence} More examples would decide.")
     if best.errors:
         return Statement(
-            None, "The best trade-off", f"{sentence} Nothing within the most calls scores better."
+            None,
+            "The best trade-off",
+            f"{sentence} Nothing within the limit on calls scores better.",
         )
     return Statement(True, "The shortest composition", f"{sentence} Nothing shorter does.")
 

@@ -168,7 +168,10 @@ def read_library(path: Path) -> Library:
             data = read_json(path)
             inner = _fields(data).get("library")
             return Library.of(path.stem, inner if isinstance(inner, dict) else data)
-        header, rows = _split(read_rows(read_text(path)))
+        rows = read_rows(read_text(path))
+        if headed := _headed_grid(rows, path.stem):
+            return Library.of(path.stem, headed)
+        header, rows = _split(rows)
         named = [index for index, name in enumerate(header) if name in _NAME_HEADERS]
         valued = [index for index, name in enumerate(header) if name in _OUTPUT_HEADERS]
         if named and valued:
@@ -181,6 +184,17 @@ def read_library(path: Path) -> Library:
             grid = [row.cells for row in rows]
             return Library.of(path.stem, {path.stem: grid if len(grid) > 1 else grid[0]})
         return Library.of(path.stem, _listed_tables(rows))
+
+
+def _headed_grid(rows: Sequence[Row], name: str) -> dict[str, list[list[str]]]:
+    """A table as textbooks print it: 0 … k−1 along two sides, and perhaps a name in the corner."""
+    values = [str(value) for value in range(len(rows[-1].cells) - 1)] if rows else []
+    if not 2 <= len(values) < len(rows):
+        return {}
+    (corner, *across), *body = (row.cells for row in rows[-len(values) - 1 :])
+    if _is_value(corner) or not across == values == [cells[0] for cells in body]:
+        return {}
+    return {corner or name: [cells[1:] for cells in body]}
 
 
 def _listed_tables(rows: Sequence[Row]) -> dict[str, Values]:

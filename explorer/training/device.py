@@ -89,8 +89,9 @@ def advice_on_memory(device: "torch.device") -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        # Only CUDA has an error class for it; the CPU's and MPS's allocators just say so.
-        said = any(words in str(error) for words in ("out of memory", "DefaultCPUAllocator"))
+        # Only CUDA's allocator has an error class for it; MPS, the CPU and cuBLAS just say so.
+        signs = "out of memory", "DefaultCPUAllocator", "_ALLOC_FAILED"
+        said = any(words in str(error) for words in signs)
         if not (said or isinstance(error, MemoryError | torch.OutOfMemoryError)):
             raise
         raise ExplorerError(

@@ -54,6 +54,7 @@ def test_sweep_writes_a_table_and_adds_to_a_project(cli, tmp_path):
         (["run", "--out", "absent/a.cexp"], "No such file"),
         (["run", "--beta", "-1"], "--beta: must be at least 0"),
         (["run", "--learning-rate", "0"], "--learning-rate: must be greater than 0"),
+        (["sweep", "--split-seed", "1"], "--split-seed: in a sweep"),
         (["sweep", "--vocabularies", "1"], "--vocabularies: must be at least 2"),
         (
             ["sweep", "--split", "region", "--withhold", "hue"],

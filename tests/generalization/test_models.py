@@ -152,6 +152,12 @@ def test_the_shipped_models_reach_their_targets_when_measured_again():
     assert post.r2 > 0.80
 
 
+def test_noise_of_exactly_zero_leaves_a_message_finite(monkeypatch):
+    monkeypatch.setattr(torch.Tensor, "exponential_", torch.Tensor.zero_)
+    language = Language(ModelSettings(model="language"), 8)
+    assert language.speak(torch.ones(2, 8), noisy=True).isfinite().all()
+
+
 def test_traversing_and_editing_a_message():
     vae, language = (run.model for run in shipped().runs)
     image = finish(Source().open()).images([30_000])

@@ -34,7 +34,6 @@ def test_a_region_is_tested_whole_and_never_trained_on():
     grid = factor_grid(SPRITES, parts, 0, 3)
     assert np.argwhere(grid.trained == 0).tolist() == [[2, column] for column in range(9, 16)]
     assert (grid.tested == np.where(grid.trained, 0, grid.total)).all()
-    assert SPRITES.indices[grid.example[1, 5], [0, 3]].tolist() == [1, 5]
 
 
 def test_extrapolation_withholds_an_end():

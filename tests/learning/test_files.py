@@ -62,6 +62,8 @@ def test_bad_examples_are_named(text, cause, saved):
         ("t.JSON", '{"library": {"imp": [[true, true], [false, true]]}, "examples": []}'),
         ("t.csv", "a,b,value,name,note\n1,1,1,imp,ok\n0,0,1,imp\n0,1,1,imp\n1,0,0,imp\n"),
         ("imp.csv", "1;1\n0;1\n"),
+        ("imp.csv", ",0,1\n0,1,1\n1,0,1\n"),
+        ("t.csv", "Implication\nimp,0,1\n0,1,1\n1,0,1\n"),
         ("t.csv", "Tables\nname,a,b,value\nimp,1,1,1\nimp,0,0,1\nimp,0,1,1\nimp,1,0,0\n"),
     ],
 )
@@ -98,6 +100,14 @@ def test_a_study_survives_json(library):
     back = Study.from_data(json.loads(json.dumps(study.data())))
     assert (back.dag, back.input_values, back.drawn) == (study.dag, study.input_values, 4)
     assert back.library.arities == study.library.arities
+
+
+def test_a_large_table_has_a_fingerprint_that_survives_json_and_follows_its_cells():
+    library = builtin.registered("Latin squares", 40)
+    study = Study(Drawing(families.tree(2)), library)
+    back = Study.from_data(json.loads(json.dumps(study.data())))
+    changed = library.with_cell("A", (0, 0), library.tables["A"][0, 1])
+    assert back.fingerprint() == study.fingerprint() != study.with_library(changed).fingerprint()
 
 
 def test_a_registered_library_is_checked(monkeypatch):

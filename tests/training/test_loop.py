@@ -62,6 +62,7 @@ def test_a_nan_loss_ends_with_advice():
     [
         (torch.OutOfMemoryError("CUDA"), ExplorerError, "smaller batch"),
         (RuntimeError("MPS backend out of memory"), ExplorerError, "smaller batch"),
+        (RuntimeError("CUBLAS_STATUS_ALLOC_FAILED"), ExplorerError, "smaller batch"),
         (RuntimeError("shapes differ"), RuntimeError, "shapes differ"),
     ],
 )

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout
 
 from explorer.core.codes import KINDS
@@ -158,7 +159,9 @@ class ReadoutPage(EvaluationPage):
             for place, choice in enumerate(self.kinds):
                 choice.addItems(KINDS)
                 choice.activated.connect(partial(self._choose_kind, place))
-                self._kinds.insertRow(place, label(names[place][:16], wrap=False), choice)
+                name = " ".join(names[place].split())
+                short = choice.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 110)
+                self._kinds.insertRow(place, label(short, wrap=False), choice)
         for choice, kind in zip(self.kinds, file.kinds, strict=False):
             choice.setCurrentText(kind)
 

@@ -53,27 +53,23 @@ class SweepPage(View):
         for link in (self.csv_button, self.clear_button):
             link.setFlat(True)
         self.choices: dict[str, QComboBox] = {
-            name: narrow_choice(name) for name in ("Against", "Tap", "Head", "Labels", "Score")
+            name: narrow_choice(name) for name in ("Tap", "Head", "Labels", "Score", "Across")
         }
-        against = self.choices["Against"]
-        against.setMinimumWidth(180)
         super().__init__(desk, column(self.chart))
         below = row(self.caption, self.clear_button, self.csv_button)
         below.setStretch(0, 1)
-        top = row(self.plots, None, label("Across", "muted", wrap=False), against)
-        content = column(top, self.stage, below, self.table, margin=12)
+        content = column(row(self.plots, None), self.stage, below, self.table, margin=12)
         content.setStretchFactor(self.stage, 5)
         content.setStretchFactor(self.table, 3)
         self.picture = box(content)
         self._reading = Reading()
         self._against = {"taps": "latent", "metric": "mig", "models": "labels"}
         self.plots.chosen.connect(self.refresh)
-        against.activated.connect(self._turn)
         self.table.picked.connect(self._adopt)
         reading = QFormLayout()
         reading.setVerticalSpacing(5)
-        for name, choice in list(self.choices.items())[1:]:
-            choice.activated.connect(self.refresh)
+        for name, choice in self.choices.items():
+            choice.activated.connect(self._turn if name == "Across" else self.refresh)
             reading.addRow(name, choice)
 
         self.form = FoldedForm(desk.document.sweep, tuple(sweep.SweepSettings.model_fields))
@@ -95,7 +91,7 @@ class SweepPage(View):
             ),
             Panel(
                 "Read-out",
-                "Which read-out stands for generalization in the plots and the table. A dot is "
+                "Which read-out stands for generalization, and what it is plotted across. A dot is "
                 "one seed's run, and a band spans the least and the most over seeds. Click a "
                 "heading of the table to sort, and double-click a run to take up its settings.",
                 reading,
@@ -131,9 +127,9 @@ class SweepPage(View):
         )
         keys = (key for it in found for key in it.metrics.scores | it.metrics.plugins)
         metrics, plot = {key: METRICS.get(key, key) for key in keys}, self.plots.value()
-        self.choices["Against"].clear()
+        self.choices["Across"].clear()
         options = {"taps": taps, "metric": metrics, "models": _AXES}[plot]
-        self._against[plot] = self._offer("Against", options, self._against[plot])
+        self._against[plot] = self._offer("Across", options, self._against[plot])
         self.table.show_runs(rows, self._reading, self._against["metric"])
         if answer := self._answer(plot):
             self.chart.setAccessibleName(PLOTS[plot])
@@ -179,7 +175,7 @@ class SweepPage(View):
         return choice.currentData() or usual
 
     def _turn(self) -> None:
-        self._against[self.plots.value()] = self.choices["Against"].currentData()
+        self._against[self.plots.value()] = self.choices["Across"].currentData()
         self.refresh()
 
     def _invitation(self) -> str:

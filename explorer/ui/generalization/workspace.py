@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
+
 from explorer.core.codes import Codes
 from explorer.core.images import ImageSet
 from explorer.core.project import Section
@@ -26,6 +28,7 @@ _PAGES = {
     "metrics": ("Metrics", "evaluation_pages:MetricPage"),
     "sweep": ("Sweep", "sweep_page:SweepPage"),
 }
+_ROOMY = 1050  # pixels; with fewer, words beside the tabs would squeeze the inputs
 _LARGE_HEARTS = {"split": "region", "withhold": "shape=heart, scale=0.9..1"}
 
 
@@ -36,6 +39,8 @@ class GeneralizationWorkspace(Desk):
         self.inputs = Inputs(self)
         self.groups_button = button("Test in Groups", self.test_in_groups, icon="groups")
         self.groups_button.setFlat(True)
+        self.groups_button.setToolTip("Test the codes in Groups")
+        self.groups_button.setAccessibleName("Test in Groups")
         self.arrange(
             self.pictures,
             inputs=self.inputs.panels,
@@ -118,9 +123,16 @@ class GeneralizationWorkspace(Desk):
         self.inputs.refresh()
         for action in self._of_result:
             action.setEnabled(self.result is not None)
-        self.groups_button.setVisible(self.result is not None)
-        self.groups_button.setText("Encoding…" if self.running("groups") else "Test in Groups")
+        self._offer_groups()
         super().redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._offer_groups()
+
+    def _offer_groups(self) -> None:
+        text = "Encoding…" if self.running("groups") else "Test in Groups"
+        self.groups_button.setText(text if self.width() >= _ROOMY else "")
+        self.groups_button.setVisible(self.result is not None)
 
     def _toggle_sweep(self) -> None:
         if self.inputs.accept():
