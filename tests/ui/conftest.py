@@ -32,6 +32,7 @@ def window(qtbot, tmp_path):
     gc.collect(1)
     # Each worker process has a thread that listens to it, so this finds processes too.
     assert set(threading.enumerate()) <= threads
+    assert QApplication.overrideCursor() is None
 
 
 @pytest.fixture

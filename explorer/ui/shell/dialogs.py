@@ -1,9 +1,11 @@
-"""The few questions that the window has to ask."""
+"""The few questions that the window has to ask, and its sign that it cannot answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from explorer import __version__
@@ -11,6 +13,15 @@ from explorer import __version__
 Button = QMessageBox.StandardButton
 Kinds = Mapping[str, Sequence[str]]
 """Suffixes by the name of the kind of file."""
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    try:
+        yield
+    finally:
+        QGuiApplication.restoreOverrideCursor()
 
 
 def _filters(kinds: Kinds) -> list[str]:

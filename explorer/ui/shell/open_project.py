@@ -12,6 +12,7 @@ from explorer.core.atomic import stamp_of
 from explorer.core.errors import ExplorerError, explain
 from explorer.core.project import Packed, Section, pack
 from explorer.core.registry import Registry
+from explorer.ui.shell.dialogs import waiting
 from explorer.ui.shell.snapshot import Origin, Snapshot, Written
 from explorer.ui.widgets.controls import literal
 from explorer.ui.widgets.workspace import Host, Workspace
@@ -82,25 +83,29 @@ class OpenProject(QObject):
     def workspace(self, name: str, *, fill: bool = True) -> Workspace:
         """With `fill` off, a new workspace is left for the caller to open something in."""
         if name not in self.workspaces:
-            workspace = self._build(name)
-            if name in self._sections:
-                try:
-                    workspace.restore(self._sections[name])
-                except Exception as error:
-                    self._unreadable.add(name)
+            with waiting():
+                workspace = self._build(name)
+                if name in self._sections:
+                    self._restore(name, workspace)
+                elif fill:
                     workspace.open_default()
-                    advice = (
-                        "Saving keeps it. If you change anything here, a copy of the file does."
-                        if self._saved
-                        else "Save before you change anything here, or it is lost."
-                    )
-                    workspace.notice.refuse(
-                        f"This part of the project could not be opened ({explain(error)}). {advice}"
-                    )
-            elif fill:
-                workspace.open_default()
             self.start_afresh(name)
         return self.workspaces[name]
+
+    def _restore(self, name: str, workspace: Workspace) -> None:
+        try:
+            workspace.restore(self._sections[name])
+        except Exception as error:
+            self._unreadable.add(name)
+            workspace.open_default()
+            advice = (
+                "Saving keeps it. If you change anything here, a copy of the file does."
+                if self._saved
+                else "Save before you change anything here, or it is lost."
+            )
+            workspace.notice.refuse(
+                f"This part of the project could not be opened ({explain(error)}). {advice}"
+            )
 
     def _build(self, name: str) -> Workspace:
         entry = self._registry.workspaces[name]

@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 PROJECTS = {"Projects": (SUFFIX,)}
 
 
+@dialogs.waiting()
+def _read(path: Path) -> tuple[str, Salvage]:
+    return stamp_of(path), salvage_project(path)
+
+
 class Saving(QObject):
     """A save is written on a thread. Whatever needs its outcome first calls `finish`."""
 
@@ -65,11 +70,11 @@ class Saving(QObject):
 
     def open(self, path: Path) -> None:
         self.finish()
-        stamp, found = stamp_of(path), salvage_project(path)  # refuse a bad file before asking
+        stamp, found = _read(path)  # refuse a bad file before asking
         if not self.may_discard():
             return
         if stamp != stamp_of(path):  # the answer saved over it
-            stamp, found = stamp_of(path), salvage_project(path)
+            stamp, found = _read(path)
         self._show(Origin(path, stamp, lossy=bool(found.damage)), found, saved=True)
         self._window.remember(path)
         if not found.lost:
@@ -147,7 +152,7 @@ class Saving(QObject):
             self._window.notice.inform("No window has left unsaved work behind.")
 
     def _recover(self, slot: Slot) -> None:
-        found = salvage_project(slot.file)
+        _, found = _read(slot.file)
         if self.may_discard():
             if not (slot.claim() and slot.file.exists()):
                 raise ExplorerError("Another window has taken up that work.")
@@ -222,7 +227,9 @@ class Saving(QObject):
         window, writing, self.writing = self._window, self.writing, None
         if writing is None:
             return
-        if error := writing.exception():
+        with dialogs.waiting():
+            error = writing.exception()
+        if error:
             window.statusBar().clearMessage()
             window.notice.refuse(f"Not saved, and your work is still open. {explain(error)}")
             return

@@ -1,11 +1,13 @@
 """Plugins in the window, and finding one's way in it."""
 
 import gc
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QLabel
 
 from explorer import api
@@ -116,6 +118,15 @@ def test_a_plugins_workspace_has_undo_and_its_data_outlives_it(
     click(dialog.switches["survey"], QPoint(8, 8))
     click(dialog.apply_button)
     assert window.show_page("survey").fields["graphs"].value() == 49
+
+
+@pytest.mark.parametrize("answered", [True, False])
+def test_the_plugin_folder_is_made_and_opened_or_named(dialog, click, monkeypatch, answered):
+    opened, folder = [], plugins.user_folder()
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url) or answered)
+    click(dialog.folder_button)
+    assert ([Path(url.toLocalFile()) for url in opened], folder.is_dir()) == ([folder], True)
+    assert (f"The folder is {folder}" in texts(dialog)) != answered
 
 
 def test_a_survey_that_is_cancelled_says_so(window):

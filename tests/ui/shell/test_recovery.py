@@ -168,7 +168,7 @@ def test_a_damaged_project_opens_in_part_and_is_kept(window, edited, press, drop
 @pytest.fixture
 def faulty(window, edited):
     """A second workspace with changes, whose `save` fails."""
-    workspace = window.show_page("learning")
+    workspace = window.show_page("survey")
     workspace.save = lambda: 1 / 0
     workspace.edited.emit()
     return workspace
@@ -189,7 +189,7 @@ def test_a_workspace_that_cannot_save_holds_up_no_other(window, faulty, answer, 
         answer(path := tmp_path / f"{number}.cexp")
         window.saving.save_as()
         window.saving.finish()
-        assert "lacks the changes to learning" in window.notice.text()
+        assert "lacks the changes to survey" in window.notice.text()
         assert (nodes_in(path), window.isWindowModified()) == (11, True)
 
 
@@ -197,7 +197,7 @@ def test_a_workspace_that_cannot_save_holds_up_no_other(window, faulty, answer, 
 def test_an_autosave_that_lacks_a_workspace_says_so(qtbot, window, faulty, home, save):
     faulty.save = save
     window.saving.autosave.now()
-    qtbot.waitUntil(lambda: "lacks the changes to learning" in window.notice.text())
+    qtbot.waitUntil(lambda: "lacks the changes to survey" in window.notice.text())
     assert nodes_in(autosaves(home)[0]) == 11
 
 
@@ -213,7 +213,7 @@ def test_reloading_plugins_asks_before_it_loses_changes(window, faulty, answer):
     for reply, stays in ((Button.Cancel, True), (Button.Discard, False)):
         answer(reply)
         window.saving.reload_plugins()
-        assert (window.project.workspaces["learning"] is faulty) == stays
+        assert (window.project.workspaces["survey"] is faulty) == stays
 
 
 def test_an_error_in_reloading_plugins_loses_nothing(window, edited):
