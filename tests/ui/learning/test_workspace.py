@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
@@ -346,3 +348,8 @@ def test_a_short_search_draws_only_its_last_answer(opened, settle, monkeypatch):
     part.run.click()
     settle()
     assert [each.series[1].x for each in drawn] == [(3,)]
+
+
+def test_the_first_part_waits_for_no_charts():
+    code = "import sys, explorer.ui.learning.workspace; sys.exit('pyqtgraph' in sys.modules)"
+    assert subprocess.call([sys.executable, "-c", code]) == 0
