@@ -63,10 +63,16 @@ class GroupFile:
         given = self.decomposition
         return {
             "degree": given.degree,
-            "subgroups": [generators.tolist() for generators in given.subgroups],
-            "generators": None if given.generators is None else given.generators.tolist(),
+            "subgroups": list(map(_listed, given.subgroups)),
+            "generators": None if given.generators is None else _listed(given.generators),
             "phi": self.phi,
         }
+
+
+def _listed(generators: Permutations) -> list[str | list[int]]:
+    """In cycles where few points move, or a small file could make a project too large to save."""
+    moving = (generators != np.arange(generators.shape[1])).mean(axis=1)
+    return [cycles(p) if it < 0.1 else p.tolist() for p, it in zip(generators, moving, strict=True)]
 
 
 def _name(value: float | str) -> str:

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.core.jobs import Job, Progress
 from explorer.core.limits import Limit
@@ -37,8 +38,8 @@ class Lattice:
     subgroups: list[Subgroup]
     """By ascending order."""
     normal: list[bool]
-    covers: list[tuple[int, int]]
-    """A subgroup, and one just above it."""
+    covers: NDArray[np.intp]
+    """In each row a subgroup, and one just above it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +119,7 @@ def lattice(group: Group) -> Job[Lattice]:
         all(each.members.issuperset(conjugates[n]) for n in each.generators) for each in subgroups
     ]
     covers = [(i, number[members]) for i, each in enumerate(subgroups) for members in above[each]]
-    return Lattice(table, subgroups, normal, covers)
+    return Lattice(table, subgroups, normal, np.array(covers, np.intp).reshape(-1, 2))
 
 
 def splittings(group: Group) -> Job[Splittings]:

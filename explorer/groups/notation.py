@@ -3,6 +3,7 @@
 import json
 import re
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -49,11 +50,14 @@ def parse_cycles(text: str, degree: int) -> Permutation:
     return images
 
 
-def parse_images(images: list[object], degree: int) -> Permutation:
+def parse_images(images: list[Any], degree: int) -> Permutation:
     """A list that gives, for each point from 0 on, the point it goes to."""
     if len(images) != degree:
         raise InputError(f"it lists {len(images):,} images, and the degree is {degree:,}")
-    seen: dict[int, int] = {}
+    plain = set(map(type, images)) == {int} and min(images) == 0 and max(images) < degree
+    if plain and np.bincount(p := np.array(images, dtype=np.int32)).max() == 1:
+        return p
+    seen: dict[int, int] = {}  # the slow way, which can name a fault
     for position, value in enumerate(images, 1):
         if (image := whole_number(value)) is None:
             raise InputError(f"position {position}: {_shown(value)} is not a whole number")

@@ -77,6 +77,11 @@ def test_a_group_file_is_recognised_and_saves_whole(tmp_path):
         format_of(path).read(path)
 
 
+def test_short_cycles_on_many_points_are_saved_short():
+    data = {"degree": 100_000, "subgroups": [["(1,2)", "()"], ["(7,99999,8)"]]}
+    assert parse(data, "").data()["subgroups"] == data["subgroups"]
+
+
 def test_coordinates_that_read_the_same_are_equal():
     phi = [["é"], ["e\u0301 "], [1], [1.0], ["1"], ["É"]]
     file = parse({"degree": 6, "subgroups": [[]], "phi": phi}, "")

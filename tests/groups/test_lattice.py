@@ -31,7 +31,7 @@ def test_a_group_that_is_not_solvable_with_its_covers():
         for (i, low), (j, high) in combinations(enumerate(sets), 2)
         if low < high and not any(low < middle < high for middle in sets)
     ]
-    assert sorted(found.covers) == covers
+    assert sorted(map(tuple, found.covers.tolist())) == covers
 
 
 @pytest.mark.parametrize(

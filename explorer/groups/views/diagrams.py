@@ -1,4 +1,4 @@
-"""Orbits, Cayley diagrams, cycle graphs and lattices as nodes and edges with positions.
+"""Orbits, Cayley diagrams and cycle graphs as nodes and edges with positions.
 
 Lengths are in steps: neighbouring nodes are about one apart.
 """
@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.groups.lattice import Lattice
 from explorer.groups.notation import component
 from explorer.groups.permutations import Points, distinct
 from explorer.groups.table import Table
@@ -21,9 +20,8 @@ from explorer.groups.views.tiles import Tile
 Places = NDArray[np.float64]  # (nodes, 2)
 
 _ARM = 8  # objects drawn of each orbit, when there are too many in all
-_MOST_RINGS = 3
+_MOST_RINGS, _MOST_IN_CYCLES = 3, 32
 _LONGEST_COLUMN = 6
-_WIDEST_ROW = 24
 
 
 class Diagram(NamedTuple):
@@ -101,7 +99,15 @@ def cayley_diagram(exhibit: Exhibit, table: Table) -> Diagram:
     steps = table.products[generators]
     edges = [(x, y, g) for g, row in enumerate(steps.tolist()) for x, y in enumerate(row)]
     legend = [exhibit.elements[g].name for g in generators]
-    return Diagram(exhibit.elements, _along_cycles(steps), edges, legend)
+    places, grid = _along_cycles(steps), exhibit.grid
+    if grid and exhibit.overall.holds and len(table) > _MOST_IN_CYCLES:
+        # In the grid of a direct product, every arrow stays in its row or its column.
+        cells = [cell.tile.element for line in grid.cells for cell in line]
+        numbers = [cells.index(tile.element) for tile in exhibit.elements]
+        down, along = np.divmod(numbers, len(grid.columns))
+        if max(len(grid.rows), len(grid.columns)) ** 2 <= 4 * len(table):
+            places = np.column_stack([along, down] if along.max() >= down.max() else [down, along])
+    return Diagram(exhibit.elements, places, edges, legend)
 
 
 def _along_cycles(generators: Points) -> Places:
@@ -199,45 +205,6 @@ def _relaxed(places: NDArray[np.complex128], edges: list[tuple[int, int, int]]) 
         z += (others * (0.9 - lengths).clip(0) * offsets / lengths).sum(axis=1) / 2
     spread: list[complex] = z.tolist()
     return spread
-
-
-def lattice_places(lattice: Lattice) -> Places:
-    """One row for each number of prime factors of the order, each subgroup near its neighbours."""
-    orders = [each.order for each in lattice.subgroups]
-    ranks = {order: _prime_factors(order) for order in set(orders)}
-    rank = np.array([ranks[order] for order in orders])
-    rows = [np.flatnonzero(rank == each) for each in np.unique(rank)]
-    widest = max(map(len, rows))
-    lower, upper = np.array(lattice.covers, dtype=np.intp).reshape(-1, 2).T
-    ends, neighbours = np.concatenate([lower, upper]), np.concatenate([upper, lower])
-    x, degrees = np.arange(len(rank), dtype=float), np.bincount(ends, minlength=len(rank))
-    for sweep in range(6):
-        for row in rows[:: -1 if sweep % 2 else 1]:
-            mean = np.bincount(ends, x[neighbours], len(x))[row] / degrees[row].clip(1)
-            gap = math.sqrt(widest / max(1, len(row)))
-            order = np.argsort(mean, kind="stable") if sweep else np.arange(len(row))
-            x[row[order]] = (np.arange(len(row)) - (len(row) - 1) / 2) * gap
-    y, height = np.zeros(len(x)), 0.0
-    across = max(_WIDEST_ROW, math.ceil(math.sqrt(2.5 * len(x))))
-    for row in rows:  # a row that is too long takes several lines
-        lines = math.ceil(len(row) / across)
-        column, line = np.divmod(np.arange(len(row)), lines)
-        ordered = row[np.argsort(x[row])]
-        y[ordered] = -height - line
-        if widest > across:
-            x[ordered] = column - column.max() / 2
-        height += lines - 1 + max(1.3, 0.3 * min(widest, across) / len(rows))
-    return np.column_stack([x, y])
-
-
-def _prime_factors(number: int) -> int:
-    count, prime = 0, 2
-    while number > 1:
-        if number % prime:
-            prime += 1
-        else:
-            number, count = number // prime, count + 1
-    return count
 
 
 def _as_places(points: Sequence[complex] | NDArray[np.complex128]) -> Places:

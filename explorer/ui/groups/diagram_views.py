@@ -228,7 +228,7 @@ class OrbitView(DiagramView):
         order, fixing = exhibit.stabiliser(point)
         caption = "The selection's orbits are tinted, with ∩ where they meet."
         caption += f" Its stabiliser in G has order {amount(order)}"
-        names = ", ".join(map(brief, fixing[:6])) + ", …" * (len(fixing) > 6)
+        names = ", ".join(map(brief, fixing[:6])) + " and more" * (len(fixing) > 6)
         title = f"G moves {counted(size, naming.noun if exhibit.action.looks is None else 'label')}"
         if size > MOST_DRAWN:
             title += f"; these are the nearest to {naming.point(point)}"

@@ -56,7 +56,9 @@ class OrbitRows(Board):
                     LEFT,
                 ),
             ]
-            for place, tile in enumerate(orbit.tiles):
+            # An orbit that is cut short anyway takes one line, which keeps the others in view.
+            tiles = orbit.tiles if len(orbit.tiles) == orbit.size else orbit.tiles[:across]
+            for place, tile in enumerate(tiles):
                 i, j = divmod(place, across)
                 area = QRectF(_TITLE_WIDTH + j * side, top + 2 + i * side, side, side)
                 shared = tile.twin in orbit.shared
@@ -71,7 +73,7 @@ class OrbitRows(Board):
                     )
                 )
             top = int(self.placed[-1].area.bottom())
-            if hidden := orbit.size - len(orbit.tiles):
+            if hidden := orbit.size - len(tiles):
                 line = QRectF(_TITLE_WIDTH + 2, top, room, 20)
                 self.captions.append(Caption(line, f"and {hidden:,} more", LEFT))
                 top += 20

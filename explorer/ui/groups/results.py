@@ -1,9 +1,9 @@
 """All that shows a result: the views, the orbits below them and the verdicts beside them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QSpinBox, QStackedWidget, QWidget
 
 from explorer.groups.encoder import Encoder
@@ -20,53 +20,47 @@ from explorer.ui.groups.orbit_view import OrbitRows
 from explorer.ui.groups.phi_view import PhiView
 from explorer.ui.groups.player import Player
 from explorer.ui.groups.product_view import ProductView
-from explorer.ui.groups.structure_views import LatticeView, SearchView, SplittingView
+from explorer.ui.groups.structure_views import LatticeView, SplittingView
 from explorer.ui.groups.table_view import TableView
+from explorer.ui.groups.tabs import Tabs
 from explorer.ui.groups.verdicts import MEANINGS, ConditionCard, breakable
 from explorer.ui.groups.view import View
 from explorer.ui.kit import Panel, Workspace
-from explorer.ui.widgets.controls import Segmented, box, column, label, leave_undo_to_window, row
+from explorer.ui.widgets.controls import box, column, label, leave_undo_to_window, row
 from explorer.ui.widgets.panels import scrolling
 from explorer.ui.widgets.report import Chapter
 
-_VIEWS = {
-    "product": "Product",
-    "orbits": "Orbits",
-    "phi": "Map φ",
-    "cayley": "Cayley",
-    "table": "Table",
-    "cycles": "Cycles",
-    "lattice": "Lattice",
-    "splittings": "Find Decompositions",
+_VIEWS: dict[str, tuple[str, Callable[..., View]]] = {
+    "product": ("Product", ProductView),
+    "orbits": ("Orbits", OrbitView),
+    "phi": ("Map φ", PhiView),
+    "cayley": ("Cayley", CayleyView),
+    "table": ("Table", TableView),
+    "cycles": ("Cycles", CycleView),
+    "lattice": ("Lattice", LatticeView),
+    "splittings": ("Find Decompositions", SplittingView),
 }
+_SEARCHES = ("lattice", "splittings")
 
 
 class Results(QObject):
+    edited = Signal(str, object)
+    retried = Signal()
+
     def __init__(self, owner: Workspace) -> None:
         super().__init__(owner)
         self.exhibit: Exhibit | None = None
         self.shown_witness: str | None = None
-        self.attention = attention = Attention(self)
+        self.attention = Attention(self)
+        self.views: dict[str, View] = {}
+        """Those built so far."""
+        self._owner = owner
         self._waiting = ("", False)  # what to say without a result, and whether to offer a retry
-        lattice = LatticeView(owner, attention)
-        lattice.lit.connect(self._light)
-        self.views: dict[str, View] = {
-            "product": ProductView(attention),
-            "orbits": OrbitView(attention),
-            "phi": PhiView(attention),
-            "cayley": CayleyView(attention),
-            "table": TableView(attention),
-            "cycles": CycleView(attention),
-            "lattice": lattice,
-            "splittings": SplittingView(owner, attention),
-        }
-        self.encoder = EncoderView(attention)
-        self.tabs, self._pages = Segmented(_VIEWS), QStackedWidget()
+        self.tabs = Tabs({name: title for name, (title, _) in _VIEWS.items()})
         self.tabs.chosen.connect(self.turn_to)
-        self.toolbar = box(row(self.tabs, None, margin=6), "bar")
-        for view in (*self.views.values(), self.encoder):
-            view.chosen.connect(self._choose)
-            self._pages.addWidget(view)
+        self._pages = QStackedWidget()
+        self.encoder = EncoderView(self.attention)
+        self._add(self.encoder)
         self.written = label()
         self.written.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.written.setContentsMargins(14, 6, 14, 10)
@@ -75,6 +69,21 @@ class Results(QObject):
         self.picture = box(layout)
         self._build_orbits()
         self._build_verdicts()
+
+    def _add(self, view: View) -> None:
+        view.chosen.connect(self._choose)
+        view.edited.connect(self.edited)
+        view.retried.connect(self.retried)
+        if isinstance(view, LatticeView):
+            view.lit.connect(self._light)
+        self._pages.addWidget(view)
+
+    def _view(self, name: str) -> View:
+        if name not in self.views:
+            owner = [self._owner] * (name in _SEARCHES)
+            self.views[name] = view = _VIEWS[name][1](*owner, self.attention)
+            self._add(view)
+        return self.views[name]
 
     def _build_orbits(self) -> None:
         self.player, self.orbits, self.point = Player(), OrbitRows(self.attention), QSpinBox()
@@ -156,7 +165,7 @@ class Results(QObject):
         for name, card in self.cards.items():
             card.set_finding(self.exhibit.findings.get(name) if self.exhibit else None)
         self.encoder.verdicts.setVisible(encoder and overall is not None)
-        self.toolbar.setVisible(not encoder)
+        self.tabs.setVisible(not encoder)
         self.timeline.setVisible(not encoder)
         self.written.hide()
 
@@ -165,12 +174,13 @@ class Results(QObject):
         yield Chapter(
             self.headline.text() or "Verdict", [*said, self.verdicts, self.written.text()]
         )
-        if self.toolbar.isHidden():
+        if self.tabs.isHidden():
             yield self.encoder.chapter()
         elif self.exhibit:
             yield Chapter(self.orbit_panel.title.text(), [self.orbits])
-            for view in self.views.values():
-                if not isinstance(view, SearchView):  # a search is left to the user to start
+            for name in _VIEWS:
+                view = self._view(name)
+                if name not in _SEARCHES:  # a search is left to the user to start
                     view.set_exhibit(self.exhibit)
                 if view.exhibit:
                     yield view.chapter()
@@ -183,12 +193,12 @@ class Results(QObject):
         self.turn_to(names[(names.index(self.tabs.value()) + steps) % len(names)])
 
     def turn_to(self, name: str) -> None:
-        """Views are drawn when they are first looked at."""
-        if self.toolbar.isHidden():
+        """Views are built and drawn when they are first looked at."""
+        if self.tabs.isHidden():
             return
         self.tabs.set_value(name)
-        self._pages.setCurrentWidget(self.views[name])
-        self.views[name].set_exhibit(self.exhibit)
+        self._pages.setCurrentWidget(view := self._view(name))
+        view.set_exhibit(self.exhibit)
         self.wait(self._waiting[0], offer_retry=self._waiting[1])
 
     # Selection and witnesses
@@ -220,7 +230,7 @@ class Results(QObject):
 
     def _tell_views(self) -> None:
         self.attention.changed.emit()
-        if (view := self.views[self.tabs.value()]).exhibit:
+        if (view := self.views.get(self.tabs.value())) and view.exhibit:
             view.follow()
 
     def toggle_witness(self, name: str) -> None:
@@ -230,9 +240,9 @@ class Results(QObject):
         view, of_file = self.tabs.value(), isinstance(self.exhibit.document, GroupFile)
         if name in ("B2", "bijective") and PhiView.can_draw(self.exhibit):
             self.turn_to("phi")
-        elif name[0] != "A" and (of_file or view in ("lattice", "splittings")):
+        elif name[0] != "A" and (of_file or view in _SEARCHES):
             self.turn_to("orbits")
-        elif name[0] == "A" and view in ("orbits", "phi", "lattice", "splittings"):
+        elif name[0] == "A" and view in ("orbits", "phi", *_SEARCHES):
             self.turn_to("product")
 
     def show_witness(self, name: str | None) -> None:

@@ -1,38 +1,32 @@
 """The subgroup lattice and the decompositions, from which components can be picked."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from explorer.core.errors import explain
 from explorer.core.jobs import Job
 from explorer.core.text import counted
 from explorer.groups.chain import Group
-from explorer.groups.lattice import WAYS_LISTED, Lattice, Splittings, Subgroup, lattice, splittings
+from explorer.groups.lattice import WAYS_LISTED, Lattice, Splittings, Subgroup, splittings
 from explorer.groups.notation import component, listed
 from explorer.groups.table import ORDER, Table
-from explorer.groups.views.diagrams import lattice_places
 from explorer.groups.views.exhibit import Exhibit
+from explorer.groups.views.layers import Layered, layered
 from explorer.ui.groups.board import Attention
+from explorer.ui.groups.lattice_canvas import LatticeCanvas
 from explorer.ui.groups.view import View, brief
 from explorer.ui.kit import Lane, Workspace
-from explorer.ui.widgets.canvas import Canvas
-from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import box, button, column, empty, label, row
 from explorer.ui.widgets.exports import Rows, as_picture, as_table
-from explorer.ui.widgets.scene import Scene
-from explorer.ui.widgets.scene_painting import ScenePainter
 
 _QUICK_ORDER = 24  # beyond it a search would hold up the window, and gets a process
-_STEP = 52
-_MOST_EDGES = 600
 _MOST_NODES, _MOST_BUTTONS = 3_000, 4
+_RINGED = "Each subgroup shows its order, with a double ring if it is normal."
+_FILLED = "The normal subgroups are solid. Point at any to read it, or scroll to zoom."
 
 
 class SearchView(View):
@@ -89,37 +83,8 @@ def _generated(exhibit: Exhibit, table: Table, subgroup: Subgroup) -> str:
     return f"⟨{', '.join(names) or 'e'}⟩"
 
 
-class LatticeCanvas(Canvas):
-    def __init__(self, attention: Attention) -> None:
-        super().__init__()
-        self.components: dict[int, int] = {}
-        """The subgroup's index for each node that is a component."""
-        self.covers: Scene | None = None
-        """The edges, if they are so many that only those of the node in hand are drawn."""
-        self.holding: Callable[[], list[int]] = list
-        self.named: Callable[[int], str] = str
-        self.setAccessibleName("Subgroup lattice")
-        attention.changed.connect(self.update)
-
-    def describe(self, node: str) -> str:
-        return self.named(int(node))
-
-    def paint_over(self, paint: ScenePainter) -> None:
-        theme = colours()
-        if covers := self.covers:
-            in_hand = covers.mask([*self.selection, self.hovered or ""])
-            edges = np.flatnonzero(in_hand[covers.ends].any(axis=1))
-            ScenePainter(paint.painter, covers, self.view).edges(edges, theme.accent)
-        for node, index in self.components.items():
-            paint.highlight(
-                np.array([node]), QPen(theme.nth(index), 2.5), faded(theme.nth(index), 0.3)
-            )
-        if nodes := self.holding():
-            paint.highlight(np.array(nodes), QPen(theme.accent, 1), faded(theme.accent, 0.25))
-
-
 class LatticeView(SearchView):
-    search = staticmethod(lattice)
+    search = staticmethod(layered)
     lit = Signal(frozenset)
     """The twins of a selected subgroup's elements."""
 
@@ -140,30 +105,18 @@ class LatticeView(SearchView):
         self._buttons.hide()
         super().present(exhibit)
 
-    def found(self, exhibit: Exhibit, result: Lattice) -> None:
-        subgroups, table = result.subgroups, result.table
-        title = (
-            f"G has {counted(len(subgroups), 'subgroup')}, {sum(result.normal):,} of them normal"
-        )
-        self.title.setText(title)
+    def found(self, exhibit: Exhibit, result: Layered) -> None:
+        table, subgroups = result.lattice.table, result.lattice.subgroups
+        normal = f"{sum(result.lattice.normal):,} of them normal"
+        self.title.setText(f"G has {counted(len(subgroups), 'subgroup')}, {normal}")
         if len(subgroups) > _MOST_NODES:
             self.say(f"That is too many to draw; this view takes {_MOST_NODES:,}.")
             return
-        self.lattice, self._twins = result, [exhibit.tiles.element(p).twin for p in table.elements]
-        number = {each.members: node for node, each in enumerate(subgroups)}
-        count = len(exhibit.subgroup_orders)
-        nodes = [number[frozenset(table.numbers(exhibit.members(i)))] for i in range(count)]
-        self.canvas.components = {node: index for index, node in enumerate(nodes)}
-        texts = [str(each.order) for each in subgroups]
-        for node, index in self.canvas.components.items():
-            texts[node] = component(index)
-        ids, places = list(map(str, range(len(texts)))), (lattice_places(result) * _STEP).tolist()
-        scene = Scene.build(ids, texts, places, result.covers)
-        self.canvas.covers = scene if len(result.covers) > _MOST_EDGES else None
-        if self.canvas.covers:
-            scene = Scene.build(ids, texts, places, [])
-        self.canvas.selection = []
-        self.canvas.set_scene(replace(scene, ringed=np.array(result.normal)), fit=True)
+        self.lattice = result.lattice
+        self._twins = [exhibit.tiles.element(p).twin for p in table.elements]
+        members, count = [each.members for each in subgroups], len(exhibit.subgroup_orders)
+        chosen = (frozenset(table.numbers(exhibit.members(i))) for i in range(count))
+        self.canvas.set_lattice(result, {members.index(it): i for i, it in enumerate(chosen)})
         self.turn_to(self.canvas)
         targets = list(range(count))[-_MOST_BUTTONS:]
         self.uses = [button(component(i), partial(self._use, i)) for i in targets]
@@ -203,7 +156,7 @@ class LatticeView(SearchView):
             each.setEnabled(bool(self.canvas.selection))
         if not (self.lattice and self.canvas.selection):
             self.caption.setText(
-                "Each subgroup shows its order, with a double ring if it is normal. Select one to "
+                f"{_FILLED if self.canvas.fills_normal else _RINGED} Select one to "
                 f"{'see its edges or ' if self.canvas.covers else ''}use it as a component."
             )
             return

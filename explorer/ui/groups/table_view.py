@@ -182,7 +182,7 @@ class TableView(View):
         self.cosets.setAccessibleName("Arrange by the cosets of")
         self.cosets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.cosets.activated.connect(self._arrange)
-        self.clashes = QCheckBox("Tint non-commuting pairs")
+        self.clashes = QCheckBox("Tint non-commuting")
         self.clashes.toggled.connect(self._arrange)
         self.tools.addWidget(self.clashes)
         self.tools.addWidget(self.cosets)

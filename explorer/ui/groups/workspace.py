@@ -49,14 +49,13 @@ class GroupsWorkspace(Workspace):
         self._last_scene = _DEFAULT
         self._measured: tuple[Encoder, Report] | None = None
         self._exhibited: Document | None = None  # an exhibit from a process holds only a copy
-        for view in (*results.views.values(), results.encoder):
-            view.edited.connect(self._edit_from_view)
-            view.retried.connect(lambda: None if results.exhibit else self._analyse())
+        results.edited.connect(self._edit_from_view)
+        results.retried.connect(lambda: None if results.exhibit else self._analyse())
         self.arrange(
             results.picture,
             inputs=self._inputs(),
             findings=[results.verdicts],
-            toolbar=results.toolbar,
+            toolbar=results.tabs,
             timeline=results.timeline,
         )
         self.add_action("&New Scene", lambda: self._commit("New Scene", Scene()))
@@ -144,12 +143,10 @@ class GroupsWorkspace(Workspace):
             self.history.reset(Scene.checked(data.get("scene")))
 
     def save(self) -> Section:
-        document = self.history.value
-        if isinstance(document, Encoder):
-            return document.section()
-        if isinstance(document, Scene):
-            return Section({"scene": document.model_dump(mode="json")})
-        return Section({"name": document.name, "group": document.data(), "moved": document.moved})
+        return _section(self.history.value)
+
+    def save_later(self) -> Callable[[], Section]:
+        return partial(_section, self.history.value)
 
     def chapters(self) -> Iterator[Chapter]:
         document = self.history.value
@@ -325,6 +322,14 @@ class GroupsWorkspace(Workspace):
         else:
             self.results.wait("The analysis did not finish.", offer_retry=True)
         self.notice.report(error)
+
+
+def _section(document: Document) -> Section:
+    if isinstance(document, Encoder):
+        return document.section()
+    if isinstance(document, Scene):
+        return Section({"scene": document.model_dump(mode="json")})
+    return Section({"name": document.name, "group": document.data(), "moved": document.moved})
 
 
 def _same_group(one: Document, other: Document) -> bool:

@@ -113,9 +113,7 @@ def test_every_view_takes_the_smallest_and_the_largest(groups, view, settle):
     for document in (one, huge, groups.history.value.but(components=((), ()))):
         groups.history.commit("Open", document)
         settle()
-        for name in (
-            groups.results.views if document is not huge else list(groups.results.views)[:6]
-        ):
+        for name in list(groups.results.tabs.buttons)[: 6 if document is huge else None]:
             shown = view(name)
             assert shown.caption.text() or shown.message.isVisible()
             assert not groups.notice.text()
@@ -321,6 +319,46 @@ def test_components_are_picked_from_the_lattice_and_the_decompositions(qtbot, gr
     qtbot.mouseClick(ways.viewport(), LEFT, pos=ways.visualItemRect(ways.item(0)).center())
     settle()
     assert (verdicts(groups)[:3], groups.results.exhibit.order) == ("TTT", 12)
+
+
+def test_a_large_lattice_is_captioned_and_filled_in_either_theme(window, groups, view, settle):
+    groups.open_content(parse({"degree": 6, "subgroups": [["(1,2,3,4)", "(1,2)"], ["(5,6)"]]}, ""))
+    settle()
+    canvas = view("lattice").canvas
+    captions = [text for _, text in canvas.layers]
+    assert captions[:2] == ["Order 48", "Order 16, 24 · 6 subgroups"]
+    assert not len(canvas.scene.ends)
+    for theme, sign in (("light", -1), ("dark", 1)):
+        window.set_theme(theme)
+        canvas.grab()
+        normal, other = (canvas.inks.fills[node].lightness() for node in (0, 2))
+        assert canvas.scene.ringed[[0, 2]].tolist() == [True, False]
+        assert sign * (normal - other) > 60
+
+
+def test_a_direct_products_arrows_keep_to_rows_and_columns(groups, view, settle):
+    subgroups = [["(1,2,3,4)", "(1,3)"], ["(5,6,7,8)", "(5,7)"]]
+    groups.open_content(parse({"degree": 8, "subgroups": subgroups}, "mine"))
+    settle()
+    _, places, edges, _ = view("cayley").canvas.diagram
+    assert len(np.unique(places, axis=0)) == 64
+    assert all((places[x] == places[y]).any() for x, y, _ in edges)
+
+
+def test_a_long_orbit_leaves_room_for_the_next(groups, settle):
+    groups.open_content(parse({"degree": 60, "subgroups": [[[*range(1, 60), 0]], []]}, "mine"))
+    settle()
+    rows = groups.results.orbits
+    assert rows.visibleRegion().contains(rows.placed[-1].area.toRect())
+
+
+def test_a_small_window_lists_the_views_and_keeps_the_inputs_whole(qtbot, window, groups):
+    assert list(groups.results.views) == ["product"]
+    window.resize(1024, 600)
+    qtbot.waitUntil(groups.results.tabs.list.isVisible)
+    choose(qtbot, groups.results.tabs.list, "table")
+    assert groups.results.views["table"].isVisible()
+    assert groups.to_data.visibleRegion().boundingRect() == groups.to_data.rect()
 
 
 def test_views_edit_a_group_that_was_analysed_in_a_process(qtbot, groups, view, settle):
