@@ -26,12 +26,22 @@ from explorer.roles.models import Network
 from explorer.roles.own import files
 from explorer.roles.schemes import compare
 from explorer.roles.schemes.choice import LEARNED, check_scheme
+from explorer.roles.schemes.trees import in_words
 from explorer.roles.settings import FitSettings, NetworkSettings, RoleSettings, SentenceSettings
 from explorer.roles.surgery import Surgery
 from explorer.roles.task import Edit
 from explorer.roles.tasks.pairs import TaskChoice
 
 S = TypeVar("S", bound=Settings)
+
+_COLUMNS = {
+    "substitution_accuracy": ("substitution", ".2%"),
+    "r2": ("R²", ".3f"),
+    "mse": ("error", ".3g"),
+    "untrained_r2": ("untrained R²", ".3f"),
+    "unseen": ("unseen", ".1%"),
+    "published": ("published", ".1%"),
+}
 
 out_flag = click.option(
     "--out",
@@ -85,7 +95,8 @@ def learn(source: str, out: Path, settings: RoleSettings, as_json: bool) -> None
     pair = with_progress(jobs.learn_roles(model, settings))
     _save(out, document.with_pair(pair), role_settings=settings)
     scores = pair.learned().record.scores.model_dump()
-    lines = [f"{out}, on the test part:", _HEADER, *map(_line, scores, scores.values())]
+    table = _table([{"scheme": mode, **score} for mode, score in scores.items()])
+    lines = [f"{out}, on the test part:", *table]
     print_result(scores, "\n".join(lines), as_json)
 
 
@@ -109,16 +120,15 @@ def fit(source: str, scheme: str | None, settings: FitSettings, as_json: bool) -
             result = compare.Comparison([fitted], settings)
         else:
             result = with_progress(compare.compare(pair, own, settings))
+    header, *lines = _table(records := result.table())
     if not as_json:
-        click.echo(f"{_HEADER}{'untrained R²':>14}{'unseen':>8}{'published':>11}")
-    for record in result.table():
-        more = _cell(record["untrained_r2"], ".3f", 14) + _cell(record["unseen"], ".1%", 8)
-        text = _line(record["scheme"], record) + more + _cell(record["published"], ".1%", 11)
-        text += f"  ({record['only']} only)" if record["only"] else ""
+        click.echo(header)
+    for record, text in zip(records, lines, strict=True):
+        text += f"  ({in_words(record['only'])} only)" if record["only"] else ""
         print_result(record, text, as_json)
     for each in () if as_json else result.fits:
         if each.note:
-            click.echo(f"{each.scheme:12}{each.note}")
+            click.echo(f"{each.scheme:10}  {each.note}")
 
 
 @command.command(cls=Refusing)
@@ -149,6 +159,8 @@ def surgery(
     if len(commands) != (0 if edits else 2):
         raise InputError("Give either two commands, each in quotes, or --edits FILE.")
     pair = open_source(source).pair
+    if pair.roles is None:
+        raise InputError(f"{source}: this model has no roles yet. Give it to “roles learn” first")
     task = pair.network.task
     lines: list[Edit | InputError]
     lines = read_edits(Path(edits), task) if edits else [parse_edit(task, *commands)]
@@ -197,16 +209,15 @@ def _over(usual: S, flags: S) -> S:
     return usual.but(flags.model_dump(exclude_unset=True))
 
 
-_HEADER = f"{'':12}{'substitution':>12}{'R²':>8}{'error':>11}"
-
-
-def _line(name: str, score: dict[str, Any]) -> str:
-    accuracy = _cell(score["substitution_accuracy"], ".2%", 12)
-    return f"{name:12}{accuracy}{score['r2']:8.3f}{score['mse']:11.3g}"
-
-
-def _cell(number: float | None, form: str, width: int) -> str:
-    return ("–" if number is None else format(number, form)).rjust(width)
+def _table(records: list[dict[str, Any]]) -> list[str]:
+    """A header and a line for each record, without the columns that none of them fills."""
+    lines = [f"{name:10}" for name in ("", *(record["scheme"] for record in records))]
+    for key, (title, form) in _COLUMNS.items():
+        cells = ["–" if it.get(key) is None else format(it[key], form) for it in records]
+        if set(cells) - {"–"}:
+            width = 2 + max(map(len, (title, *cells)))
+            lines = [a + b.rjust(width) for a, b in zip(lines, (title, *cells), strict=True)]
+    return lines
 
 
 def _print_surgery(result: Surgery, as_json: bool) -> None:

@@ -22,7 +22,7 @@ from explorer.roles.examples import EXAMPLES
 from explorer.roles.models import Model, Network, NetworkRecord, Pair, Roles, RolesRecord
 from explorer.roles.own import files as own_files
 from explorer.roles.own.files import tokenised
-from explorer.roles.own.model import OwnModel, OwnRecord, own_model
+from explorer.roles.own.model import OwnModel, OwnRecord, checked_model
 from explorer.roles.schemes.choice import GIVEN, OwnScheme, scheme_names
 from explorer.roles.schemes.trees import TOGETHER, TreeScheme
 from explorer.roles.settings import (
@@ -220,9 +220,7 @@ def _unpacked(record: OwnRecord, tensors: Tensors) -> OwnModel:
     }
     others = {name[6:]: array for name, array in tensors.items() if name.startswith("other ")}
     sequences = texts.pop("sequences")
-    return own_model(
-        record.name, sequences, tensors["encodings"], texts, others, record.sentence_encoder
-    )
+    return checked_model(record, sequences, tensors["encodings"], texts, others)
 
 
 def read_document(path: Path) -> Document:

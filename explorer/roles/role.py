@@ -18,7 +18,7 @@ from explorer.roles.models import Modes, Roles, RolesRecord
 from explorer.roles.scores import Decode, Encodings, Score, centre_and_scale, score
 from explorer.roles.settings import RoleSettings
 from explorer.roles.task import Tokens, vocabulary
-from explorer.roles.tpr import Bindings, Factors, bind, fit_table
+from explorer.roles.tpr import Bindings, Factors, bind, fit_table, flat
 from explorer.roles.vocabulary import Vectors, in_chunks, numbered
 from explorer.training.batches import by_equal_length
 from explorer.training.loop import Batch, Plan, train
@@ -171,7 +171,7 @@ def learn_roles(
         discrete=(yield from score(refitted, test, decode)),
     )
     fillers: dict[int, set[str]] = {}
-    for filler, role in set(chain.from_iterable(seen)):
+    for filler, role in set(flat(seen)):
         fillers.setdefault(cast(int, role), set()).add(filler)
     record = RolesRecord(
         settings=settings,

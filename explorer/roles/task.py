@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -84,9 +85,7 @@ class Task:
         # Only the legacy generator promises the same order in every release of numpy, and a saved
         # model's test part must never change.
         order = [sequences[i] for i in np.random.RandomState(seed).permutation(len(sequences))]
-        if self.divide:
-            return self.divide(order)
-        return with_validation(order[len(order) // 5 :], order[: len(order) // 5])
+        return (self.divide or with_test)(order)
 
     def epoch(self, sequences: Sequence[Tokens]) -> list[Tokens]:
         return [sequence for sequence in sequences for _ in range(self.repeats(sequence))]
@@ -120,6 +119,11 @@ class Task:
         for before, word in sorted(pairs):
             followers.setdefault(before, []).append(word)
         return followers
+
+
+def with_test(sequences: list[Tokens]) -> Split:
+    """The first fifth tests."""
+    return with_validation(sequences[len(sequences) // 5 :], sequences[: len(sequences) // 5])
 
 
 def with_validation(rest: list[Tokens], test: list[Tokens]) -> Split:
@@ -162,7 +166,7 @@ def swapped(sequence: Tokens, position: int, word: str) -> Tokens:
 
 
 def vocabulary(sequences: Iterable[Tokens]) -> Tokens:
-    return tuple(sorted({token for sequence in sequences for token in sequence}))
+    return tuple(sorted(set(chain.from_iterable(sequences))))
 
 
 def check_words(sequence: Tokens, known: Sequence[str]) -> None:

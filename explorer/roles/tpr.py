@@ -1,9 +1,10 @@
 """Bindings of fillers to roles, and the best tensor product encoder for given bindings."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from functools import lru_cache
+from itertools import chain, repeat, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,19 +33,26 @@ class Binding(NamedTuple):
 
 
 Bindings = tuple[Binding, ...]
-Bound = Sequence[Sequence[tuple[str, Hashable]]]
-"""Many sequences' bindings. Plain tuples equal `Binding`s, and are much quicker to make."""
+Bound = Sequence[Bindings]
+
+# Equal bindings are one object. Millions of their own would stall the window's garbage collector.
+_shared = lru_cache(_MOST_BINDINGS, typed=True)(Binding)
 
 
 def bind(fillers: Tokens, roles: Sequence[Hashable]) -> Bindings:
-    return tuple(map(Binding._make, zip(fillers, roles, strict=True)))
+    return tuple(starmap(_shared, zip(fillers, roles, strict=True)))
+
+
+def flat(sequences: Bound) -> Iterator[Binding]:
+    """By way of a generator, or a loop over them in C would keep the GIL from the window."""
+    return chain.from_iterable(each for each in sequences)
 
 
 @dataclass(frozen=True)
 class BindingTable:
     """One free vector for each binding that was seen. An unseen binding adds nothing."""
 
-    rows: dict[tuple[str, Hashable], int]
+    rows: dict[Binding, int]
     vectors: Vectors
     bias: Vectors
 
@@ -62,7 +70,7 @@ class Factors:
     weights: Vectors
     bias: Vectors
 
-    def vectors(self, bindings: Sequence[tuple[str, Hashable]]) -> tuple[Vectors, Vectors]:
+    def vectors(self, bindings: Bindings) -> tuple[Vectors, Vectors]:
         """The fillers (T, filler) and the roles (T, role). An unknown one is all zeros."""
 
         def looked_up(table: dict[Hashable, Vectors], side: int) -> Vectors:
@@ -86,7 +94,7 @@ def fit_tables(sequences: Bound, targets: Sequence[Vectors]) -> Job[list[Binding
     """The closed form: ridge regression from counts of bindings to each set of encodings."""
     from scipy import linalg, sparse
 
-    counts = Counter(chain.from_iterable(sequences))
+    counts = Counter(flat(sequences))
     rows = {binding: row for row, (binding, _) in enumerate(counts.most_common(_MOST_BINDINGS))}
     del counts
     yield Progress()
@@ -141,10 +149,10 @@ def _conjugate_gradients(design: Any, transposed: Any, wanted: Vectors) -> Vecto
     return result
 
 
-def _counts(sequences: Bound, rows: dict[tuple[str, Hashable], int]) -> Any:
+def _counts(sequences: Bound, rows: dict[Binding, int]) -> Any:
     from scipy import sparse
 
-    columns = np.fromiter(map(rows.get, chain.from_iterable(sequences), repeat(-1)), np.int32)
+    columns = np.fromiter(map(rows.get, flat(sequences), repeat(-1)), np.int32)
     known = columns >= 0
     ends = np.concatenate([[0], known.cumsum()])[np.cumsum([0, *map(len, sequences)])]
     ones, ends = np.ones(ends[-1], np.float32), ends.astype(np.int32)

@@ -23,7 +23,7 @@ def test_train_then_learn_then_operate(cli, tmp_path):
     cli("roles", "train", "scan", "--out", twin, "--seed", 3, *TINY)
     assert run.read_bytes() == twin.read_bytes()
     assert trained == {"accuracy": read_document(run).pair.network.record.accuracy}
-    assert "no roles yet" in cli("roles", "surgery", run, "jump", "run").err
+    assert "Give it to “roles learn”" in cli("roles", "surgery", run, "jump", "run").err
 
     (learned,) = cli("roles", "learn", run, "--out", run, "--seed", 5, *TINY).records
     assert list(learned) == ["continuous", "snapped", "discrete"]
@@ -40,6 +40,13 @@ def test_surgery(cli):
     assert result["removed"][0].startswith("jump:")
     assert result["added"][0].startswith("run:")
     assert "output    I_RUN I_RUN" in cli("roles", "surgery", "scan", "jump", "run twice").out
+
+
+def test_a_table_has_no_empty_columns(cli, tmp_path):
+    texts = (planted := Planted()).sequences(200)
+    np.savez(path := tmp_path / "mine.npz", sequences=texts, encodings=planted.encode(texts))
+    header, line = cli("roles", "fit", path, "--scheme", "ltr").out.splitlines()
+    assert (header.split(), len(line.split())) == (["R²", "error", "unseen"], 4)
 
 
 def test_fit(cli):

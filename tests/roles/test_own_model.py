@@ -59,6 +59,16 @@ def test_a_repeated_sequence_is_never_in_two_parts():
     assert sum(len(set(part.sequences)) for part in parts) == len(set(TEXTS)) < len(TEXTS)
 
 
+def test_the_rows_give_the_split_before_and_after_saving(tmp_path):
+    (study := RoleStudy(TEXTS, VECTORS)).save(tmp_path / "mine.cexp")
+    for model in (study._document.pair.network, read_document(tmp_path / "mine.cexp").pair.network):
+        assert model.split == model.task.split(0)
+        parts = finish(model.parts())
+        assert [set(part.sequences) for part in parts] == list(map(set, model.split))
+        texts = list(map(" ".join, parts.test.sequences))
+        assert np.allclose(parts.test.vectors, PLANTED.encode(texts))
+
+
 def table(header, line):
     rows = (line(i, text, list(map(str, VECTORS[i]))) for i, text in enumerate(TEXTS))
     return "\n".join([*header, *rows])

@@ -47,6 +47,7 @@ def test_a_parse_goes_to_graphs_and_comes_back_as_a_scheme(
     click(draw(window, settle, "f(a, g(b, c))").to_roles)
     assert page.comparison.fits[0] is bow  # not fitted again
     assert [it.scope for it in page.comparison.fits] == ["", "5 words", "3 words", "3 or 5 words"]
+    assert [it["only"] for it in page.comparison.table()][1:] == [[5], [3], [3, 5]]
     roles.undo_stack.undo()
     assert roles.document.schemes == (scheme,)
     window.saving.save_to(tmp_path / "p.cexp")

@@ -3,6 +3,7 @@
 import gzip
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -99,9 +100,8 @@ def _split(array: NDArray[Any], name: str) -> list[Tokens]:
 
 def tokenised(texts: Sequence[str | Sequence[object]]) -> list[Tokens]:
     """Equal tokens are one object, which saves most of the memory."""
-    one: dict[str, str] = {}
     lines = (text if isinstance(text, str) else " ".join(map(str, text)) for text in texts)
-    return [tuple([one.setdefault(token, token) for token in line.split()]) for line in lines]
+    return [tuple(map(sys.intern, line.split())) for line in lines]
 
 
 def _text_beside(path: Path) -> Path:

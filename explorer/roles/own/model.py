@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from explorer.roles.task import (
     free_parser,
     repeats_for,
     vocabulary,
+    with_test,
 )
 from explorer.roles.vocabulary import Vectors
 
@@ -60,7 +62,8 @@ class OwnModel:
 
     @cached_property
     def split(self) -> Split:
-        return self.task.split(0)
+        in_order = iter(sequences := list(self.task.outputs))
+        return Split(*(list(islice(in_order, len(part))) for part in with_test(sequences)))
 
     @cached_property
     def trained_on(self) -> frozenset[Tokens]:
@@ -76,7 +79,7 @@ class OwnModel:
 
     def knows(self, sequence: Tokens) -> bool:
         """Whether its true encoding can be had."""
-        return sequence in self._row_of or self.encode_new is not None
+        return sequence in self.task.outputs or self.encode_new is not None
 
     def encode(self, sequences: Sequence[Tokens]) -> Vectors:
         vectors = self.rows.vectors[[self._row_of.get(each, 0) for each in sequences]]
@@ -155,8 +158,8 @@ class OwnModel:
 
     @cached_property
     def _slices(self) -> list[slice]:
-        ends = np.bincount(_part_numbers(self.rows.sequences)).cumsum().tolist()
-        return list(map(slice, [0, *ends], ends))
+        starts = [self.rows.sequences.index(part[0]) for part in self.split]
+        return list(map(slice, starts, [*starts[1:], None]))
 
 
 def own_model(
@@ -167,21 +170,42 @@ def own_model(
     others: Mapping[str, Any] | None = None,
     sentence_encoder: SentenceSettings | None = None,
 ) -> OwnModel:
-    """Checks what it is given. Rows are counted from 1 in its refusals."""
+    """From rows in any order."""
+    record = OwnRecord(name=name, digest="", sentence_encoder=sentence_encoder)
+    model = checked_model(record, sequences, encodings, given or {}, others or {})
+    # A sequence that occurs twice is in one part, so held-out ones are truly unseen.
+    split = Task(dict.fromkeys(sequences, ()), free_parser(())).split(0)
+    place = {sequence: index for index, sequence in enumerate(chain(*split))}
+    order = np.argsort([place[sequence] for sequence in sequences], kind="stable").tolist()
+    rows = model.rows.take(order)
+    digest = hashlib.blake2b(np.ascontiguousarray(rows.vectors).data, digest_size=8).hexdigest()
+    return replace(
+        model,
+        record=record.model_copy(update={"digest": digest}),
+        rows=rows,
+        others={key: vectors[order] for key, vectors in model.others.items()},
+    )
+
+
+def checked_model(
+    record: OwnRecord,
+    sequences: Sequence[Tokens],
+    encodings: Any,
+    given: Mapping[str, Sequence[Tokens]],
+    others: Mapping[str, Any],
+) -> OwnModel:
+    """From rows in the order of the split, as they are saved. Refusals count them from 1."""
     vectors = checked_vectors(encodings, len(sequences))
     if not all(sequences):
         raise InputError(f"the sequence in row {list(sequences).index(()) + 1} is empty")
-    for roles in (given or {}).values():
+    for roles in given.values():
         _check_roles(roles, sequences)
     check_enough(len(set(sequences)))
-    if (vectors.min(0) == vectors.max(0)).all():
+    if all((row == vectors[0]).all() for row in vectors):
         raise InputError("the encodings are all the same, so there is no structure to find")
-    order = np.argsort(_part_numbers(sequences), kind="stable").tolist()
-    rows = Encodings(sequences, vectors, (), given or {}).take(order)
-    more = {key: checked_vectors(each, len(order))[order] for key, each in (others or {}).items()}
-    digest = hashlib.blake2b(np.ascontiguousarray(rows.vectors).data, digest_size=8).hexdigest()
-    record = OwnRecord(name=name, digest=digest, sentence_encoder=sentence_encoder)
-    return OwnModel(record, rows, more, LazyEncoder(sentence_encoder) if sentence_encoder else None)
+    more = {key: checked_vectors(each, len(sequences)) for key, each in others.items()}
+    encoder = LazyEncoder(record.sentence_encoder) if record.sentence_encoder else None
+    return OwnModel(record, Encodings(sequences, vectors, (), given), more, encoder)
 
 
 def checked_vectors(encodings: Any, count: int) -> Vectors:
@@ -211,10 +235,3 @@ def _check_roles(roles: Sequence[Tokens], sequences: Sequence[Tokens]) -> None:
         if len(its) != len(sequence):
             tokens = counted(len(sequence), "token")
             raise InputError(f"row {row} has {tokens} but {counted(len(its), 'role')}")
-
-
-def _part_numbers(sequences: Sequence[Tokens]) -> list[int]:
-    """A sequence that occurs twice is in one part, so held-out ones are truly unseen."""
-    split = Task(dict.fromkeys(sequences, ()), free_parser(())).split(0)
-    number = {sequence: index for index, part in enumerate(split) for sequence in part}
-    return [number[sequence] for sequence in sequences]

@@ -15,7 +15,7 @@ from explorer.roles.schemes.trees import TreeScheme, together
 from explorer.roles.scores import Encodings
 from explorer.roles.task import Tokens
 from explorer.roles.tasks.scan import CONNECTIVES
-from explorer.roles.tpr import Bound
+from explorer.roles.tpr import Bound, bind
 from explorer.roles.vocabulary import in_chunks
 
 LEARNED, GIVEN = "learned", "given"
@@ -59,9 +59,7 @@ def describe(name: str, own: OwnSchemes) -> str:
 def bindings_of(pair: Pair, name: str, own: OwnSchemes, part: Encodings) -> Job[Bound]:
     sequences = part.sequences
     if name in part.given:
-        return [
-            tuple(zip(*both, strict=True)) for both in zip(sequences, part.given[name], strict=True)
-        ]
+        return [bind(*both) for both in zip(sequences, part.given[name], strict=True)]
     if name == LEARNED:
         from explorer.roles.role import assign_all
 
@@ -84,10 +82,9 @@ def _bind(name: str, scheme: Scheme, sequences: Sequence[Tokens]) -> Bound:
             if len(roles) != len(tokens):
                 given = counted(len(roles), "role")
                 raise ValueError(f"it gives {given} for {counted(len(tokens), 'token')}")
-            hash(roles)
+            bound.append(bind(tokens, roles))
         except InputError as error:
             raise UnsuitedError(str(error)) from error
         except Exception as error:
             raise InputError(f"the scheme {name} fails on “{' '.join(tokens)}”: {error}") from error
-        bound.append(tuple(zip(tokens, roles, strict=True)))
     return bound

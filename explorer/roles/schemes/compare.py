@@ -1,10 +1,8 @@
 """How well each role scheme explains a model's encodings, on held-out sequences."""
 
 import random
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from operator import sub
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -21,13 +19,16 @@ from explorer.roles.schemes.choice import (
 )
 from explorer.roles.schemes.fixed import UnsuitedError
 from explorer.roles.schemes.published import PUBLISHED
-from explorer.roles.schemes.trees import TreeScheme
+from explorer.roles.schemes.trees import TreeScheme, in_words
 from explorer.roles.scores import Encodings, Parts, Score, score
 from explorer.roles.settings import FitSettings
-from explorer.roles.tpr import Binding, Bindings, Bound, Factors, fit_tables
+from explorer.roles.tpr import Binding, Bindings, Bound, Factors, fit_tables, flat
 from explorer.training.device import load_torch
 
 T = TypeVar("T")
+
+PENDING = "…"
+"""The note of a scheme whose turn is yet to come."""
 
 _WITHHELD = 8  # bindings, at the most
 _MANY_UNSEEN = 0.1
@@ -46,8 +47,12 @@ class Fit(NamedTuple):
     factors: Factors | None = None
     note: str = ""
     """Why there is no score."""
-    scope: str = ""
+    only: tuple[int, ...] = ()
     """The lengths of the only sequences that it was fitted and scored on, if it left some out."""
+
+    @property
+    def scope(self) -> str:
+        return in_words(self.only) if self.only else ""
 
     @property
     def title(self) -> str:
@@ -105,7 +110,7 @@ class Comparison:
                 "untrained_r2": fit.control,
                 "unseen": fit.unseen,
                 "published": fit.published,
-                "only": fit.scope or None,
+                "only": list(fit.only) or None,
             }
             for fit in self.fits
             if fit.score
@@ -117,7 +122,7 @@ def compare(
 ) -> Job[Comparison]:
     """Every scheme not yet `known`. One that is unsuited, or at fault, gets a note."""
     names, kept = scheme_names(pair, own), {fit.scheme: fit for fit in known}
-    fits = [kept.get(name, Fit(name, note="…")) for name in names]
+    fits = [kept.get(name, Fit(name, note=PENDING)) for name in names]
     for index, name in enumerate(names):
         if name in kept:
             continue
@@ -192,10 +197,11 @@ def _fit(
     parts: Parts,
     control: Parts | None,
 ) -> Job[Fit]:
-    targets, scope = [(each.train, each.test) for each in (parts, control) if each], ""
+    targets = [(each.train, each.test) for each in (parts, control) if each]
+    only: tuple[int, ...] = ()
     if isinstance(scheme := own_schemes(own).get(name), TreeScheme):
         targets = [(_within(scheme, train), _within(scheme, test)) for train, test in targets]
-        scope = scheme.scope if len(targets[0][1].sequences) < len(parts.test.sequences) else ""
+        only = scheme.lengths if len(targets[0][1].sequences) < len(parts.test.sequences) else ()
     seen = yield from bindings_of(pair, name, own, targets[0][0])
     tested = yield from bindings_of(pair, name, own, targets[0][1])
     withheld = _withhold(seen, tested, settings.seed) if settings.withheld_pairs else set()
@@ -216,33 +222,34 @@ def _fit(
     untrained = None
     if controls:
         untrained = (yield from score(tables[-1].encode(tested), controls[0][1], None)).r2
-    known = set(chain.from_iterable(seen) if factors else tables[0].rows)
-    shown = tuple(sorted(map(Binding._make, withheld), key=str))
-    return Fit(name, result, untrained, _unseen(tested, known), None, shown, factors, scope=scope)
+    known = set(flat(seen) if factors else tables[0].rows)
+    shown = tuple(sorted(withheld, key=str))
+    return Fit(name, result, untrained, _unseen(tested, known), None, shown, factors, only=only)
 
 
 def _within(scheme: TreeScheme, part: Encodings) -> Encodings:
     lengths = set(scheme.lengths)
     rows = [row for row, sequence in enumerate(part.sequences) if len(sequence) in lengths]
     if len(rows) < 2:
-        raise UnsuitedError(f"too few sequences have {scheme.scope} to fit some and score others")
+        scope = in_words(scheme.lengths)
+        raise UnsuitedError(f"too few sequences have {scope} to fit some and score others")
     return part.take(rows)
 
 
-def _unseen(tested: Bound, known: set[tuple[str, Hashable]]) -> float:
-    return 1 - sum(map(known.issuperset, tested)) / len(tested)
+def _unseen(tested: Bound, known: set[Binding]) -> float:
+    return 1 - sum(known.issuperset(each) for each in tested) / len(tested)
 
 
-def _withhold(seen: Bound, tested: Bound, seed: int) -> set[tuple[str, Hashable]]:
+def _withhold(seen: Bound, tested: Bound, seed: int) -> set[Binding]:
     """Bindings to be tested, whose fillers and roles all still occur in most of the training."""
-    candidates = list(dict.fromkeys(chain.from_iterable(tested)))
+    candidates = list(dict.fromkeys(flat(tested)))
     random.Random(seed).shuffle(candidates)
-    withheld: list[tuple[str, Hashable]] = []
-    left: Sequence[Sequence[tuple[str, Hashable]]] = seen
+    withheld: list[Binding] = []
+    left = seen
     for candidate in candidates[: 4 * _WITHHELD]:
         rest = [bindings for bindings in left if candidate not in bindings]
         if len(withheld) < _WITHHELD and len(seen) / 2 <= len(rest) < len(left):
-            fillers, roles = map(set, zip(*Counter(chain.from_iterable(rest)), strict=True))
+            fillers, roles = map(set, zip(*set(flat(rest)), strict=True))
             if all(f in fillers and r in roles for f, r in (*withheld, candidate)):
                 withheld, left = [*withheld, candidate], rest
     if not withheld:

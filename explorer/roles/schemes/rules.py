@@ -4,11 +4,10 @@ The tree grows best leaf first, so its first 2k − 1 nodes are the tree of k ru
 gives every size.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +17,14 @@ from explorer.roles.models import Pair
 from explorer.roles.schemes.features import FEATURES, NONE, Value, features_for
 from explorer.roles.scores import Score, score
 from explorer.roles.task import Tokens
-from explorer.roles.tpr import bind
+from explorer.roles.tpr import bind, flat
 
 _SIZES = [2**power for power in range(1, 12)]
 _ENOUGH = 0.985  # agreement on the validation part; no more rules than reach it are suggested
 _MOST_WORDS, _MOST_TESTED, _MOST_VALUES = 150_000, 5_000, 24
+
+_Column = tuple[list[Value], NDArray[np.int32]]
+"""A feature's values, and which of them each word has."""
 
 
 class Question(NamedTuple):
@@ -69,9 +71,9 @@ class Explanation:
         scores = [level.validation_agreement for level in self.levels]
         return next(i for i, each in enumerate(scores) if each >= min(_ENOUGH, max(scores)))
 
-    def rules(self, count: int) -> list[Rule]:
-        """The most used first."""
-        found = []
+    def rules(self, count: int, most: int | None = None) -> list[Rule]:
+        """The most used first, and no more than `most` of them."""
+        leaves = []
         open_paths: list[tuple[int, list[tuple[Question, bool]]]] = [(0, [])]
         while open_paths:
             index, path = open_paths.pop()
@@ -80,8 +82,10 @@ class Explanation:
                 open_paths += [(node.yes, [*path, (question, True)])]
                 open_paths += [(node.no, [*path, (question, False)])]
             else:
-                found.append(Rule(node.role, node.words / self.nodes[0].words, _in_words(path)))
-        return sorted(found, key=lambda rule: -rule.share)
+                leaves.append((node, path))
+        leaves.sort(key=lambda leaf: -leaf[0].words)
+        total = self.nodes[0].words
+        return [Rule(it.role, it.words / total, _in_words(path)) for it, path in leaves[:most]]
 
     def plugin(self, count: int, name: str) -> str:
         """The source of a plugin that adds these rules as the role scheme `name`."""
@@ -128,12 +132,11 @@ def role(word: dict) -> int:
 
 def _in_words(path: Sequence[tuple[Question, bool]]) -> str:
     """One phrase for each feature, without what its other answers imply."""
+    answers: dict[str, tuple[list[Any], list[Any]]] = {}
+    for (feature, value), said in path:
+        answers.setdefault(feature, ([], []))[said].append(value)
     phrases = []
-    for feature in dict.fromkeys(question.feature for question, _ in path):
-        yes, no = (
-            [cast(Any, q.value) for q, said in path if q.feature == feature and said is side]
-            for side in (True, False)
-        )
+    for feature, (no, yes) in answers.items():
         if isinstance((yes + no)[0], str):
             plain = feature in ("word class", "clause")  # whose values are not words
             yes, no = (
@@ -166,7 +169,7 @@ def explain(pair: Pair) -> Job[Explanation]:
         questions = questions or _questions(columns)
         tables.append((yield from _answers(columns, questions)))
         assigned = yield from assign_all(role, sequences)
-        roles.append(np.array([binding.role for binding in chain.from_iterable(assigned)]))
+        roles.append(np.array([binding.role for binding in flat(assigned)]))
     yield Progress("Growing the rules", 0.3)
     tree = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=_SIZES[-1], random_state=0)
     nodes = _nodes(tree.fit(tables[0], roles[0]), questions)
@@ -190,32 +193,34 @@ def explain(pair: Pair) -> Job[Explanation]:
     return Explanation(nodes, levels)
 
 
-def _columns(sequences: Sequence[Tokens], names: list[str]) -> Job[dict[str, list[Value]]]:
+def _columns(sequences: Sequence[Tokens], names: list[str]) -> Job[dict[str, _Column]]:
     columns = {}
     for name in names:
         yield Progress()
-        columns[name] = list(chain.from_iterable(map(FEATURES[name], sequences)))
+        number: dict[Value, int] = {}
+        values = chain.from_iterable(map(FEATURES[name], sequences))
+        coded = np.array([number.setdefault(value, len(number)) for value in values], np.int32)
+        columns[name] = list(number), coded
     return columns
 
 
-def _questions(columns: dict[str, list[Value]]) -> list[Question]:
+def _questions(columns: dict[str, _Column]) -> list[Question]:
     questions = [Question("length", 0)]  # never true, so that there always is one
-    for name, values in columns.items():
-        if len(counts := Counter(values)) > 1:
-            questions += [Question(name, value) for value, _ in counts.most_common(_MOST_VALUES)]
+    for name, (values, coded) in columns.items():
+        if len(values) > 1:
+            common = np.argsort(-np.bincount(coded), kind="stable")[:_MOST_VALUES]
+            questions += [Question(name, values[index]) for index in common]
     return questions
 
 
-def _answers(columns: dict[str, list[Value]], questions: list[Question]) -> Job[NDArray[Any]]:
+def _answers(columns: dict[str, _Column], questions: list[Question]) -> Job[NDArray[Any]]:
     """(words, questions), 1 for yes."""
-    table = np.empty((len(columns["word"]), len(questions)), np.float32, order="F")
-    for name, values in columns.items():
+    table = np.empty((len(columns["word"][1]), len(questions)), np.float32, order="F")
+    for name, (values, coded) in columns.items():
         yield Progress()
-        number = {value: index for index, value in enumerate(set(values))}
-        coded = np.array(list(map(number.__getitem__, values)))
         for index, (feature, asked) in enumerate(questions):
             if feature == name:
-                said = [v == asked if isinstance(asked, str) else int(v) <= asked for v in number]
+                said = [v == asked if isinstance(asked, str) else int(v) <= asked for v in values]
                 table[:, index] = np.array(said)[coded]
     return table
 

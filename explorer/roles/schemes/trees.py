@@ -27,18 +27,14 @@ class TreeScheme(Record):
         return cls(name=name, trees=(tuple(map(_spelt, tree.paths)),))
 
     @property
-    def lengths(self) -> list[int]:
-        return sorted(map(len, self.trees))
-
-    @property
-    def scope(self) -> str:
-        return f"{either(list(map(str, self.lengths)))} words"
+    def lengths(self) -> tuple[int, ...]:
+        return tuple(sorted(map(len, self.trees)))
 
     def __call__(self, tokens: Tokens) -> Assigned:
         for paths in self.trees:
             if len(paths) == len(tokens):
                 return paths
-        raise UnsuitedError(f"{self.name} has roles only for sequences of {self.scope}")
+        raise UnsuitedError(f"{self.name} has roles only for sequences of {in_words(self.lengths)}")
 
     def description(self) -> str:
         if len(self.trees) > 1:
@@ -50,6 +46,10 @@ class TreeScheme(Record):
         )
 
 
+def in_words(lengths: Sequence[int]) -> str:
+    return f"{either(list(map(str, lengths)))} words"
+
+
 def _spelt(path: Sequence[str]) -> str:
     return "".join(step if len(step) == 1 else f"({step})" for step in path)
 
@@ -59,6 +59,13 @@ def together(schemes: Sequence[object]) -> list[TreeScheme]:
     drawn = [paths for it in schemes if isinstance(it, TreeScheme) for paths in it.trees]
     latest = tuple({len(paths): paths for paths in drawn}.values())
     return [TreeScheme(name=TOGETHER, trees=latest)] if len(latest) > 1 else []
+
+
+def has_parse(tokens: Tokens) -> bool:
+    try:
+        return bool(fixed.tree(tokens))
+    except UnsuitedError:
+        return False
 
 
 def parse_of(tokens: Tokens) -> Tree:

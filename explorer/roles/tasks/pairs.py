@@ -1,6 +1,5 @@
 """Which task a network learns: a registered one, or the user's own pairs of sequences."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -40,14 +39,14 @@ def task_of(name: str, pairs: Pairs = ()) -> Task:
     if not pairs:
         return _registered(name, registry().tasks[name])
     outputs: dict[Tokens, Tokens] = {}
-    counts: Counter[Tokens] = Counter()
+    counts: dict[Tokens, int] = {}
     for given, wanted in pairs:
         sequence, output = tuple(given.split()), tuple(wanted.split())
         if not sequence or not output:
             raise InputError("a pair lacks its input or its output")
         if outputs.setdefault(sequence, output) != output:
             raise InputError(f"“{given}” has two different outputs")
-        counts[sequence] += 1
+        counts[sequence] = counts.get(sequence, 0) + 1
     check_enough(len(outputs))
     times = repeats_for(len(pairs))
     task = Task(

@@ -64,7 +64,7 @@ class ComparePage(Page):
         content = column(heading, self._charts, self.table, self.about, spacing=8, margin=12)
         content.setStretch(1, 1)
         self.picture = self.stage = Stage(content)
-        self.bars.picked.connect(self.table.selectRow)
+        self.bars.picked.connect(lambda bar: self.select(self._barred()[bar].scheme))
         self.table.itemSelectionChanged.connect(self._show_choice)
 
         self.verdict = Verdict()
@@ -178,7 +178,10 @@ class ComparePage(Page):
 
     def _show(self, comparison: compare.Comparison) -> None:
         self.comparison, chosen = comparison, self._wanted
-        self.table.show_rows(list(map(_cells, comparison.fits)))
+        self.table.show_rows(cells := list(map(_cells, comparison.fits)))
+        scored = [line for line in cells if len(line) == len(_COLUMNS)]
+        for place in range(len(_COLUMNS)):
+            self.table.setColumnHidden(place, {line[place] for line in scored} == {"–"})
         rows = min(self.table.rowCount(), 10) * self.table.verticalHeader().defaultSectionSize()
         self.table.setFixedHeight(rows + self.table.horizontalHeader().sizeHint().height() + 4)
         self.select(chosen)
@@ -195,13 +198,18 @@ class ComparePage(Page):
         rows = self.table.selectionModel().selectedRows()
         return self.comparison.fits[rows[0].row()] if self.comparison and rows else None
 
+    def _barred(self) -> list[compare.Fit]:
+        """Those that have a score, or may yet get one."""
+        fits = self.comparison.fits if self.comparison else []
+        return [fit for fit in fits if fit.score or fit.note == compare.PENDING]
+
     def _select_best(self) -> None:
         if self.comparison and (best := self.comparison.best):
             self.select(best.scheme)
 
     def _show_choice(self) -> None:
         document, chosen = self.desk.document, self._chosen()
-        fits, model = self.comparison.fits if self.comparison else [], document.pair.network
+        fits, model = self._barred(), document.pair.network
         decodes = any(it.score and it.score.substitution_accuracy is not None for it in fits)
         marks = [fit.published if decodes else fit.control for fit in fits]
         caption = "Substitution accuracy" if decodes else "R² on held-out sequences"
@@ -210,7 +218,7 @@ class ComparePage(Page):
         self.bars.setAccessibleName(caption)
         self.caption.setText(caption if self.axis.value() == "schemes" else "R² at each layer")
         bars = [_bar(fit, decodes, mark) for fit, mark in zip(fits, marks, strict=True)]
-        self.bars.show_bars(bars, self.table.currentRow() if chosen else None)
+        self.bars.show_bars(bars, next((i for i, it in enumerate(fits) if it is chosen), None))
         mine = [scheme.name for scheme in document.schemes]
         self.remove_button.setVisible(chosen is not None and chosen.scheme in mine)
         about = "Choose a scheme to read what it is."
@@ -260,7 +268,7 @@ class ComparePage(Page):
 
 def _cells(fit: compare.Fit) -> list[str]:
     if fit.score is None:
-        return [fit.scheme, fit.note]
+        return [f"{fit.scheme}: {fit.note}"]
     return [
         fit.title,
         percent(fit.score.substitution_accuracy),

@@ -15,13 +15,16 @@ from explorer.roles.tpr import bind
 from explorer.ui.roles.chips import ChipRow
 from explorer.ui.roles.command import CommandView
 from explorer.ui.roles.dragging import Dragging
+from explorer.ui.roles.drawing import GUTTER
 from explorer.ui.roles.views import EncodingView, PathView, TokenView
 from explorer.ui.widgets.controls import Segmented, Slider, box, column, label, resized, row, tip
 from explorer.ui.widgets.exports import Rows, as_picture
+from explorer.ui.widgets.flow import FlowLayout
 from explorer.ui.widgets.pages import Stage
 from explorer.ui.widgets.panels import Panel, Verdict, scrolling
 from explorer.ui.widgets.pictures import screen_only
 
+_GAP = 10
 _MOST_WORDS = 26  # to drag from; a larger vocabulary is reached by typing and by the menus
 
 
@@ -80,7 +83,11 @@ class Operation(QObject):
         title = label("Rank of the edited sequence's true encoding, the nearest first", "heading")
         self._ranks = box(column(title, ranks, None))
         heading = label("Encoding", "heading", wrap=False)
-        controls = row(heading, None, self.mode, self._applied, self.share, spacing=10)
+        heading.setFixedWidth(GUTTER - _GAP)
+        controls = FlowLayout(_GAP)  # in a narrow window, the slider takes a line of its own
+        for part in (heading, self.mode, box(row(self._applied, self.share))):
+            part.setMinimumHeight(self.mode.sizeHint().height())
+            controls.addWidget(part)
         results = column(controls, self.encodings, self._actions, self._ranks)
         for index, share in enumerate((0, 2, 4, 2)):
             results.setStretch(index, share)

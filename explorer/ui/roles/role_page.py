@@ -1,6 +1,5 @@
 """What ROLE learned: its attention over any sequence, and what each role holds."""
 
-from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
@@ -125,12 +124,6 @@ class RolePage(Page):
 
     def parts(self) -> list[Part]:
         return [] if self.verdict.isHidden() else [self.verdict, self.picture]
-
-    def wait(
-        self, message: str, action: str = "", act: Callable[[], object] = lambda: None
-    ) -> None:
-        self.stage.say(message, action, act)
-        self.verdict.hide()
 
     def _attend(self, words: Tokens) -> None:
         pair = self.desk.document.pair

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from itertools import starmap
 
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtGui import QPaintEvent
 
 from explorer.core.atomic import write_text
 from explorer.core.charts import ChartData, Series
@@ -31,6 +31,17 @@ _COLUMNS = {
 }
 
 
+class _WrappingTable(Table):
+    """Rows grow to fit their text as they come into view, since measuring all of them is slow."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        for line in range(max(self.rowAt(0), 0), self.rowCount()):
+            if self.rowViewportPosition(line) >= self.viewport().height():
+                break
+            self.resizeRowToContents(line)
+        super().paintEvent(event)
+
+
 class RulesPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -42,8 +53,7 @@ class RulesPage(Page):
         self.slider.setAccessibleName("Number of rules")
         self.slider.valueChanged.connect(self._show_level)
         self.curve.picked.connect(lambda x, y: self.slider.setValue(round(x)))
-        self.caption, self.table = label(look="heading"), Table("Rules", _COLUMNS, 2)
-        self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.caption, self.table = label(look="heading"), _WrappingTable("Rules", _COLUMNS, 2)
         few, many = (label(text, "muted", wrap=False) for text in ("Few rules", "Many"))
         content = column(
             self.curve, row(few, self.slider, many, spacing=10), self.caption, self.table, margin=12
@@ -90,9 +100,8 @@ class RulesPage(Page):
     def wait(
         self, message: str, action: str = "", act: Callable[[], object] = lambda: None
     ) -> None:
-        self.stage.say(message, action, act)
+        super().wait(message, action, act)
         self.explanation = None
-        self.verdict.hide()
         self.export_button.setEnabled(False)
 
     def _show(self, explanation: rules.Explanation) -> None:
@@ -125,7 +134,7 @@ class RulesPage(Page):
         if self.explanation is None:
             return
         level = self.explanation.levels[self.slider.value()]
-        listed = self.explanation.rules(level.rules)[:_MOST_LISTED]
+        listed = self.explanation.rules(level.rules, _MOST_LISTED)
         self.curve.point_out(self.slider.value())
         self.table.show_rows([[percent(it.share), str(it.role), it.text] for it in listed])
         count, share = counted(level.rules, "rule"), math.fsum(rule.share for rule in listed)

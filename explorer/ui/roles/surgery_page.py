@@ -6,7 +6,7 @@ from itertools import count
 
 from explorer.roles import jobs
 from explorer.roles.chain import Chain, Step
-from explorer.roles.schemes.trees import parse_of
+from explorer.roles.schemes.trees import has_parse, parse_of
 from explorer.roles.surgery import Surgery, changed
 from explorer.roles.task import Edit, Tokens
 from explorer.ui.roles.drawing import short
@@ -121,6 +121,7 @@ class SurgeryPage(Page):
             operation.reset_share()
         self._chain = chain
         operation.show_edit(pair, Edit(chain.original, chain.sequences[self.step]), chain.hold)
+        self.to_graphs.setVisible(has_parse(chain.original))
         self.earlier.clear()
         self.earlier.addItems([" → ".join(map(" ".join, it.edit)) for it in document.earlier])
         self.earlier.setVisible(bool(document.earlier))

@@ -1,6 +1,6 @@
 """Surgery on many sequences: accuracy against the number of edits, and the failures."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from PySide6.QtWidgets import QStackedWidget
 
@@ -69,12 +69,6 @@ class SweepPage(Page):
     def parts(self) -> list[Part]:
         charts = [self.by_edits, self.by_bindings, *[self.connective] * bool(self.connective.bars)]
         return [] if self.verdict.isHidden() else [self.verdict, *charts, self.failures]
-
-    def wait(
-        self, message: str, action: str = "", act: Callable[[], object] = lambda: None
-    ) -> None:
-        self.stage.say(message, action, act)
-        self.verdict.hide()
 
     def _show(self, result: sweep.Sweep) -> None:
         self.result = result

@@ -3,23 +3,35 @@
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from explorer.core.settings import Settings
 from explorer.roles.models import Network, Pair
-from explorer.ui.widgets.controls import Segmented, box, button, column, label, row, tip
+from explorer.ui.widgets.controls import (
+    LEFT,
+    RIGHT,
+    Look,
+    Segmented,
+    box,
+    button,
+    column,
+    empty,
+    label,
+    row,
+    tip,
+)
 from explorer.ui.widgets.curves import CurvePlot
-from explorer.ui.widgets.exports import Rows, as_table
+from explorer.ui.widgets.exports import as_table
 from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.widgets.panels import Panel
 
 S = TypeVar("S", bound=Settings)
 
-_MODES = {
-    "continuous": "With ROLE's soft attention over the roles.",
-    "snapped": "With each word's likeliest role. Surgery uses this.",
-    "discrete": "With those roles, and the vectors fitted afresh.",
+_MODELS = {
+    "Network": "With its own encodings.",
+    "ROLE, continuous": "With ROLE's soft attention over the roles.",
+    "ROLE, snapped": "With each word's likeliest role. Surgery uses this.",
+    "ROLE, discrete": "With those roles, and the vectors fitted afresh.",
 }
 
 
@@ -65,12 +77,13 @@ class ScoresPanel(Panel):
     def __init__(self, toggle_curves: Callable[[], object]) -> None:
         self.curves_button = button("Show training curves", toggle_curves)
         self.curves_button.setFlat(True)
-        table = QGridLayout()
-        table.setVerticalSpacing(3)
-        table.setColumnStretch(0, 1)
-        table.setHorizontalSpacing(14)
-        table.setContentsMargins(0, 0, 0, 0)
-        self.table = as_table(box(table), "Held-out scores", self._rows)
+        self._grid = grid = QGridLayout()
+        grid.setVerticalSpacing(3)
+        grid.setColumnStretch(0, 1)
+        grid.setHorizontalSpacing(14)
+        grid.setContentsMargins(0, 0, 0, 0)
+        self.rows: list[list[str]] = []
+        self.table = as_table(box(grid), "Held-out scores", lambda: self.rows)
         super().__init__(
             "Held-out scores",
             "Accuracy is how often the whole output is right, on held-out sequences. "
@@ -80,29 +93,30 @@ class ScoresPanel(Panel):
             self.table,
             self.curves_button,
         )
-        right = Qt.AlignmentFlag.AlignRight
-        table.addWidget(label("Accuracy", "muted", wrap=False), 0, 1, right)
-        table.addWidget(label("R²", "muted", wrap=False), 0, 2, right)
-        self.figures = {}
-        for line, name in enumerate(("network", *_MODES), 1):
-            title = label(f"ROLE, {name}" if name in _MODES else "Network", wrap=False)
-            title.setToolTip(tip(_MODES.get(name, "With its own encodings.")))
-            table.addWidget(title, line, 0)
-            self.figures[name] = label(look="strong", wrap=False), label(wrap=False)
-            for place, figure in enumerate(self.figures[name], 1):
-                table.addWidget(figure, line, place, right)
-
-    def _rows(self) -> Rows:
-        yield "model", "accuracy", "R²"
-        for name, (accuracy, r2) in self.figures.items():
-            yield f"ROLE, {name}" if name in _MODES else "Network", accuracy.text(), r2.text()
 
     def show_pair(self, pair: Pair) -> None:
-        own = pair.network.record.accuracy if isinstance(pair.network, Network) else None
-        self.figures["network"][0].setText("–" if own is None else f"{own:.2%}")
-        scores = dict(pair.roles.record.scores) if pair.roles else {}
-        for mode in _MODES:
-            accuracy, r2 = self.figures[mode]
-            matched = scores[mode].substitution_accuracy if scores else None
-            accuracy.setText("–" if matched is None else f"{matched:.2%}")
-            r2.setText(f"{scores[mode].r2:.3f}" if scores else "–")
+        if (rows := _scores(pair)) == self.rows:
+            return
+        self.rows = rows
+        empty(self._grid)
+        for line, cells in enumerate(rows):
+            for place, text in enumerate(cells):
+                look: Look = "muted" if not line else "strong" if place == 1 else "body"
+                cell = label(text, look, wrap=False)
+                cell.setToolTip(tip(_MODELS.get(text, "")))
+                self._grid.addWidget(cell, line, place, RIGHT if place else LEFT)
+
+
+def _scores(pair: Pair) -> list[list[str]]:
+    """Under their headings. With no decoder there is no column of accuracies."""
+    found: list[tuple[str, float | None, float | None]] = []
+    if isinstance(pair.network, Network):
+        found.append(("Network", pair.network.record.accuracy, None))
+    for mode, score in pair.roles.record.scores if pair.roles else ():
+        found.append((f"ROLE, {mode}", score.substitution_accuracy, score.r2))
+    rows = [["Model", "Accuracy", "R²"]]
+    for name, accuracy, r2 in found:
+        rows.append([name, f"{accuracy or 0:.2%}", "" if r2 is None else f"{r2:.3f}"])
+    if not found:
+        return [["None yet."]]
+    return [cells[::2] for cells in rows] if found[-1][1] is None else rows

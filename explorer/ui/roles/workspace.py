@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtWidgets import QMenu
 
@@ -22,11 +23,14 @@ from explorer.roles.own.sentences import Sentences
 from explorer.roles.tasks.pairs import TaskChoice
 from explorer.ui.roles.inputs import Inputs
 from explorer.ui.roles.page import Desk, Page
-from explorer.ui.roles.surgery_page import SurgeryPage
 from explorer.ui.roles.training import CurvesPane, ScoresPanel, curves_of
 from explorer.ui.widgets.controls import box, literal, row
 from explorer.ui.widgets.report import Chapter, Part
 from explorer.ui.widgets.workspace import Host
+
+if TYPE_CHECKING:
+    from explorer.ui.roles.operation import Operation
+    from explorer.ui.roles.surgery_page import SurgeryPage
 
 _PAGES = {
     "surgery": ("Surgery", "surgery_page:SurgeryPage"),
@@ -61,16 +65,23 @@ class RolesWorkspace(Desk):
         self.curves.hide()
         self.scores.setParent(self)
         self.scores.hide()
-        surgery = self.page("surgery")
-        assert isinstance(surgery, SurgeryPage)
-        self.surgery, self.operation = surgery, surgery.operation
         self._fill_menu()
+
+    @property
+    def surgery(self) -> "SurgeryPage":
+        return cast("SurgeryPage", self.page("surgery"))
+
+    @property
+    def operation(self) -> "Operation":
+        return self.surgery.operation
 
     def _fill_menu(self) -> None:
         self.add_action("Type a Se&quence", self._focus_command, "Ctrl+L")
-        self.add_action("&Clear the Edits", self.surgery.clear, icon="reset")
-        self.add_action("&Start from the Edited Sequence", self.surgery.adopt_edit)
-        self.add_action("Open the &Parse in Graphs", self.surgery.open_parse, icon="graphs")
+        self.add_action("&Clear the Edits", lambda: self.surgery.clear(), icon="reset")
+        self.add_action("&Start from the Edited Sequence", lambda: self.surgery.adopt_edit())
+        self.add_action(
+            "Open the &Parse in Graphs", lambda: self.surgery.open_parse(), icon="graphs"
+        )
         self.add_action("E&xplain Roles", self._explain)
         self.menu.addSeparator()
         self.examples_menu = QMenu("Train an &Example", self)
@@ -155,6 +166,9 @@ class RolesWorkspace(Desk):
 
     def save(self) -> Section:
         return self.document.to_section()
+
+    def save_later(self) -> Callable[[], Section]:
+        return self.document.to_section
 
     # Views
 

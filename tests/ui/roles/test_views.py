@@ -135,6 +135,10 @@ def test_own_encodings_from_drop_to_rules(
     settle()
     page = roles.pages["compare"]
     assert page.verdict.headline.text() == "“rtl” fits best"
+    assert [it for it in range(7) if page.table.isColumnHidden(it)] == [1, 2, 4]
+    assert [bar.name for bar in page.bars.bars] == ["ltr", "rtl", "bi", "wickel", "bow"]
+    page.bars.picked.emit(4)
+    assert (page.about.text()[:4], page.bars.lit) == ("bow:", 4)
     page.select("tree")
     assert page.about.text().endswith("brackets in a file of encodings are plain tokens.")
     click(page.add_button)
@@ -165,12 +169,17 @@ def test_own_encodings_from_drop_to_rules(
     settle()
     assert roles.operation.rank.text() == f"1 of {len(set(texts))}"
     assert int(roles.operation.unedited_rank.text()) > 1
+    assert not roles.surgery.to_graphs.isVisible()
+    assert [len(row) for row in roles.scores.rows] == [2] * 4
 
     monkeypatch.setattr(rules, "_SIZES", [2, 64])
     page = view("rules")
     click(page.stage.button)
     qtbot.keyClick(page.slider, Qt.Key.Key_Home)
     assert page.table.rowCount() == 2
+    page.table.show_rows([["1%", "0", "a long rule; " * 30]] * 2)
+    page.table.grab()
+    assert page.table.rowHeight(0) > 2 * page.table.fontMetrics().height()
     click(page.export_button)
     assert "add_role_scheme('rules'" in (tmp_path / "rules").read_text()
 

@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from explorer.core.jobs import as_job
+from explorer.core.runner import Lane
 from explorer.roles.document import Document, shipped_pair, write_document
 from explorer.roles.examples import EXAMPLES
 from explorer.roles.models import Pair, Roles
@@ -30,6 +32,20 @@ def test_an_example_opens_on_a_result(window, qtbot, settle, name):
     assert roles.pages[EXAMPLES[name].view].side[0].holds
     assert roles.document.chain == EXAMPLES[name].chain
     assert not window.project.modified
+
+
+def test_jobs_wait_for_the_first_frame(window, settle):
+    roles, began = window.show_page("roles"), threading.Event()
+    roles.start(Lane.QUICK, as_job, began.set, done=lambda _: None)
+    assert not began.wait(0.05)
+    settle()
+    assert began.is_set()
+
+
+def test_surgery_fits_a_small_window(window, roles, qtbot):
+    window.resize(1024, 600)
+    picture = roles.operation.picture
+    qtbot.waitUntil(lambda: roles.operation.sheet.width() <= picture.viewport().width() < 500)
 
 
 def test_type_swap_and_undo(roles, qtbot, settle, enter):
@@ -153,7 +169,7 @@ def test_cancelling_keeps_the_models(window, roles, qtbot):
 def test_bad_settings_start_nothing(roles, qtbot, enter):
     enter(roles.inputs.network.form.editor("noise"), "loud")
     qtbot.mouseClick(roles.inputs.network.start_button, LEFT)
-    assert "noise" in roles.inputs.network.form.refusal.text()
+    assert "Noise" in roles.inputs.network.form.refusal.text()
     assert not roles.running("training")
 
 
