@@ -101,13 +101,14 @@ class Document:
     def with_task(self, choice: TaskChoice) -> "Document":
         """With that task's usual settings; the seed and the device stay."""
         kept = self.network_settings.model_dump(include={*_KEPT, "architecture"})
-        settings = NetworkSettings().but({**choice.task.network_defaults, **kept})
-        roles = self._role_settings_for(choice.task)
+        task = None if choice.pairs else choice.task  # pairs have none, and are slow to build
+        settings = NetworkSettings().but({**(task.network_defaults if task else {}), **kept})
+        roles = self._role_settings_for(task)
         return replace(self, task=choice, network_settings=settings, role_settings=roles)
 
-    def _role_settings_for(self, task: Task) -> RoleSettings:
+    def _role_settings_for(self, task: Task | None) -> RoleSettings:
         kept = self.role_settings.model_dump(include=_KEPT)
-        return RoleSettings().but({**task.role_defaults, **kept})
+        return RoleSettings().but({**(task.role_defaults if task else {}), **kept})
 
     def with_chain(self, chain: Chain) -> "Document":
         """Another chain in hand. The present one is kept, if it has any steps."""

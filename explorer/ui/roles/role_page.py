@@ -1,6 +1,5 @@
 """What ROLE learned: its attention over any sequence, and what each role holds."""
 
-
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 

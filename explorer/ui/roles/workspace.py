@@ -125,7 +125,7 @@ class RolesWorkspace(Desk):
             self.adopt("Open pairs", self.document.with_task(content))
             self.inputs.show_sentences(False)
             self.notice.inform(
-                f"{content.name} has {len(content.task.outputs):,} different pairs.",
+                f"{content.name} has {len(set(content.pairs)):,} different pairs.",
                 {"Train on them": self.train_network},
             )
         else:

@@ -190,6 +190,8 @@ def test_own_pairs_train_on_one_click(answer, window, roles, settle, click, trai
     answer(tmp_path / "pairs.txt")
     click(roles.inputs.open_button)
     assert roles.inputs.task.currentText() == "pairs.txt"
+    assert roles.notice.text() == "pairs.txt has 64 different pairs."
+    assert "task" not in vars(roles.document.task)  # building it is left to the run
     for panel in (roles.inputs.network, roles.inputs.roles):
         panel.form.editor("epochs").setValue(1)
     click(roles.notice.offers["Train on them"])
