@@ -1,5 +1,5 @@
 import random
-from itertools import product
+from itertools import islice, product
 
 import pytest
 from hypothesis import given
@@ -12,6 +12,7 @@ from explorer.graphs.dag import Dag, Node
 from explorer.graphs.pebbling import search
 from explorer.graphs.pebbling.game import Game, IllegalMoveError, PebbleSettings
 from explorer.graphs.pebbling.hint import hint
+from explorer.graphs.pebbling.numbered import Numbered
 from explorer.graphs.pebbling.schedule import Schedule
 from explorer.graphs.pebbling.solve import fewest_pebbles, fewest_placements, trade_off
 from tests.graphs.cases import dag_of, dags, fewest_placements_by_force, reference
@@ -215,3 +216,15 @@ def test_hints_finish_any_game_as_well_as_it_can_be(dag, rules, seed):
 def test_nodes_that_no_output_needs_are_left_alone():
     dag = Dag({"a": Node(), "b": Node(("a",), output=True), "unused": Node(("a", "b"))})
     assert list(solve(dag).schedule) == [("place", "a"), ("slide", "a", "b")]
+
+
+def test_a_search_with_many_outputs_can_be_stopped_within_a_state(monkeypatch):
+    dice = random.Random(0)
+    edges = [(f"x{dice.randrange(900)}", f"y{out}") for out in range(300) for _ in range(3)]
+    masks = search.Masks(Numbered.of(Dag.from_edges(edges), PebbleSettings()))
+    settle, settled = search._Space.settle, []
+    monkeypatch.setattr(search._Space, "settle", lambda *it: settled.append(1) or settle(*it))
+    for each in (search.any_schedule(masks, 302), search.shortest_schedule(masks, 302, 10**6)):
+        settled.clear()
+        assert len(list(islice(each, 5))) == 5
+        assert len(settled) < 10

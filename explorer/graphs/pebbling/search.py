@@ -18,9 +18,13 @@ from explorer.graphs.pebbling.numbered import Numbered, Placements
 
 MOST_NODES = 20_000  # the ancestor masks take n² bits
 _MEMORY = 250_000_000  # bytes of states, per search
+_WIDE = 200  # members; the work on a state grows with their square
 
 Search = Generator[None, None, Placements | None]
-"""Yields after each state. Returns the placements, or None once it has proven there are none."""
+"""Yields after each state, and after each branch of a wide one.
+
+Returns the placements, or None once it has proven there are none.
+"""
 
 
 class TooManyStatesError(Exception):
@@ -186,7 +190,10 @@ def _reach(masks: Masks, pebbles: int, sink: int | None) -> Search:
             return space.placements(start)
         if space.dominated(state):
             continue
+        wide = state.bit_count() > _WIDE
         for node, after in space.branches(state):
+            if wide:
+                yield
             if after not in space.came_from:
                 after = space.settle(after, [])
                 if after not in space.came_from:
@@ -215,7 +222,10 @@ def shortest_schedule(
             return space.placements(start, state)
         if -negated > spent[state]:
             continue
+        wide = state.bit_count() > _WIDE
         for node, after in space.branches(state):
+            if wide:
+                yield
             steps = [node]
             after = space.settle(after, steps)
             cost = spent[state] + len(steps)
