@@ -7,6 +7,7 @@ import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from explorer.core import limits
@@ -139,7 +140,7 @@ class Dag:
         """The marked nodes, or with none marked every sink."""
         if marked := [name for name, node in self.nodes.items() if node.output]:
             return marked
-        used = {source for node in self.nodes.values() for source in node.arguments}
+        used = set(chain.from_iterable([node.arguments for node in self.nodes.values()]))
         return [name for name in self.nodes if name not in used]
 
     def ancestors(self, of: Iterable[str]) -> set[str]:
@@ -159,7 +160,13 @@ class Dag:
         return found
 
     def _sorted(self) -> list[str]:
-        names = list(self.nodes)
+        names, earlier = list(self.nodes), set[str]()
+        for name, node in self.nodes.items():
+            if not earlier.issuperset(node.arguments):
+                break
+            earlier.add(name)
+        else:
+            return names
         rank = {name: index for index, name in enumerate(names)}
         waiting = {name: len(node.arguments) for name, node in self.nodes.items()}
         ready = [rank[name] for name in self.sources]

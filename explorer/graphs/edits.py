@@ -1,15 +1,15 @@
 """Changes to a drawing. Each returns a new one that shares what it left alone."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from string import digits
 from typing import Any
 
 from explorer.graphs.dag import CycleError, Dag, Drawing, Edge, Node, Point
 
 
 def fresh_id(taken: Collection[str], stem: str) -> str:
-    stem = re.sub(r"\d+$", "", stem) or "v"
+    stem = stem.rstrip(digits) or "v"
     return next(name for n in range(1, len(taken) + 2) if (name := f"{stem}{n}") not in taken)
 
 
@@ -61,18 +61,18 @@ def insert(drawing: Drawing, piece: Drawing, centre: Point) -> tuple[Drawing, li
     for name in piece.dag.nodes:
         new[name] = name
         if name in drawing.dag.nodes:
-            stem = re.sub(r"\d+$", "", name) or "v"
+            stem = name.rstrip(digits) or "v"
             while new[name] in taken:
                 counters[stem] = counters.get(stem, 0) + 1
                 new[name] = f"{stem}{counters[stem]}"
             taken.add(new[name])
     nodes = {
-        new[name]: node._replace(arguments=tuple(new[each] for each in node.arguments))
+        new[name]: Node(tuple(map(new.__getitem__, node.arguments)), *node[1:])
         for name, node in piece.dag.nodes.items()
     }
     dx, dy = (round(to - start, 1) for to, start in zip(centre, centre_of(piece), strict=True))
     positions = {new[name]: (x + dx, y + dy) for name, (x, y) in piece.positions.items()}
-    order = [*drawing.dag.order, *(new[name] for name in piece.dag.order)]
+    order = [*drawing.dag.order, *map(new.__getitem__, piece.dag.order)]
     joined = replace(drawing, dag=Dag({**drawing.dag.nodes, **nodes}, order))
     return move(joined, positions), list(nodes)
 
@@ -191,11 +191,10 @@ def reorder(drawing: Drawing, target: str, old: int, new: int) -> Drawing:
 
 def reverse(drawing: Drawing) -> Drawing:
     """Turn every edge round, and the picture upside down."""
-    dag = Dag.from_edges(
-        ((edge.target, edge.source) for edge in drawing.dag.edges()), drawing.dag.nodes
-    )
+    users = drawing.dag.users
+    nodes = {name: Node(tuple(users[name]), *node[1:]) for name, node in drawing.dag.nodes.items()}
     positions = {name: (x, -y) for name, (x, y) in drawing.positions.items()}
-    return replace(drawing, dag=dag, positions=positions)
+    return replace(drawing, dag=Dag(nodes), positions=positions)
 
 
 def align(drawing: Drawing, ids: Collection[str], axis: int) -> Drawing:

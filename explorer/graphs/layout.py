@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from unicodedata import east_asian_width
 
 from explorer.core.jobs import Job, Progress
 from explorer.graphs.dag import Dag, Drawing, Point
@@ -11,7 +12,7 @@ from explorer.graphs.dag import Dag, Drawing, Point
 NODE_HEIGHT = 34.0
 LAYER_GAP = 76.0
 _NODE_GAP = 22.0
-_WIDEST = 170.0
+_WIDEST, _LONGEST = 170.0, 21  # a node's width, and the characters that fit in it
 
 # fast-sugiyama recurses on the graph's depth, and makes a vertex wherever an edge crosses a layer.
 _LIBRARY_NODES = 3_000
@@ -24,8 +25,11 @@ Layers = list[list[str]]
 
 
 def node_width(text: str) -> float:
-    """From the text's length alone, so that a layout does not depend on the fonts installed."""
-    return NODE_HEIGHT if len(text) <= 3 else min(7.2 * len(text) + 18, _WIDEST)
+    """From the characters alone, so that a layout does not depend on the fonts installed."""
+    length = len(text)
+    if not text.isascii():  # Chinese characters, emoji and the like are twice as wide
+        length += sum(east_asian_width(each) in "WF" for each in text[:_LONGEST])
+    return NODE_HEIGHT if length <= 3 else _WIDEST if length > _LONGEST else 7.2 * length + 18
 
 
 def laid_out(drawing: Drawing) -> Drawing:
@@ -46,7 +50,7 @@ def is_quick(dag: Dag) -> bool:
 
 
 def layout_job(drawing: Drawing) -> Job[Drawing]:
-    yield Progress("Laying out")
+    yield Progress()
     return laid_out(drawing)
 
 

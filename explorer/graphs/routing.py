@@ -37,14 +37,14 @@ def _detours(xy: Floats, half: Floats, ends: Indices) -> Floats:
 def edge_bows(xy: Floats, half: Floats, ends: Indices) -> Floats:
     """Bend edges that would run through another node, or lie on top of one another."""
     bows = np.zeros(len(ends))
-    start, end = xy[ends[:, 0]], xy[ends[:, 1]]
-    long = np.flatnonzero(np.abs(end - start)[:, 1] > 1.5 * LAYER_GAP)
+    sources, targets = ends.T
+    long = np.flatnonzero(np.abs(xy[:, 1][targets] - xy[:, 1][sources]) > 1.5 * LAYER_GAP)
     if 0 < len(long) * len(xy) <= _MOST_COLLISION_TESTS:
         bows[long] = _detours(xy, half, ends[long])
-    pairs = ends.min(axis=1, initial=len(xy)) * len(xy) + ends.max(axis=1, initial=0)
+    pairs = np.maximum(sources, targets) * len(xy) + np.minimum(sources, targets)
     order = np.argsort(pairs, kind="stable")
     _, firsts, counts = np.unique(pairs[order], return_index=True, return_counts=True)
     rank = np.arange(len(ends)) - np.repeat(firsts + (counts - 1) / 2, counts)
-    forwards = np.where(ends[order, 0] < ends[order, 1], 1, -1)
+    forwards = np.where(sources < targets, 1, -1)[order]
     bows[order] += 16 * rank * forwards
     return bows

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from operator import itemgetter
+from typing import Any, cast
 
 from explorer.core import limits
 from explorer.core.errors import InputError
@@ -22,6 +23,9 @@ KINDS = {
 }
 UNDIRECTED = "the graph is undirected, and a DAG's edges need a direction"
 
+_PLAIN = Node()
+_DESCRIBING = {*Node._fields, "name", "cost_ram", "cost_cpu"}
+
 
 def assemble(
     nodes: Iterable[tuple[str, Attributes]], edges: Iterable[tuple[str, str, Attributes]], name: str
@@ -31,7 +35,7 @@ def assemble(
     for node, given in nodes:
         if node in made:
             raise InputError(f"two nodes have the id {node!r}")
-        made[node] = _node(node, given)
+        made[node] = _PLAIN if _DESCRIBING.isdisjoint(given) else _node(node, given)
         if "x" in given and "y" in given:
             positions[node] = _number(node, given, "x"), _number(node, given, "y")
     limits.NODES.check(len(made))
@@ -42,8 +46,8 @@ def assemble(
             raise InputError(f"edge {source} → {target}: there is no node {stranger!r}")
         rank = _number(target, given, "argument") if "argument" in given else math.inf
         ranked.append((rank, source, target))
-    ranked.sort(key=lambda edge: edge[0])
-    return Drawing(Dag.from_edges(((u, v) for _, u, v in ranked), made), positions, name)
+    ranked.sort(key=itemgetter(0))
+    return Drawing(Dag.from_edges(map(itemgetter(1, 2), ranked), made), positions, name)
 
 
 def _node(node: str, given: Attributes) -> Node:
@@ -87,12 +91,13 @@ def whole(number: float) -> float:
 
 def node_attributes(drawing: Drawing) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each node's id, and those of its attributes that differ from the default."""
+    plain = _PLAIN[1:]
     for name, node in drawing.dag.nodes.items():
-        values = {
-            key: value
-            for key, value in node._asdict().items()
-            if key != "arguments" and value != Node._field_defaults[key]
-            if (key, value) != ("label", name)
-        }
-        values.update(zip("xy", drawing.positions.get(name, ()), strict=False))
-        yield name, {key: whole(v) if KINDS[key] is float else v for key, v in values.items()}
+        values: dict[str, Any] = {}
+        if node[1:] != plain:
+            for key, value, usual in zip(Node._fields[1:], node[1:], plain, strict=True):
+                if value != usual and (key, value) != ("label", name):
+                    values[key] = whole(cast(float, value)) if KINDS[key] is float else value
+        if at := drawing.positions.get(name):
+            values["x"], values["y"] = whole(at[0]), whole(at[1])
+        yield name, values

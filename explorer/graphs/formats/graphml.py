@@ -5,6 +5,7 @@ networkx's reader is not used: it reorders a node's edges, and keeps containers 
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -31,8 +32,9 @@ def read(path: Path) -> Drawing:
         root = ElementTree.fromstring(text.strip())
     except ElementTree.ParseError as error:
         raise InputError(f"not valid XML: {error}") from error
+    local = cache(lambda tag: tag.rpartition("}")[2])
     for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
+        element.tag = local(element.tag)
     graph = root.find("graph")
     if root.tag != "graphml" or graph is None:
         raise InputError("not GraphML: it has no <graph> inside <graphml>")

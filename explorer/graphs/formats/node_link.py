@@ -66,7 +66,11 @@ def to_data(drawing: Drawing) -> dict[str, Any]:
         "multigraph": drawing.dag.repeats_arguments,
         "graph": {"name": drawing.name},
         "nodes": [{"id": name, **values} for name, values in node_attributes(drawing)],
-        "edges": [edge._asdict() for edge in drawing.dag.edges()],
+        "edges": [
+            {"source": source, "target": target, "argument": argument}
+            for target, node in drawing.dag.nodes.items()
+            for argument, source in enumerate(node.arguments)
+        ],
     }
 
 

@@ -98,7 +98,7 @@ def memory_curve(dag: Dag, settings: PebbleSettings) -> Job[list[Plan]]:
         plan = yield from quietly(anytime(planner.within(limit, _WORK // 4), seconds))
         if plan.peak_memory < curve[-1].peak_memory:
             curve = [base, *(each for each in curve[1:] if each.cost < plan.cost), plan]
-        yield Progress(amount(limit), (index + 1) / len(limits), partial=curve)
+        yield Progress(fraction=(index + 1) / len(limits), partial=curve)
     return curve
 
 

@@ -68,6 +68,7 @@ class GraphCanvas(Canvas):
         self.drawing, self.anchor = shown, None
         self.name_editor.abandon()
         self.marks.blame([])
+        self.marks.trails = {}
         self.select_edge(None)
         self.set_scene(scene, fit=fit)
 

@@ -1,6 +1,5 @@
 """The editor's commands: everything that a gesture does can be done from here by keyboard."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -13,10 +12,8 @@ from PySide6.QtWidgets import QMenu
 from explorer.core.errors import InputError
 from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
-from explorer.core.text import parse_json
-from explorer.graphs import edits, expression, family
+from explorer.graphs import clipboard, edits, family
 from explorer.graphs.dag import Dag, Drawing, Point
-from explorer.graphs.formats import node_link
 from explorer.graphs.layout import LAYER_GAP, is_quick, laid_out, layout_job
 from explorer.ui.widgets.workspace import Shortcut, make_action
 
@@ -24,6 +21,8 @@ if TYPE_CHECKING:
     from explorer.ui.graphs.workspace import GraphsWorkspace
 
 Key = QKeySequence.StandardKey
+
+_QUICKLY_READ = 100_000  # characters
 
 
 class Editing:
@@ -44,7 +43,7 @@ class Editing:
         menu.addSeparator()
         add("Cut", self._cut, Key.Cut)
         add("Copy", self._copy, Key.Copy)
-        add("Paste", self._paste, Key.Paste)
+        add("Paste", partial(workspace.attempt, self._paste), Key.Paste)
         add("Duplicate", self._duplicate, "Ctrl+D")
         add("Select All", lambda: canvas.select(canvas.scene.ids), Key.SelectAll)
         menu.addSeparator()
@@ -154,7 +153,7 @@ class Editing:
 
         canvas.apply(text, insert)
         canvas.select(added if base.dag.nodes else [])
-        if canvas.minimap.isVisible() and text != "Duplicate" and not canvas.shows(added):
+        if text != "Duplicate" and len(canvas.in_view(added)) < len(added):
             canvas.fit()
 
     def lay_out(self) -> None:
@@ -198,26 +197,14 @@ class Editing:
         return edits.extract(self._canvas.drawing, self._canvas.selection)
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(json.dumps(node_link.to_data(self._selected())))
+        QGuiApplication.clipboard().setText(clipboard.write(self._selected()))
 
     def _cut(self) -> None:
         self._copy()
         self._canvas.apply("Cut", partial(edits.delete, ids=self._canvas.selection))
 
     def _paste(self) -> None:
-        """Node-link JSON, as Copy writes it, or an expression."""
-        text = QGuiApplication.clipboard().text().strip()
-        try:
-            if text.startswith("{"):
-                piece = node_link.from_data(parse_json(text))
-            else:
-                piece = Drawing(expression.parse(text))
-            if not piece.dag.nodes:
-                raise InputError("it is empty")
-        except InputError as error:
-            self._workspace.notice.refuse(f"The clipboard holds no graph: {error}")
-            return
-        base = self._canvas.drawing
+        text, base = QGuiApplication.clipboard().text().strip(), self._canvas.drawing
 
         def arrive(placed: Drawing) -> None:
             if self._canvas.drawing is base:
@@ -225,13 +212,12 @@ class Editing:
                 centre = edits.beside(base, placed) if crowded else self._middle()
                 self._insert("Paste", base, placed, centre)
 
-        if piece.placed or is_quick(piece.dag):
+        piece = clipboard.read(text) if len(text) <= _QUICKLY_READ else None
+        if piece and (piece.placed or is_quick(piece.dag)):
             arrive(piece if piece.placed else laid_out(piece))
         else:
-            title = "Laying out the pasted graph"
-            self._workspace.start(
-                Lane.PROCESS, layout_job, piece, key="paste", title=title, done=arrive
-            )
+            job = as_job, clipboard.read_placed, text
+            self._workspace.start(Lane.PROCESS, *job, key="paste", title="Pasting", done=arrive)
 
     def _duplicate(self) -> None:
         piece = self._selected()

@@ -33,7 +33,7 @@ def export_graph(workspace: "GraphsWorkspace") -> None:
 def export_whole(workspace: "GraphsWorkspace") -> None:
     """At full size, however far the canvas is zoomed in or out."""
     name = _drawing_in(workspace).name
-    picture = Picture.of_scene(workspace.canvas.scene, workspace.canvas.inks)
+    picture = Picture.of_scene(workspace.canvas.scene, workspace.canvas.fills)
     if path := workspace.exports.ask(name, PICTURE_KINDS):
         workspace.exports.write_pictures(path, picture.save, slow=True)
 
@@ -80,7 +80,9 @@ class TraceDialog(QDialog):
         self._workspace = workspace
         self.name = QLineEdit(placeholderText="my_package.models:build   or   models/net.py:build")
         self.name.setAccessibleName("Model")
+        self.name.setMinimumWidth(450)
         self.form = SettingsForm(TraceSettings())
+        self.form.editor("input_shape").setProperty("placeholderText", "8, 3, 224, 224")
         self.notice = Notice()
         self.go = button("Trace", self._trace, primary=True)
         close = button("Close", self.reject)
@@ -91,10 +93,10 @@ class TraceDialog(QDialog):
             "Its code is run, in a process of its own.",
             "muted",
         )
-        parts = about, self.name, self.form, self.notice, None, row(None, close, self.go)
-        self.setLayout(column(*parts, spacing=10, margin=14))
+        parts = about, self.name, self.form, self.notice, row(None, close, self.go)
+        self.setLayout(layout := column(*parts, spacing=10, margin=14))
+        layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)  # to grow with the notice
         self.setWindowTitle("Trace a Model")
-        self.resize(480, 230)
         self.rejected.connect(lambda: workspace.cancel("trace"))
 
     def _trace(self) -> None:

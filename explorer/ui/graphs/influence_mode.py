@@ -4,8 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtCore import QEvent
 
 from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
@@ -19,7 +18,7 @@ from explorer.ui.widgets.exports import Rows, as_table
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.panels import Panel, Verdict
 from explorer.ui.widgets.report import Part
-from explorer.ui.widgets.scene_painting import Inks
+from explorer.ui.widgets.tables import Table
 
 if TYPE_CHECKING:
     from explorer.ui.graphs.workspace import GraphsWorkspace
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
 _STEPS = 20  # of the slider, for each unit of c
 _MOST_LISTED = 200
 _SHADES = 24
+_COLUMNS = {"Source": "", "δ": "Absolute influence", "β": "Its share of all the influence"}
 
 
 class _Saved(Record):
@@ -39,7 +39,7 @@ class InfluenceMode(Mode):
         super().__init__(workspace)
         self.found: Influence | None = None
         self.verdict = Verdict()
-        self.verdict.clicked.connect(self._select_strongest)
+        self.verdict.clicked.connect(lambda: self._select(0))
         self.slider = Slider()
         self.slider.setRange(1, 5 * _STEPS)
         self.slider.setAccessibleName("Lipschitz constant c")
@@ -50,13 +50,13 @@ class InfluenceMode(Mode):
         self._c.setMinimumWidth(56)
         self.measure = Segmented({"delta": "δ  absolute", "beta": "β  relative"})
         self.measure.chosen.connect(self._paint)
-        self.sources = QListWidget()
-        self.sources.setAccessibleName("Sources by influence")
-        self.sources.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.sources.setFixedHeight(150)
+        self.sources = Table("Sources by influence", _COLUMNS, wide=0)
+        self.sources.setWordWrap(False)
+        self.sources.setFixedHeight(170)
+        self._listed: list[str] = []
         self._rows: Rows = ()
-        as_table(self.sources, "Sources by influence", lambda: self._rows)
-        self.sources.currentItemChanged.connect(self._select)
+        as_table(self.sources, self.sources.accessibleName, lambda: self._rows)
+        self.sources.currentCellChanged.connect(self._select)
         self.compare_button = button("Compare architectures", self._toggle_comparison)
         self.compare_button.setCheckable(True)
         self.shapes = SettingsForm(Shapes())
@@ -128,23 +128,21 @@ class InfluenceMode(Mode):
         self.refresh()
 
     def _show(self, found: Influence | None) -> None:
-        self.found, self._rows = found, ()
-        self.sources.blockSignals(True)
-        self.sources.clear()
+        self.found, self._rows, self._listed = found, (), []
+        self.sources.show_rows([])
         if found is None:
-            self.verdict.set_verdict(None, "Nothing to measure yet", "Add some nodes.")
+            self.verdict.set_verdict(None, "Nothing to measure yet", self._remedy())
         else:
-            ranked = found.ranked()
-            for name in ranked[:_MOST_LISTED]:
-                values = f"δ {for_people(found.absolute[name])}\tβ {found.relative[name]:.3f}"
-                item = QListWidgetItem(f"{self.dag.name(name)[:11]}\t{values}", self.sources)
-                item.setData(Qt.ItemDataRole.UserRole, name)
-            self._rows = [
-                ("source", "δ", "β"),
-                *((self.dag.name(k), found.absolute[k], found.relative[k]) for k in ranked),
-            ]
+            self._listed = found.ranked()
+            rows = [(self.dag.name(k), found.absolute[k], found.relative[k]) for k in self._listed]
+            self._rows = [("source", "δ", "β"), *rows]
+            self.sources.show_rows(
+                [
+                    (" ".join(name.split()), for_people(delta), f"{beta:.3f}")
+                    for name, delta, beta in rows[:_MOST_LISTED]
+                ]
+            )
             self._judge(found)
-        self.sources.blockSignals(False)
         self._paint()
 
     def _judge(self, found: Influence) -> None:
@@ -184,15 +182,12 @@ class InfluenceMode(Mode):
             if name in index
         }
         self.canvas.marks.captions = captions
-        self.canvas.set_inks(Inks(fills))
+        self.canvas.set_fills(fills)
 
-    def _select(self, item: QListWidgetItem | None) -> None:
-        if item and (name := item.data(Qt.ItemDataRole.UserRole)) in self.canvas.scene.index:
+    def _select(self, line: int) -> None:
+        if 0 <= line < len(self._listed) and (name := self._listed[line]) in self.dag.nodes:
             self.canvas.select([name])
             self.canvas.reveal(name)
-
-    def _select_strongest(self) -> None:
-        self._select(self.sources.item(0))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self.found:

@@ -1,6 +1,7 @@
 """The selected nodes' attributes, and one node's arguments."""
 
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from pydantic import Field
@@ -76,8 +77,9 @@ class Inspector(Panel):
         name = dag.name(nodes[-1]) if alone else ""
         shown = {key: getattr(node, key) for key in _SHARED}
         self.form.set_value(_Fields(label=name, **shown))
+        chosen = [dag.nodes[each] for each in nodes]
         for key in _SHARED:
-            mixed = any(getattr(dag.nodes[each], key) != shown[key] for each in nodes)
+            mixed = len(set(map(attrgetter(key), chosen))) > 1
             if isinstance(editor := self.form.editor(key), QLineEdit):
                 editor.setPlaceholderText("several values" if mixed else "")
                 editor.setText("" if mixed else editor.text())

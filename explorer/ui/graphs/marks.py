@@ -1,10 +1,11 @@
 """What is pointed out on the canvas: legal moves, culprits, paths, ports and argument numbers."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPen
 
@@ -12,7 +13,7 @@ from explorer.graphs.dag import Edge
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.layers import exporting
 from explorer.ui.widgets.scene import Indices
-from explorer.ui.widgets.scene_painting import ScenePainter
+from explorer.ui.widgets.scene_painting import TEXT_FROM, ScenePainter
 
 if TYPE_CHECKING:
     from explorer.ui.graphs.canvas import GraphCanvas
@@ -27,8 +28,8 @@ class Marks:
         self.blamed: Sequence[str] = ()
         self.captions: Mapping[str, str] = {}
         """Short texts that stand above nodes."""
-        self.trails: Mapping[int, Collection[str]] = {}
-        """Sets of nodes whose edges are picked out, by the number of their colour."""
+        self.trails: Mapping[int, NDArray[np.bool_]] = {}
+        """Masks of the nodes whose edges are picked out, by the number of their colour."""
         self._blamed_edges: Sequence[tuple[str, str]] = ()
 
     def blame(self, nodes: Sequence[str], edges: Sequence[tuple[str, str]] = ()) -> None:
@@ -38,19 +39,19 @@ class Marks:
 
     def paint(self, paint: ScenePainter) -> None:
         canvas, scene, theme = self._canvas, paint.scene, colours()
-        for series, nodes in self.trails.items():
-            inside = scene.mask(nodes)
-            among = np.flatnonzero(inside[scene.ends.T].all(axis=0))
-            paint.edges(among, theme.nth(series), 2.2)
-            paint.highlight(self._in_view(nodes), QPen(theme.nth(series), 1.5))
-        paint.highlight(self._in_view(self.legal), QPen(theme.good, 2, Qt.PenStyle.DotLine))
+        for series, inside in self.trails.items():
+            box = paint.view.box(canvas.frame)
+            seen, edges = scene.nodes_in(box), scene.edges_in(box)
+            paint.edges(edges[inside[scene.ends[edges].T].all(axis=0)], theme.nth(series), 2.2)
+            paint.highlight(seen[inside[seen]], QPen(theme.nth(series), 1.5))
+        paint.highlight(canvas.in_view(self.legal), QPen(theme.good, 2, Qt.PenStyle.DotLine))
         for edge in filter(None, (canvas.selected_edge, canvas.target_edge)):
             paint.edges(self._number(edge), theme.accent, 2.6)
         if self.blamed:
             self._paint_blame(paint)
         if canvas.anchor is not None and canvas.selection:
             self._dashes(paint, canvas.anchor, canvas.selection[-1], theme.accent)
-        if paint.view.zoom >= 0.4:
+        if paint.view.zoom >= TEXT_FROM:
             self._paint_texts(paint)
         if canvas.shows_ports and not (exporting() or (canvas.gesture and canvas.gesture.moved)):
             ported = [canvas.hovered, *(canvas.selection if len(canvas.selection) == 1 else ())]
@@ -60,20 +61,13 @@ class Marks:
                 rect = paint.rect(node)
                 paint.painter.drawEllipse(QPointF(rect.center().x(), rect.bottom()), 5.5, 5.5)
 
-    def _in_view(self, ids: Iterable[str]) -> Indices:
-        canvas = self._canvas
-        if not ids:
-            return np.zeros(0, np.intp)
-        seen = canvas.scene.nodes_in(canvas.view.box(canvas.frame))
-        return seen[canvas.scene.mask(ids)[seen]]
-
     def _number(self, edge: Edge) -> Indices:
         scene = self._canvas.scene
         return np.flatnonzero(scene.ends[:, 1] == scene.index[edge.target])[edge.argument :][:1]
 
     def _paint_blame(self, paint: ScenePainter) -> None:
         scene, bad = paint.scene, colours().bad
-        paint.highlight(self._in_view(self.blamed), QPen(bad, 2.5))
+        paint.highlight(self._canvas.in_view(self.blamed), QPen(bad, 2.5))
         if self._blamed_edges:
             pairs = scene.numbers(end for edge in self._blamed_edges for end in edge).reshape(-1, 2)
             key = (len(scene.ids), 1)
@@ -96,7 +90,7 @@ class Marks:
         font.setPixelSize(11)
         painter.setFont(font)
         painter.setPen(colours().text)
-        captioned = self._in_view(self.captions)
+        captioned = canvas.in_view(self.captions)
         for node in captioned.tolist() if len(captioned) <= _MOST_CAPTIONS else ():
             above = paint.rect(node).adjusted(-40, 0, 40, 0).translated(0, -29)
             painter.drawText(above, Qt.AlignmentFlag.AlignCenter, self.captions[scene.ids[node]])

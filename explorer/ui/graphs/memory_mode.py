@@ -57,18 +57,20 @@ class MemoryMode(Mode):
         self._stop()
         self.plan = None
         self._set_plans([])
+        self.plot.setVisible(bool(self.dag.nodes))
         self.player.set_schedule(None)
         self.plan_button.setEnabled(bool(self.dag.nodes))
         nodes = self.dag.nodes.values()
         if weights := sum(node.parameters for node in nodes):
             size = amount(weights) if weights >= 10_000 else f"{weights:,} bytes"
             self.note.setText(f"Parameters take another {size}, outside the budget.")
-        elif all(node.size == node.cost == 1 for node in nodes):
+        elif nodes and all(node.size == node.cost == 1 for node in nodes):
             self.note.setText("Every size and cost is 1. Select a node to change them.")
         else:
             self.note.clear()
         if not nodes:
-            self.verdict.set_verdict(None, "Nothing to plan yet", "Add nodes, or open a model.")
+            remedy = self._remedy("Add nodes, or open a model.")
+            self.verdict.set_verdict(None, "Nothing to plan yet", remedy)
             return
         self.verdict.set_verdict(None, "Working it out…", " \n ")
         self.workspace.start(
@@ -93,7 +95,6 @@ class MemoryMode(Mode):
 
     def _set_plans(self, plans: list[Plan]) -> None:
         self.plans = plans[::-1]
-        self.plot.setVisible(len(plans) != 1)
         self.plot.set_points([*map(_point, self.plans)])
         if self.plan:
             self.plot.mark(_point(self.plan))
@@ -103,6 +104,7 @@ class MemoryMode(Mode):
     def _conclude(self, plans: list[Plan]) -> None:
         self._set_plans(plans)
         if len(plans) == 1:
+            self.plot.hide()
             sentence = "This is the base, and no schedule with less memory was found."
             self.verdict.set_verdict(None, self.verdict.headline.text(), sentence)
 

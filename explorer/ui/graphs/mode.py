@@ -42,6 +42,10 @@ class Mode(QWidget):
         before, self._problem = self._problem, (self.dag, self.rules)
         return not (before and before[1] == self.rules and same(before[0], self.dag))
 
+    def _remedy(self, advice: str = "Add some nodes.") -> str:
+        """What to do while the canvas is empty."""
+        return advice if self.workspace.sheet.drawing.placed else "The graph is not laid out yet."
+
     def refresh(self) -> None:
         """Catch up with the document. Called on entering, and after every change while in view."""
 

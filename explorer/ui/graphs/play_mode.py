@@ -136,7 +136,7 @@ class PlayMode(Mode):
             target = f"The optimum is between {par.lower_bound:,} and {par.schedule.pebbles:,}."
         peak, work = counted(game.peak, "pebble"), counted(game.placements, "placement")
         if not self.dag.nodes:
-            self.verdict.set_verdict(None, "Nothing to pebble yet", "Add some nodes.")
+            self.verdict.set_verdict(None, "Nothing to pebble yet", self._remedy())
         elif not game.placements:
             self.verdict.set_verdict(None, "No pebble yet", f"Begin at an input. {target}")
         elif not game.won:

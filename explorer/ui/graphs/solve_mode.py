@@ -12,7 +12,13 @@ from explorer.core.text import as_sentence, counted
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.graphs.pebbling.solve import Solution, fewest_pebbles, fewest_placements, trade_off
 from explorer.ui.graphs.mode import Mode, PointsPlot
-from explorer.ui.widgets.controls import button, column, leave_undo_to_window, row
+from explorer.ui.widgets.controls import (
+    button,
+    column,
+    leave_undo_to_window,
+    leave_wheel_to_panel,
+    row,
+)
 from explorer.ui.widgets.panels import Panel, Verdict
 
 if TYPE_CHECKING:
@@ -38,6 +44,7 @@ class SolveMode(Mode):
         self.budget.setToolTip("With a number of pebbles, Solve finds the fewest placements")
         self.budget.valueChanged.connect(lambda: self._search(self._glance()))
         leave_undo_to_window(self.budget)
+        leave_wheel_to_panel(self.budget)
         if isinstance(fields := self.form.layout(), QFormLayout):
             fields.insertRow(2, "Pebbles", self.budget)
         self.solve_button = button("Solve", self.solve, icon="play", primary=True)
@@ -107,7 +114,7 @@ class SolveMode(Mode):
         self.solution = None
         self.player.set_schedule(None)
         if not self.dag.nodes:
-            self.verdict.set_verdict(None, "Nothing to pebble yet", "Add some nodes.")
+            self.verdict.set_verdict(None, "Nothing to pebble yet", self._remedy())
             return
         self.verdict.set_verdict(None, "Working it out…", " \n ")  # of the usual height
         job: Callable[..., Job[Solution]] = fewest_pebbles

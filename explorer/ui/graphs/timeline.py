@@ -69,7 +69,8 @@ class Timeline(QWidget):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colours().nth(1))
         draw_rects(painter, np.unique(bars.round(), axis=0) if len(bars) > _MOST_BARS else bars)
-        for name in list(self.rows)[:: math.ceil(10 / unit.height())]:
+        every = math.ceil(10 / unit.height())
+        for name in list(self.rows)[every // 2 :: every]:
             self._paint_name(painter, name)
 
     def _paint_name(self, painter: QPainter, name: str, *, picked: bool = False) -> None:
@@ -79,7 +80,7 @@ class Timeline(QWidget):
         if picked:
             painter.fillRect(place.adjusted(0, 2, 0, -2), colours().canvas)
         nodes = self._canvas.drawing.dag.nodes
-        text = (name in nodes and nodes[name].label) or name
+        text = " ".join(((name in nodes and nodes[name].label) or name).split())
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _GUTTER - 8)
         painter.setPen(colours().accent if picked else colours().muted)
         painter.drawText(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)

@@ -17,7 +17,8 @@ class Finder(QLineEdit):
     def __init__(self, canvas: GraphCanvas) -> None:
         super().__init__(placeholderText="Find")
         self._canvas = canvas
-        self.setFixedWidth(104)
+        self.setMinimumWidth(52)
+        self.setMaximumWidth(104)
         self.setAccessibleName("Find a node")
         self.textEdited.connect(self._select_all)
         self.returnPressed.connect(self._next)
@@ -76,10 +77,10 @@ class Toolbar(QFrame):
         while tabs.count() > len(book.sheets):
             tabs.removeTab(tabs.count() - 1)
         for index, sheet in enumerate(book.sheets):
-            if index == tabs.count():
-                tabs.addTab("")
             name = sheet.drawing.name
             short = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 120)
+            if index == tabs.count():
+                tabs.addTab("")
             tabs.setTabText(index, literal(short))
             tabs.setTabToolTip(index, tip(name))
         tabs.setCurrentIndex(book.current)

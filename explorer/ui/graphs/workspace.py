@@ -324,7 +324,7 @@ class GraphsWorkspace(Workspace):
             }
         elif selection and self.mode is self.influence:
             trails = {_DESCENDANTS: dag.descendants(selection) & dag.ancestors(dag.outputs)}
-        self.canvas.marks.trails = trails
+        self.canvas.marks.trails = {k: self.canvas.scene.mask(its) for k, its in trails.items()}
         self.canvas.update()
 
 

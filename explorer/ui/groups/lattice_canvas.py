@@ -14,7 +14,7 @@ from explorer.ui.widgets.canvas import Canvas
 from explorer.ui.widgets.colours import Colours, colours, faded
 from explorer.ui.widgets.controls import CENTRED, resized
 from explorer.ui.widgets.scene import Scene
-from explorer.ui.widgets.scene_painting import Inks, ScenePainter
+from explorer.ui.widgets.scene_painting import ScenePainter
 
 _STEP = 52
 _MOST_EDGES, _MOST_RINGED = 150, 40
@@ -58,7 +58,7 @@ class LatticeCanvas(Canvas):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.fills_normal and self._inked_in is not (theme := colours()):
             self._inked_in, fills = theme, (theme.tint(theme.line, 0.3), theme.muted)
-            self.set_inks(Inks({i: fills[it] for i, it in enumerate(self.scene.ringed.tolist())}))
+            self.set_fills({i: fills[it] for i, it in enumerate(self.scene.ringed.tolist())})
         super().paintEvent(event)
 
     def paint_over(self, paint: ScenePainter) -> None:

@@ -24,8 +24,8 @@ _MOST_STRETCH = 3.0
 class _Roomy(Scene):
     """Its bounds take in the marks beside its outermost nodes."""
 
-    def bounds(self, nodes: Indices | None = None) -> Box:
-        left, top, right, bottom = super().bounds(nodes)
+    def bounds(self) -> Box:
+        left, top, right, bottom = super().bounds()
         return left - _LIST_WIDTH / 2, top, right + _LIST_WIDTH / 2, bottom
 
 

@@ -6,16 +6,16 @@ the scene takes longer than a frame, pan and zoom move the pixmap and repaint wh
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
     QHelpEvent,
-    QInputDevice,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
@@ -23,6 +23,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QPixmap,
+    QRegion,
     QResizeEvent,
     QWheelEvent,
 )
@@ -30,12 +31,12 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from explorer.graphs.dag import Point
 from explorer.ui.widgets.colours import colours, faded
-from explorer.ui.widgets.controls import tip
+from explorer.ui.widgets.controls import CENTRED, tip
 from explorer.ui.widgets.gestures import Gesture, Pan, PanOrMenu
-from explorer.ui.widgets.layers import exporting
-from explorer.ui.widgets.minimap import Minimap, blank_pixmap
-from explorer.ui.widgets.scene import Scene
-from explorer.ui.widgets.scene_painting import Inks, ScenePainter, View
+from explorer.ui.widgets.layers import blank_pixmap, exporting
+from explorer.ui.widgets.minimap import Minimap
+from explorer.ui.widgets.scene import Indices, Scene
+from explorer.ui.widgets.scene_painting import TEXT_FROM, Fills, ScenePainter, View
 
 _FRAME = 0.009  # seconds that painting the scene may take during a gesture
 _LARGEST_ZOOM, _LARGEST_FIT = 4.0, 1.25
@@ -56,7 +57,7 @@ class Canvas(QWidget):
         super().__init__()
         self.scene = Scene.build([], [], [], [])
         self.view = View()
-        self.inks = Inks()
+        self.fills: Fills = {}
         self.selection: list[str] = []
         """The keyboard is at its last node."""
         self.hovered: str | None = None
@@ -83,7 +84,7 @@ class Canvas(QWidget):
 
     def set_scene(self, scene: Scene, *, fit: bool = False) -> None:
         self.drop_gesture()
-        self.scene, self.inks, self.hovered = scene, Inks(), None
+        self.scene, self.fills, self.hovered = scene, {}, None
         self._selected = self._carried = scene.mask(())
         self._fitted = fit
         self.minimap.set_scene(scene)
@@ -91,8 +92,8 @@ class Canvas(QWidget):
         self._refresh_view()
         self.repaint_scene()
 
-    def set_inks(self, inks: Inks) -> None:
-        self.inks = inks
+    def set_fills(self, fills: Fills) -> None:
+        self.fills = fills
         self.repaint_scene()
 
     def select(self, ids: Iterable[str]) -> None:
@@ -161,10 +162,12 @@ class Canvas(QWidget):
         if not self.frame.adjusted(20, 20, -20, -20).contains(self.position_of(node)):
             self.centre_on(*self.scene.xy[self.scene.index[node]].tolist())
 
-    def shows(self, ids: Iterable[str]) -> bool:
-        return bool(
-            np.isin(self.scene.numbers(ids), self.scene.nodes_in(self.view.box(self.frame))).all()
-        )
+    def in_view(self, ids: Collection[str]) -> Indices:
+        """The numbers of those of these nodes that can be seen."""
+        if not ids:
+            return np.zeros(0, np.intp)
+        seen = self.scene.nodes_in(self.view.box(self.frame))
+        return seen[self.scene.mask(ids)[seen]]
 
     def position_of(self, node: str) -> QPointF:
         return self.view.to_screen(self.scene.xy[self.scene.index[node]])
@@ -196,33 +199,37 @@ class Canvas(QWidget):
                 self._paint_for_export(painter)
                 return
             pixmap, drawn = self._scene_layer()
-            painter.fillRect(self.rect(), theme.canvas)
-            corners = (self.view.to_screen(drawn.to_scene(at)) for at in _corners(self.frame))
-            covered = QRectF(*corners)
-            if drawn != self.view and not self._only_shifted(drawn):
-                self._sketch_around(painter, covered)
+            covered = self.view.rect(drawn.box(self.frame))
+            self._paint_around(painter, covered, sketch=not self._only_shifted(drawn))
             painter.drawPixmap(covered, pixmap, QRectF(pixmap.rect()))
-            painter.setPen(theme.muted)
-            if scene.ids:
-                far = " · zoom in to see them" if self.corner and self.view.zoom < 0.16 else ""
-                painter.drawText(8, self.height() - 7, self.corner + far)
-            else:
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(40, 0, -40, 0), flags, self.placeholder)
             if self._carried.any():
                 scene = replace(scene, xy=scene.xy + self._carried[:, None] * self._carry_offset)
             with ScenePainter(painter, scene, self.view) as paint:
                 if self._carried.any():
                     touching = np.flatnonzero(self._carried[scene.ends.T].any(axis=0))
-                    paint.everything(np.flatnonzero(self._carried), touching, self.inks)
+                    paint.everything(np.flatnonzero(self._carried), touching, self.fills)
                 self.paint_over(paint)
                 if self.hovered is not None:
                     paint.highlight(self.scene.numbers([self.hovered]), self._halo(theme.line, 0.3))
-                seen = self.scene.nodes_in(self.view.box(self.frame))
-                paint.highlight(seen[self._selected[seen]], self._halo(theme.accent, 0.5))
+                if self.selection:
+                    seen = self.scene.nodes_in(self.view.box(self.frame))
+                    paint.highlight(seen[self._selected[seen]], self._halo(theme.accent, 0.5))
+            self._paint_words(painter)
             if self.gesture and self.gesture.moved:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self.gesture.paint(painter)
+
+    def _paint_words(self, painter: QPainter) -> None:
+        painter.setPen(colours().muted)
+        if not self.scene.ids:
+            flags = CENTRED | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.rect().adjusted(40, 0, -40, 0), flags, self.placeholder)
+        elif self.corner:
+            far = " · zoom in to read them" if self.view.zoom < TEXT_FROM else ""
+            painter.setBackground(colours().canvas)
+            painter.setBackgroundMode(Qt.BGMode.OpaqueMode)
+            painter.drawText(8, self.height() - 7, self.corner + far)
+            painter.setBackgroundMode(Qt.BGMode.TransparentMode)
 
     def _paint_for_export(self, painter: QPainter) -> None:
         """Without the pointer's and the selection's halos."""
@@ -230,7 +237,7 @@ class Canvas(QWidget):
         painter.setClipRect(self.rect())
         paint = ScenePainter(painter, scene, self.view, in_full=self.view.zoom > 0.1)
         with paint:
-            paint.everything(scene.nodes_in(box), scene.edges_in(box), self.inks)
+            paint.everything(scene.nodes_in(box), scene.edges_in(box), self.fills)
         with paint:
             self.paint_over(paint)
 
@@ -238,25 +245,22 @@ class Canvas(QWidget):
         """Broad and soft, so that it is not taken for an output's second ring."""
         return QPen(faded(colour, opacity), max(2.5, 6 * self.view.zoom))
 
-    def _sketch_around(self, painter: QPainter, covered: QRectF) -> None:
-        """Lines and blocks where the moved pixmap does not reach, until it is painted again."""
-        frame = self.frame
-        for strip in (
-            QRectF(frame.topLeft(), QPointF(frame.right(), covered.top())),
-            QRectF(frame.topLeft(), QPointF(covered.left(), frame.bottom())),
-            QRectF(QPointF(0, covered.bottom()), frame.bottomRight()),
-            QRectF(QPointF(covered.right(), 0), frame.bottomRight()),
-        ):
-            if strip.isEmpty():
-                continue
-            box = self.view.box(strip.intersected(frame))
+    def _paint_around(self, painter: QPainter, covered: QRectF, *, sketch: bool) -> None:
+        """What the moved pixmap does not reach. Lines and blocks stand in for the scene there."""
+        inside = covered.intersected(self.frame).toRect()
+        if inside != self.rect():
+            inside.adjust(1, 1, -1, -1)  # its edges lie between pixels
+        strips = list(cast(Iterable[QRect], QRegion(self.rect()) - QRegion(inside)))
+        for strip in strips:
+            painter.fillRect(strip, colours().canvas)
+        for strip in strips if sketch else ():
+            box = self.view.box(QRectF(strip))
             with ScenePainter(painter, self.scene, self.view) as paint:
                 paint.sketch(self.scene.nodes_in(box), self.scene.edges_in(box))
 
     def _only_shifted(self, drawn: View) -> bool:
         """Whether the pixmap has the whole scene, and at the present zoom."""
-        left, top, right, bottom = self.minimap.bounds
-        whole = drawn.transform().mapRect(QRectF(left, top, right - left, bottom - top))
+        whole = drawn.rect(self.minimap.bounds)
         return drawn.zoom == self.view.zoom and self.frame.adjusted(8, 8, -8, -8).contains(whole)
 
     def _scene_layer(self) -> tuple[QPixmap, View]:
@@ -268,7 +272,7 @@ class Canvas(QWidget):
             self._pause.start()
         elif not self._layer or self._layer[1] != self.view:
             started = time.perf_counter()
-            pixmap, scene = blank_pixmap(self), self.scene
+            pixmap, scene = blank_pixmap(self, colours().canvas), self.scene
             box = self.view.box(self.frame)
             nodes, edges = scene.nodes_in(box), scene.edges_in(box)
             if self._carried.any():
@@ -276,7 +280,7 @@ class Canvas(QWidget):
                 edges = edges[~self._carried[scene.ends[edges].T].any(axis=0)]
             with QPainter(pixmap) as painter, ScenePainter(painter, scene, self.view) as paint:
                 painter.setFont(self.font())
-                paint.everything(nodes, edges, self.inks)
+                paint.everything(nodes, edges, self.fills)
             self._layer = pixmap, self.view
             self._layer_seconds = time.perf_counter() - started
         return self._layer
@@ -321,8 +325,9 @@ class Canvas(QWidget):
         self.hover(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        trackpad = event.device().type() == QInputDevice.DeviceType.TouchPad
-        if trackpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        # Not by the device's type: under Wayland, Qt calls every mouse a touchpad.
+        fingers = event.phase() != Qt.ScrollPhase.NoScrollPhase
+        if fingers and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             shift = event.pixelDelta() or event.angleDelta() / 2
             self.set_view(View(self.view.zoom, self.view.x + shift.x(), self.view.y + shift.y()))
         else:
@@ -374,7 +379,3 @@ class Canvas(QWidget):
         elif event.type() in (QEvent.Type.StyleChange, QEvent.Type.DevicePixelRatioChange):
             self.repaint_scene()
         return super().event(event)
-
-
-def _corners(rect: QRectF) -> tuple[QPointF, QPointF]:
-    return rect.topLeft(), rect.bottomRight()

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, QSize, Qt, Signal
 from PySide6.QtGui import (
@@ -104,6 +104,7 @@ def narrow_choice(name: str) -> QComboBox:
     choice = QComboBox()
     choice.setAccessibleName(name)
     choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    leave_wheel_to_panel(choice)
     return choice
 
 
@@ -209,6 +210,21 @@ class _UndoFilter(QObject):
 def leave_undo_to_window(field: QWidget) -> None:
     """For a field that edits the document: it would keep Undo and Redo for itself."""
     field.installEventFilter(_UndoFilter(field))
+
+
+class _WheelFilter(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel and not cast(QWidget, watched).hasFocus():
+            event.ignore()
+            return True
+        return False
+
+
+def leave_wheel_to_panel(field: QWidget) -> None:
+    """Scrolling a panel would change each list and number that passes under the pointer."""
+    if field.focusPolicy() == Qt.FocusPolicy.WheelFocus:
+        field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    field.installEventFilter(_WheelFilter(field))
 
 
 class Segmented(QFrame):

@@ -16,7 +16,14 @@ from PySide6.QtWidgets import (
 
 from explorer.core.errors import InputError
 from explorer.core.settings import Option, Settings, naming
-from explorer.ui.widgets.controls import button, column, label, leave_undo_to_window, tip
+from explorer.ui.widgets.controls import (
+    button,
+    column,
+    label,
+    leave_undo_to_window,
+    leave_wheel_to_panel,
+    tip,
+)
 from explorer.ui.widgets.notice import Notice
 
 S = TypeVar("S", bound=Settings)
@@ -50,6 +57,7 @@ class SettingsForm(QWidget, Generic[S]):
             field.editor.setToolTip(tip(option.help))
             field.editor.setMinimumWidth(60)
             leave_undo_to_window(field.editor)
+            leave_wheel_to_panel(field.editor)
             if option.kind is bool:
                 layout.addRow(field.editor)
             else:

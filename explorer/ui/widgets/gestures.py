@@ -33,7 +33,8 @@ class Pan(Gesture):
         self._grabbed = canvas.view.to_scene(at)
 
     def move(self, event: QMouseEvent) -> None:
-        self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
+        if self.canvas.cursor().shape() != Qt.CursorShape.ClosedHandCursor:
+            self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
         self.canvas.set_view(self.canvas.view.showing(self._grabbed, self.at))
 
 

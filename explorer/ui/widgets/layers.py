@@ -31,6 +31,14 @@ def for_export() -> Iterator[None]:
         _EXPORTING.reset(token)
 
 
+def blank_pixmap(widget: QWidget, colour: QColor | Qt.GlobalColor) -> QPixmap:
+    """Of a widget's size and sharpness."""
+    pixmap = QPixmap(widget.size() * widget.devicePixelRatio())
+    pixmap.setDevicePixelRatio(widget.devicePixelRatio())
+    pixmap.fill(colour)
+    return pixmap
+
+
 class Layer:
     """A widget's slow painting, kept until its size, the theme or a key of its own changes."""
 
@@ -49,9 +57,7 @@ class Layer:
         widget = self._widget
         key = key, widget.size(), widget.devicePixelRatio(), colours()
         if not self._kept or self._kept[0] != key:
-            pixmap = QPixmap(widget.size() * widget.devicePixelRatio())
-            pixmap.setDevicePixelRatio(widget.devicePixelRatio())
-            pixmap.fill(Qt.GlobalColor.transparent)
+            pixmap = blank_pixmap(widget, Qt.GlobalColor.transparent)
             with QPainter(pixmap) as keeper:
                 self._paint_with(keeper)
             self._kept = key, pixmap

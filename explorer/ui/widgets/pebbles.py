@@ -74,8 +74,7 @@ class Pebbles(QVariantAnimation):
 
     def paint(self, paint: ScenePainter) -> None:
         scene, radius, seat = paint.scene, _radius(paint), partial(_seat, paint)
-        seen = scene.nodes_in(paint.view.box(self._canvas.frame))
-        held = seen[scene.mask(self.held)[seen]]
+        held = self._canvas.in_view(self.held)
         flying = self.state() == self.State.Running
         leaving, arriving = (
             scene.index.get(name) if flying and name is not None else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,27 +46,30 @@ class Scene:
         texts: Sequence[str],
         positions: Sequence[Point],
         ends: Sequence[Sequence[int]] | Indices,
+        index: Mapping[str, int] | None = None,
     ) -> "Scene":
         half = np.full((len(ids), 2), NODE_HEIGHT / 2)
-        half[:, 0] = [node_width(text) / 2 for text in texts]
+        half[:, 0] = np.fromiter(map(node_width, texts), float) / 2
         pairs, no = np.array(ends, np.intp).reshape(-1, 2), np.zeros(len(ids), bool)
-        index = {name: number for number, name in enumerate(ids)}
+        index = index or dict(zip(ids, range(len(ids)), strict=True))
         return cls(ids, index, texts, half, half, pairs, np.zeros(0), no, no).at(positions)
 
     @classmethod
     def of(cls, drawing: Drawing) -> "Scene":
         """Edges are numbered as `Dag.edges` gives them."""
         nodes = drawing.dag.nodes
-        index = {name: number for number, name in enumerate(nodes)}
-        degrees = np.array([len(node.arguments) for node in nodes.values()], np.intp)
-        sources = [index[source] for node in nodes.values() for source in node.arguments]
-        ends = np.array([sources, np.repeat(np.arange(len(nodes)), degrees)], np.intp).T
+        index = dict(zip(nodes, range(len(nodes)), strict=True))
+        arguments = [node.arguments for node in nodes.values()]
+        degrees = np.fromiter(map(len, arguments), np.intp)
+        sources = np.fromiter(map(index.__getitem__, chain.from_iterable(arguments)), np.intp)
+        ends = np.column_stack([sources, np.repeat(np.arange(len(nodes)), degrees)])
         texts = [node.label or name for name, node in nodes.items()]
-        scene = cls.build(list(nodes), texts, [drawing.positions[name] for name in nodes], ends)
+        positions = [drawing.positions[name] for name in nodes]
+        scene = cls.build(list(nodes), texts, positions, ends, index)
         return replace(scene, square=degrees == 0, ringed=scene.mask(drawing.dag.outputs))
 
     def at(self, positions: Sequence[Point]) -> "Scene":
-        xy = np.array(positions, float).reshape(-1, 2)
+        xy = np.fromiter(chain.from_iterable(positions), float).reshape(-1, 2)
         return replace(self, xy=xy, bows=edge_bows(xy, self.half, self.ends))
 
     def numbers(self, ids: Iterable[str]) -> Indices:
@@ -82,16 +86,14 @@ class Scene:
         first = int(np.searchsorted(self.ends[:, 1], target))
         return Edge(self.ids[source], self.ids[target], number - first)
 
-    def bounds(self, nodes: Indices | None = None) -> Box:
+    def bounds(self) -> Box:
         if not self.ids:
             return -200, -150, 200, 150
-        chosen = slice(None) if nodes is None else nodes
-        corners = [(self.xy - self.half)[chosen], (self.xy + self.half)[chosen]]
-        if nodes is None and self.bows.any():
+        corners = [self.xy - self.half, self.xy + self.half]
+        if self.bows.any():
             corners.append(self.segments(np.flatnonzero(self.bows))[0][:, :2])
-        points = np.concatenate(corners)
-        (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
-        return float(left), float(top), float(right), float(bottom)
+        xs, ys = np.concatenate(corners).T
+        return float(xs.min()), float(ys.min()), float(xs.max()), float(ys.max())
 
     def nodes_in(self, box: Box) -> Indices:
         return _overlapping(self._node_boxes, box)
@@ -105,7 +107,7 @@ class Scene:
 
     @cached_property
     def _edge_boxes(self) -> Floats:
-        start, end = self.xy[self.ends[:, 0]].T, self.xy[self.ends[:, 1]].T
+        start, end = (self.xy.T.take(nodes, axis=1) for nodes in self.ends.T)
         swing = np.abs(self.bows)
         return np.vstack([np.minimum(start, end) - swing, np.maximum(start, end) + swing])
 
@@ -127,21 +129,22 @@ class Scene:
 
         Trimmed lines stop at the nodes' outlines. An edge's last line is the one at its target.
         """
-        sources, targets = self.ends[edges].T
-        start, end = self.xy[sources], self.xy[targets]
+        ends = self.ends.take(edges, axis=0)
+        lines = self.xy.take(ends, axis=0).reshape(-1, 4)
         bowed = self.bows[edges] != 0
-        if trimmed or bowed.any():
-            across = unit(end - start)[:, ::-1] * (1, -1)
-            control = (start + end) / 2 + 2 * self.bows[edges, None] * across
+        control = _controls(lines[bowed], self.bows[edges[bowed]])
         if trimmed:
-            start, end = self._outline(sources, control, 0), self._outline(targets, control, 1.5)
+            towards = _controls(lines, self.bows[edges])
+            lines[:, :2] = self._outline(ends[:, 0], towards, 0)
+            lines[:, 2:] = self._outline(ends[:, 1], towards, 1.5)
         if not bowed.any():
-            return np.hstack([start, end]), edges
+            return lines, edges
+        start, end = np.hsplit(lines[bowed], 2)
         t = np.linspace(0, 1, _CURVE_PIECES + 1)[:, None, None]
-        curve = (1 - t) ** 2 * start[bowed] + 2 * t * (1 - t) * control[bowed] + t**2 * end[bowed]
+        curve = (1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end
         pieces = np.concatenate([curve[:-1], curve[1:]], axis=2).reshape(-1, 4)
         return (
-            np.vstack([np.hstack([start, end])[~bowed], pieces]),
+            np.vstack([lines.compress(~bowed, axis=0), pieces]),
             np.concatenate([edges[~bowed], np.tile(edges[bowed], _CURVE_PIECES)]),
         )
 
@@ -152,6 +155,12 @@ class Scene:
         reach = (np.abs(direction / half) ** power).sum(axis=1, keepdims=True) ** (1 / power)
         points: Floats = self.xy[nodes] + direction / np.maximum(reach, 1e-9)
         return points
+
+
+def _controls(lines: Floats, bows: Floats) -> Floats:
+    """The control point of each line's curve."""
+    start, end = np.hsplit(lines, 2)
+    return (start + end) / 2 + 2 * bows[:, None] * unit(end - start)[:, ::-1] * (1, -1)
 
 
 def _overlapping(boxes: Floats, box: Box) -> Indices:

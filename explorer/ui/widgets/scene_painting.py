@@ -1,7 +1,6 @@
 """Painting a scene in batches, with less detail the more of it is in view."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +12,13 @@ from explorer.graphs.dag import Point
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.scene import Box, Floats, Indices, Scene
 
-_TEXT_FROM, _SHAPES_FROM = 0.4, 0.16  # zoom
+TEXT_FROM, _SHAPES_FROM = 0.33, 0.16  # zoom
 _MOST_SHAPED_NODES, _MOST_SMOOTH_LINES = 450, 900
 _MOST_SKETCHED = 2_500
 _ARROW = 7.0
+
+Fills = Mapping[int, QColor]
+"""Colours other than the usual, by the number of the node."""
 
 
 class View(NamedTuple):
@@ -46,16 +48,11 @@ class View(NamedTuple):
     def box(self, frame: QRectF) -> Box:
         return (*self.to_scene(frame.topLeft()), *self.to_scene(frame.bottomRight()))
 
+    def rect(self, box: Box) -> QRectF:
+        return QRectF(self.to_screen(box[:2]), self.to_screen(box[2:]))
+
     def transform(self) -> QTransform:
         return QTransform(self.zoom, 0, 0, self.zoom, self.x, self.y)
-
-
-@dataclass(frozen=True)
-class Inks:
-    """Colours other than the usual, by node and by edge number."""
-
-    fills: Mapping[int, QColor] = field(default_factory=dict)
-    edges: Mapping[int, QColor] = field(default_factory=dict)
 
 
 class ScenePainter:
@@ -75,19 +72,18 @@ class ScenePainter:
     def __exit__(self, *error: object) -> None:
         self.painter.restore()
 
-    def everything(self, nodes: Indices, edges: Indices, inks: Inks | None = None) -> None:
-        inks = inks or Inks()
+    def everything(self, nodes: Indices, edges: Indices, fills: Fills | None = None) -> None:
         # Where nodes are mere dots, edges step back so that the dots can be seen.
         line = (
             self.theme.line if self.shaped(len(nodes)) else self.theme.tint(self.theme.line, 0.55)
         )
-        for colour, chosen in _by_colour(edges, inks.edges, line):
-            self.edges(chosen, colour)
-        self.nodes(nodes, inks.fills)
+        self.edges(edges, line)
+        self.nodes(nodes, fills or {})
 
     def sketch(self, nodes: Indices, edges: Indices) -> None:
         """The least detail, of a sample if need be."""
         lines = self.scene.segments(edges[:: 1 + len(edges) // _MOST_SKETCHED], trimmed=False)[0]
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.setPen(QPen(self.theme.border, 0))
         self._lines(lines)
         self._blocks(nodes[:: 1 + len(nodes) // _MOST_SKETCHED], self.theme.line, 0)
@@ -119,7 +115,7 @@ class ScenePainter:
     def shaped(self, count: int) -> bool:
         return self.in_full or (self.view.zoom >= _SHAPES_FROM and count <= _MOST_SHAPED_NODES)
 
-    def nodes(self, nodes: Indices, fills: Mapping[int, QColor]) -> None:
+    def nodes(self, nodes: Indices, fills: Fills) -> None:
         painter, scene, theme = self.painter, self.scene, self.theme
         if not self.shaped(len(nodes)):
             for colour, chosen in _by_colour(nodes, fills, theme.text):
@@ -134,11 +130,13 @@ class ScenePainter:
             self.shape(node)
             if scene.ringed[node]:
                 self.shape(node, -3)
-        if self.in_full or self.view.zoom >= _TEXT_FROM:
+        if self.in_full or self.view.zoom >= TEXT_FROM:
             self._texts(nodes, fills)
 
     def highlight(self, nodes: Indices, pen: QPen, fill: QColor | None = None) -> None:
         """A ring round each node, or where nodes are mere dots a larger dot."""
+        if not len(nodes):
+            return
         if not self.shaped(len(nodes)):
             self._blocks(nodes, faded(pen.color(), 1), 1 / self.view.zoom)
             return
@@ -167,7 +165,7 @@ class ScenePainter:
         self.painter.setBrush(colour)
         draw_rects(self.painter, rects)
 
-    def _texts(self, nodes: Indices, fills: Mapping[int, QColor]) -> None:
+    def _texts(self, nodes: Indices, fills: Fills) -> None:
         font = QFont(self.painter.font())
         font.setPixelSize(12)
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
@@ -182,10 +180,11 @@ class ScenePainter:
 
 
 def paint_fitted(painter: QPainter, scene: Scene, frame: QRectF, largest: float = 1) -> View:
-    """The whole scene inside `frame`."""
+    """The whole scene inside `frame`, or a sketch of a large one."""
     view = View.fitting(scene.bounds(), frame, largest)
     with ScenePainter(painter, scene, view) as paint:
-        paint.everything(np.arange(len(scene.ids)), np.arange(len(scene.ends)))
+        draw = paint.everything if len(scene.ids) <= _MOST_SKETCHED else paint.sketch
+        draw(np.arange(len(scene.ids)), np.arange(len(scene.ends)))
     return view
 
 
@@ -208,9 +207,7 @@ def _arrowheads(lines: Floats) -> Floats:
     return np.column_stack([barbs.real, barbs.imag, np.tile(lines[:, 2:], (2, 1))])
 
 
-def _by_colour(
-    items: Indices, special: Mapping[int, QColor], usual: QColor
-) -> list[tuple[QColor, Indices]]:
+def _by_colour(items: Indices, special: Fills, usual: QColor) -> list[tuple[QColor, Indices]]:
     if not special:
         return [(usual, items)]
     groups: dict[int, list[int]] = {usual.rgba(): []}

@@ -1,3 +1,5 @@
+from itertools import compress
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
@@ -23,6 +25,12 @@ class User:
     @property
     def text(self):
         return expression.write(self.graphs.sheet.drawing.dag)
+
+    @property
+    def trails(self):
+        return [
+            set(compress(self.canvas.scene.ids, it)) for it in self.canvas.marks.trails.values()
+        ]
 
     def at(self, place):
         return place if isinstance(place, QPoint) else self.canvas.position_of(place).toPoint()

@@ -4,7 +4,8 @@ from unittest.mock import Mock
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QPointingDevice, QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QScrollArea
 
 from explorer.api import read_graph
 from explorer.graphs import families
@@ -121,6 +122,19 @@ def test_rubber_band_copy_and_paste_between_graphs(user, graphs):
     assert "clipboard holds no graph" in graphs.notice.text()
 
 
+def test_a_long_paste_is_read_by_a_job(user, graphs, monkeypatch):
+    monkeypatch.setattr("explorer.ui.graphs.editing._QUICKLY_READ", 5)
+    QApplication.clipboard().setText("not a (graph")
+    user.keys("Ctrl+T", "Ctrl+V")
+    user.settle()
+    assert "clipboard holds no graph" in graphs.notice.text()
+    QApplication.clipboard().setText("f(a, b)")
+    user.keys("Ctrl+V")
+    assert (user.text, graphs.running("paste")) == ("", True)
+    user.settle()
+    assert user.text == "f(a, b)"
+
+
 def test_aligning(user, graphs):
     user.click("x1")
     user.click("f5", SHIFT)
@@ -203,12 +217,39 @@ def test_zoom_pan_fit_and_the_minimap(qtbot, user):
     assert (canvas.view, canvas.minimap.isVisible()) == (fitted, False)
 
 
+@pytest.mark.parametrize("phase", [Qt.ScrollPhase.NoScrollPhase, Qt.ScrollPhase.ScrollUpdate])
+def test_a_wheel_zooms_and_fingers_pan_whatever_the_device_is_called(user, phase):
+    canvas, before, at = user.canvas, user.canvas.view, QPointF(50, 50)
+    kind = QPointingDevice.DeviceType.TouchPad, QPointingDevice.PointerType.Generic
+    pad = QPointingDevice("", 9, *kind, QPointingDevice.Capability.Scroll, 1, 3)
+    keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    turn = QPoint(0, 15), QPoint(0, 120), *keys, phase, False
+    source = Qt.MouseEventSource.MouseEventNotSynthesized
+    QApplication.sendEvent(canvas, QWheelEvent(at, at, *turn, source, pad))
+    assert (canvas.view == before._replace(y=before.y + 15)) == (canvas.view.zoom == before.zoom)
+    assert (canvas.view.zoom > before.zoom) == (phase == Qt.ScrollPhase.NoScrollPhase)
+
+
+def test_a_small_screen_scrolls_down_only_and_leaves_the_fields_alone(window, user, graphs):
+    window.resize(1024, 600)
+    user.click("f1")
+    user.settle()
+    areas = graphs.findChildren(QScrollArea)
+    assert [area.horizontalScrollBar().maximum() for area in areas] == [0, 0]
+    height = graphs.palette_panel.forms["Pyramid"].editor("height")
+    at = QPointF(height.mapTo(window, height.rect().center()))
+    QTest.wheelEvent(window.windowHandle(), at, QPoint(0, -120))
+    user.settle()
+    assert height.value() == 3
+    assert any(area.verticalScrollBar().value() for area in areas)
+
+
 def test_find_and_lineage(qtbot, user, graphs):
     user.keys("Ctrl+F")
     qtbot.keyClicks(graphs.toolbar.finder, "F")
     assert len(user.canvas.selection) == 6
     user.keys("Return", "Esc", "A")
-    assert list(user.canvas.marks.trails.values()) == [{"x1", "x2", "f1"}, {"f1", "f4", "f6"}]
+    assert user.trails == [{"x1", "x2", "f1"}, {"f1", "f4", "f6"}]
 
 
 def test_layout_is_undoable_and_cancellable(user, graphs, window):
@@ -284,7 +325,7 @@ def test_tracing_a_named_model(user, graphs, activate):
 def test_the_first_screen_follows_its_parameters(user, graphs):
     user.enter(graphs.palette_panel.forms["Pyramid"].editor("height"), "5")
     assert graphs.solve.verdict.headline.text() == "6 pebbles: optimal"
-    assert user.canvas.shows(user.canvas.scene.ids)
+    assert len(user.canvas.in_view(user.canvas.scene.ids)) == 21
 
 
 def test_a_value_typed_for_several_nodes_reaches_them_all(user, graphs):

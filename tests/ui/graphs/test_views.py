@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
 from explorer.graphs import expression, families
+from explorer.graphs.dag import Drawing
 from explorer.ui.widgets.exports import Exportable
 
 LEFT = Qt.MouseButton.LeftButton
@@ -139,7 +140,7 @@ def test_influence_follows_edits_and_c(qtbot, user, graphs):
     user.view("influence")
     canvas, mode = user.canvas, graphs.influence
     assert canvas.marks.captions == {"a": "δ 4", "b": "δ 4", "c": "δ 2"}
-    fills = [canvas.inks.fills[canvas.scene.index[name]] for name in "abc"]
+    fills = [canvas.fills[canvas.scene.index[name]] for name in "abc"]
     assert fills[0] == fills[1] != fills[2]
     user.drag(user.port("c"), "f1")
     qtbot.keyClick(mode.slider, Qt.Key.Key_End)
@@ -148,9 +149,9 @@ def test_influence_follows_edits_and_c(qtbot, user, graphs):
     user.push(mode.measure.buttons["beta"])
     assert canvas.marks.captions["c"] == "β 0.38"
     user.click("a")
-    assert list(canvas.marks.trails.values()) == [{"a", "f1", "g1"}]
+    assert user.trails == [{"a", "f1", "g1"}]
     user.view("solve")
-    assert (canvas.marks.captions, canvas.inks.fills) == ({}, {})
+    assert (canvas.marks.captions, canvas.fills) == ({}, {})
 
 
 def test_the_comparison(user, graphs):
@@ -186,6 +187,20 @@ def test_a_memory_curve_stopped_before_its_first_plan_says_so(graphs):
     graphs.set_mode("memory")
     graphs.cancel("memory curve")
     assert graphs.memory.verdict.headline.text() == "Stopped"
+
+
+def test_the_sources_are_listed_in_full_and_lead_to_their_nodes(user, graphs, click):
+    user.open('g(f("a long\\nname", b), c)')
+    user.view("influence")
+    table = graphs.influence.sources
+    assert [table.item(0, place).text() for place in range(3)] == ["a long name", "4", "0.400"]
+    click(table.viewport(), table.visualItemRect(table.item(2, 1)).center())
+    assert user.canvas.selection == ["c"]
+
+
+def test_a_graph_that_awaits_its_layout_is_not_called_empty(graphs):
+    graphs.open_content(Drawing(families.grid(10, 10)))
+    assert graphs.solve.verdict.sentence.text() == "The graph is not laid out yet."
 
 
 def test_an_empty_canvas_is_not_exported(user, graphs):

@@ -331,7 +331,7 @@ def test_a_large_lattice_is_captioned_and_filled_in_either_theme(window, groups,
     for theme, sign in (("light", -1), ("dark", 1)):
         window.set_theme(theme)
         canvas.grab()
-        normal, other = (canvas.inks.fills[node].lightness() for node in (0, 2))
+        normal, other = (canvas.fills[node].lightness() for node in (0, 2))
         assert canvas.scene.ringed[[0, 2]].tolist() == [True, False]
         assert sign * (normal - other) > 60
 

@@ -18,6 +18,7 @@ from explorer.graphs.dag import Dag, Drawing, Node
 from explorer.ui.widgets.charts import Chart
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.pictures import Picture, pixels_of
+from explorer.ui.widgets.scene import Scene
 
 LABELS = ["<b>x</b>", "=1+1", 'a "q" b', "two\nlines", "5% a_b\\c", "bell\x07"]
 
@@ -64,6 +65,11 @@ def test_labels_stay_text_in_pictures_and_tables(
     export("Save the Main Picture…", to="g.bmp")
     assert "must end in .svg" in graphs.notice.text()
     assert not (tmp_path / "g.bmp").exists()
+
+
+def test_wide_characters_get_room(qapp):
+    scene = Scene.build("ab", ["日本語", "αβγ"], [(0, 0), (0, 80)], [])
+    assert texts(Picture.of_scene(scene).data(".svg")) == ["日本語", "αβγ"]
 
 
 def test_the_whole_graph_is_painted_by_a_job_in_the_windows_theme(graphs, window, export):
