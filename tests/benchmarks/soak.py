@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.core.folders import HOME_VARIABLE
 from explorer.ui.shell.application import opened_window, settle
-from explorer.ui.shell.safety import collect_everything
+from explorer.ui.shell.garbage import collect_everything
 from explorer.ui.shell.snapshot import Origin
 from tests.ui.monkey import Monkey
 
@@ -49,7 +49,7 @@ def soak(folder, actions=100_000, seed=0):
             print(
                 f"{monkey.count:>7,} actions in {time.perf_counter() - started:5.0f} s: "
                 f"{in_use:.0f} MB; at rest {process.memory_info().rss / 1e6:.0f} MB, "
-                f"{len(gc.get_objects()):,} objects, {len(QApplication.allWidgets())} widgets, "
+                f"{gc.get_freeze_count():,} objects, {len(QApplication.allWidgets())} widgets, "
                 f"{threading.active_count()} threads, {len(process.children())} processes",
                 flush=True,
             )

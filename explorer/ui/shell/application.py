@@ -13,8 +13,9 @@ from PySide6.QtWidgets import QApplication
 from explorer.core.errors import InputError
 from explorer.core.folders import NAME
 from explorer.core.runner import Lane
+from explorer.ui.shell.garbage import Collector
 from explorer.ui.shell.preferences import Preferences
-from explorer.ui.shell.safety import Collector, ErrorHook, guard_event_handlers
+from explorer.ui.shell.safety import ErrorHook, guard_event_handlers
 from explorer.ui.shell.window import TITLE, MainWindow
 
 
@@ -68,6 +69,7 @@ def show(workspace: str | None, content: object) -> None:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     finally:
         if collecting:  # the script goes on without the event loop, and so without the Collector
+            gc.unfreeze()
             gc.collect()
             gc.enable()
 

@@ -1,7 +1,5 @@
 """What keeps the process alive when Python code misbehaves inside Qt."""
 
-import ctypes
-import gc
 import sys
 import traceback
 from collections.abc import Callable
@@ -9,37 +7,10 @@ from functools import wraps
 from types import FunctionType, TracebackType
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, Qt, Signal
 
 from explorer.core.errors import ExplorerError
 from explorer.ui.shell.window import MainWindow
-
-
-class Collector(QTimer):
-    """Collects garbage on the GUI thread: on a job's thread it would destroy widgets and crash."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.timeout.connect(self._collect)
-        self.start(500)
-
-    def _collect(self) -> None:
-        # A full collection takes a tenth of a second once torch is loaded, so it waits for a lull.
-        windows = QApplication.topLevelWidgets()
-        busy = any(isinstance(each, MainWindow) and each.jobs.active for each in windows)
-        counts = zip(gc.get_count(), (700, 10, 100 if busy else 5), strict=True)
-        due = [age for age, (count, most) in enumerate(counts) if count > most]
-        if 2 in due:
-            collect_everything()
-        elif due:
-            gc.collect(max(due))
-
-
-def collect_everything() -> None:
-    gc.collect()
-    if sys.platform == "linux":  # glibc keeps each thread's peak until it is asked to give it back
-        getattr(ctypes.CDLL(None), "malloc_trim", bool)(0)
 
 
 class ErrorHook(QObject):
