@@ -120,6 +120,7 @@ def jobs(*words):
     from explorer.core.jobs import finish
     from explorer.training.device import load_torch
     from explorer.ui.shell.application import opened_window, settle
+    from explorer.ui.shell.garbage import collect_everything
     from explorer.ui.shell.snapshot import Origin
 
     def take(step):
@@ -155,7 +156,8 @@ def jobs(*words):
             cancel = f"{1000 * (time.perf_counter() - started):.0f}"
         report(title, delays, cancel)
 
-    finish(load_torch())  # the one stall that is allowed
+    finish(load_torch())  # the one stall that is allowed, with the collection that follows it
+    collect_everything()
     print(f"A {TICK_MS} ms timer's lateness, in ms{'s':>8}{'p99':>7}{'worst':>7}{'cancel':>8}")
     with opened_window() as window, tempfile.TemporaryDirectory() as folder:
         settle(window)
