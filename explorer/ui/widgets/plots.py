@@ -28,6 +28,7 @@ class Plot(QWidget):
 
     def __init__(self, x_title: str = "", y_title: str = "") -> None:
         super().__init__()
+        self._coloured_for = colours()
         self.view: Any = pg.PlotWidget(enableMenu=False, background=None)
         self.view.setCacheMode(self.view.CacheModeFlag.CacheNone)  # it would be exported as pixels
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -81,7 +82,7 @@ class Plot(QWidget):
         return at
 
     def recolour(self) -> None:
-        theme = colours()
+        theme = self._coloured_for = colours()
         for side, title in self._titles.items():
             axis = self.item.getAxis(side)
             axis.setPen(theme.border)
@@ -114,6 +115,7 @@ class Plot(QWidget):
         return False
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:
+        # Each new parent changes the style too.
+        if event.type() == QEvent.Type.StyleChange and colours() is not self._coloured_for:
             self.recolour()
         super().changeEvent(event)
