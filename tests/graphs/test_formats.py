@@ -1,3 +1,4 @@
+import gc
 import json
 
 import networkx as nx
@@ -205,3 +206,13 @@ def test_graphml_defaults_go_to_their_own_elements_and_an_empty_value_clears_one
         <edge source="a" target="b"/></graph></graphml>""",
     )
     assert [(it.size, it.cost) for it in drawing.dag.nodes.values()] == [(7, 1), (2, 1), (1, 1)]
+
+
+@pytest.mark.parametrize("switch", [gc.enable, gc.disable])
+def test_reading_leaves_garbage_collection_as_it_was(switch, request, tmp_path):
+    request.addfinalizer(gc.enable if gc.isenabled() else gc.disable)
+    (path := tmp_path / "g.graphml").write_text("<graphml")
+    switch()
+    with pytest.raises(InputError, match="not valid XML"):
+        read_graph(path)
+    assert gc.isenabled() == (switch is gc.enable)

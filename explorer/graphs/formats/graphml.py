@@ -3,8 +3,10 @@
 networkx's reader is not used: it reorders a node's edges, and keeps containers as nodes.
 """
 
+import gc
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -21,6 +23,19 @@ _TYPES = {str: "string", bool: "boolean", float: "double"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """The XML's tree holds no garbage, and a script would spend a third of its time looking."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_uncollected()
 def read(path: Path) -> Drawing:
     text = read_text(path)
     bare = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)
