@@ -322,6 +322,13 @@ def test_tracing_a_named_model(user, graphs, activate):
     assert graphs.memory.note.text() == "Parameters take another 13.12 kB, outside the budget."
 
 
+def test_the_trace_dialog_grows_with_its_message(qtbot, graphs):
+    (dialog := graphs.trace_dialog).show()
+    dialog.notice.refuse("A long message. " * 30)
+    qtbot.wait(1)
+    assert dialog.notice.height() >= dialog.notice.heightForWidth(dialog.notice.width())
+
+
 def test_the_first_screen_follows_its_parameters(user, graphs):
     user.enter(graphs.palette_panel.forms["Pyramid"].editor("height"), "5")
     assert graphs.solve.verdict.headline.text() == "6 pebbles: optimal"
