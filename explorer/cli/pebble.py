@@ -56,7 +56,7 @@ def _by_count(found: Record, rule: str) -> str:
     proof = "optimal" if found["optimal"] else f"at least {found['lower_bound']:,} needed"
     return (
         f"{counted(found['pebbles'], f'{rule} pebble')} ({proof}), "
-        f"{counted(found['placements'], 'placement')}{' (the fewest)' * found['fewest_placements']}"
+        f"{counted(found['placements'], 'placement')}{' (the fewest)' * found['shortest']}"
     )
 
 

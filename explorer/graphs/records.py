@@ -40,7 +40,7 @@ def for_memory(settings: PebbleSettings) -> PebbleSettings:
 
 def of_solution(found: Solution) -> Record:
     proof = {"lower_bound": found.lower_bound, "optimal": found.optimal}
-    return _of_schedule(found.schedule) | proof | {"fewest_placements": found.shortest}
+    return _of_schedule(found.schedule) | proof | {"shortest": found.shortest}
 
 
 def of_plan(plan: Plan) -> Record:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.core.errors import explain
 from explorer.core.jobs import Job
@@ -22,6 +22,7 @@ from explorer.ui.groups.view import View, brief
 from explorer.ui.kit import Lane, Workspace
 from explorer.ui.widgets.controls import box, button, column, empty, label, row
 from explorer.ui.widgets.exports import Rows, as_picture, as_table
+from explorer.ui.widgets.tables import Listing
 
 _QUICK_ORDER = 24  # beyond it a search would hold up the window, and gets a process
 _MOST_NODES, _MOST_BUTTONS = 3_000, 4
@@ -176,15 +177,13 @@ class SplittingView(SearchView):
     search = staticmethod(splittings)
 
     def __init__(self, owner: Workspace, attention: Attention) -> None:
-        self.ways = QListWidget()
+        self.ways = Listing("Ways to split G")
         self._page = box(column(self.ways, margin=12))
         super().__init__("Decompositions", owner, attention, self._page)
         self._result: Splittings | None = None
         self._rows: list[tuple[str, str]] = []
-        self.ways.setAccessibleName("Ways to split G")
         as_table(self.ways, "Ways to split G", lambda: [("orders", "factors"), *self._rows])
-        self.ways.itemClicked.connect(self._apply)
-        self.ways.itemActivated.connect(self._apply)
+        self.ways.chosen.connect(self._apply)
 
     def found(self, exhibit: Exhibit, result: Splittings) -> None:
         self._result, self._rows = result, []
@@ -210,8 +209,8 @@ class SplittingView(SearchView):
         self.explain(title, caption)
         self.turn_to(self._page)
 
-    def _apply(self, item: QListWidgetItem) -> None:
+    def _apply(self, row: int) -> None:
         if self.exhibit and (result := self._result):
-            way = result.ways[self.ways.row(item)]
+            way = result.ways[row]
             chosen = {i: result.table.elements[list(each.generators)] for i, each in enumerate(way)}
             self.edited.emit("Use Decomposition", self.exhibit.with_components(chosen, len(way)))

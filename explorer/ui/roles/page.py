@@ -37,6 +37,8 @@ class Desk(pages.Deck["Page"]):
         self, lane: Lane, function: Callable[..., Job[T]], *arguments: object, **options: Any
     ) -> Ticket:
         """Jobs wait for the first frame, which takes many times as long while torch loads."""
+        if lane is Lane.PROCESS:  # whose function must pickle
+            return super().start(lane, function, *arguments, **options)
         drawn = self._drawn
 
         def waiting() -> Job[T]:

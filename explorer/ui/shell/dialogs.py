@@ -55,7 +55,7 @@ def _ask(parent: QWidget, title: str, text: str, more: str, *answers: tuple[Butt
     question.setTextFormat(Qt.TextFormat.PlainText)
     question.setText(text)
     question.setInformativeText(more)
-    for answer, caption in (*answers, (Button.Cancel, "")):
+    for answer, caption in ({Button.Cancel: ""} | dict(answers)).items():
         added = question.addButton(answer)
         added.setText(caption or added.text())
     question.setDefaultButton(answers[0][0])
@@ -85,6 +85,12 @@ def ask_to_delete(parent: QWidget) -> bool:
 def ask_to_reload(parent: QWidget, losses: str) -> bool:
     text, more = "Reload, and lose some changes?", f"Those to {losses} cannot be kept."
     return _ask(parent, "Unsaved Changes", text, more, (Button.Discard, "Reload")) == Button.Discard
+
+
+def ask_to_stop_writing(parent: QWidget, names: str) -> bool:
+    text, more = f"Stop saving {names}?", "The export is still under way, and would not be written."
+    answers = (Button.Cancel, "Keep &Saving"), (Button.Discard, "S&top")
+    return _ask(parent, "Unfinished Export", text, more, *answers) == Button.Discard
 
 
 def about(parent: QWidget) -> None:

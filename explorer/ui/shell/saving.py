@@ -195,6 +195,9 @@ class Saving(QObject):
         self.finish()
         self._finish_typing()
         window = self._window
+        exports = ", ".join(ticket.writes for ticket in window.jobs.active if ticket.writes)
+        if exports and not dialogs.ask_to_stop_writing(window, exports):
+            return False
         if not window.project.modified:
             return True
         answer = dialogs.ask_to_save(window, window.project.name)

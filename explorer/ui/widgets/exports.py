@@ -175,7 +175,7 @@ class Exports(QObject):
         lane: Lane = Lane.PROCESS,
     ) -> None:
         """For a file that takes long. The job is listed, and can be cancelled."""
-        self._workspace.host.jobs.start(
+        ticket = self._workspace.host.jobs.start(
             lane,
             job,
             *arguments,
@@ -183,6 +183,7 @@ class Exports(QObject):
             done=lambda _: self._confirm(path),
             failed=self._workspace.notice.report,
         )
+        ticket.writes = path.name
 
     def write_pictures(self, path: Path, write: Callable[[Path], object], *, slow: bool) -> None:
         """For a `write` that paints. If it is slow it runs in a process, and so must pickle."""

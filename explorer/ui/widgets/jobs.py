@@ -34,6 +34,8 @@ class Ticket:
     curves: dict[str, tuple[list[float], list[float]]] = field(default_factory=dict)
     started: float = field(default_factory=time.monotonic)
     seconds_left: float | None = None
+    writes: str = ""
+    """The name of the file that it was asked to write, which closing would cancel."""
     _pace_from: tuple[float, float] | None = None  # a time, and the fraction done by then
 
     @property

@@ -292,10 +292,12 @@ def test_every_page_fits_a_small_screen(window, settle):
 
 def test_a_small_screen_leaves_every_input_within_reach(window, settle):
     window.resize(1024, 600)
-    side = window.show_page("groups").findChild(QSplitter).widget(0)
+    across = window.show_page("groups").findChild(QSplitter)
     settle()
-    assert side.widget().width() > side.viewport().width()
-    assert side.horizontalScrollBar().isVisible()
+    assert not across.widget(0).horizontalScrollBar().isVisible()
+    across.moveSplitter(120, 1)
+    settle()
+    assert across.widget(0).horizontalScrollBar().isVisible()
 
 
 def test_a_refused_setting_scrolls_into_view(qtbot, window, click, enter):

@@ -1,12 +1,15 @@
 """A save is written on a thread, while the user goes on."""
 
 import threading
+import time
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from explorer.core.errors import InputError
+from explorer.core.jobs import Progress
 from explorer.core.project import read_project
+from explorer.core.runner import Lane
 from explorer.ui.shell import snapshot
 from tests.ui.shell.test_recovery import nodes_in
 
@@ -81,3 +84,17 @@ def test_half_typed_text_is_a_change_when_something_opens_there(qtbot, window, t
     window.saving.save_to(path := tmp_path / "p.cexp")
     window.saving.finish()
     assert read_project(path)["survey"].data["graphs"] == 7
+
+
+def test_closing_asks_before_it_cancels_an_export(window, answer, tmp_path):
+    def endless():
+        while True:
+            time.sleep(0.01)
+            yield Progress()
+
+    exports = window.show_page("graphs").exports
+    exports.write_in_background(tmp_path / "figure.svg", endless, lane=Lane.QUICK)
+    for reply in (QMessageBox.StandardButton.Cancel, QMessageBox.StandardButton.Discard):
+        assert any(ticket.writes for ticket in window.jobs.active)
+        answer(reply)
+        assert window.close() == (reply == QMessageBox.StandardButton.Discard)
