@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from explorer.core.errors import about
+from explorer.core.errors import InputError, about
 
 _DRAFT = ".explorer-{}.part"
 _ABANDONED = 3600  # seconds after which an untouched draft is that of a killed process
@@ -18,8 +18,11 @@ _WAITS = (0.05, 0.2, 0.5) if os.name == "nt" else ()
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose content replaces `path` once the block has ended without an error."""
+def replacing(path: Path, stamp: str | None = None) -> Iterator[BinaryIO]:
+    """A stream whose content replaces `path` once the block has ended without an error.
+
+    Given its `stamp_of`, a file that someone else has written by then is left as it is.
+    """
     with about(path):
         target, draft = _places(path)
         _sweep(target.parent)
@@ -30,6 +33,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 os.fsync(stream.fileno())
             with contextlib.suppress(OSError):  # it is new, or its file system has no modes
                 shutil.copymode(target, draft)
+            if stamp is not None and stamp_of(target) not in ("", stamp):
+                raise InputError("another window or program wrote it at the same time")
             _rename(draft, target)
         finally:
             with contextlib.suppress(OSError):

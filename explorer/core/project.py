@@ -75,13 +75,13 @@ def write_project(path: Path, sections: Mapping[str, Section]) -> None:
     write_packed(path, {name: pack(name, section) for name, section in sections.items()})
 
 
-def write_packed(path: Path, parts: Mapping[str, Packed]) -> None:
+def write_packed(path: Path, parts: Mapping[str, Packed], stamp: str | None = None) -> None:
     head = {
         "format_version": FORMAT_VERSION,
         "written_by": __version__,
         "tensors": {name: list(part.files) for name, part in parts.items()},
     }
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with replacing(path, stamp) as stream, zipfile.ZipFile(stream, "w") as archive:
 
         def write_index(member: str, entries: Iterable[str]) -> None:
             text = json.dumps(head)[:-1] + ', "sections": {' + ", ".join(entries) + "}}"

@@ -110,7 +110,7 @@ class Study:
     @cached_property
     def task(self) -> Task:
         if not isinstance(self.library, Library):
-            raise InputError("Figures can be evaluated, but learning needs a library of tables.")
+            raise InputError("Figures can only be evaluated. To learn, choose another library.")
         inputs, how = self.dag.sources, self.choices.examples
         examples = as_rows(self.given, len(inputs) + 1)
         if self.can_draw:

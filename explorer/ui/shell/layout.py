@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from explorer.ui.shell.preferences import Preferences
 
 USUAL_SIZE = QSize(1280, 720)
+_FRAMED = 300  # milliseconds, by which the window manager has added its frame
 
 
 class Layout:
@@ -19,13 +20,15 @@ class Layout:
     def restore_window(self) -> None:
         self._window.restoreGeometry(self._preferences.layout("window"))
         self._fit_screen()
+        QTimer.singleShot(_FRAMED, self._window, self._fit_screen)
 
     def keep_window(self) -> None:
         self._preferences.keep_layout("window", self._window.saveGeometry())
 
     def adopt(self, name: str, workspace: QWidget) -> None:
+        room = self._window.screen().size()  # widths that suit one screen would crowd a smaller
         for number, splitter in enumerate(workspace.findChildren(QSplitter)):
-            key = f"{name}-{number}"
+            key = f"{name}-{number}-{room.width()}x{room.height()}"
             self._usual[key] = splitter, splitter.saveState()
             splitter.restoreState(self._preferences.layout(key))
             splitter.splitterMoved.connect(partial(self._keep, key))
@@ -47,6 +50,7 @@ class Layout:
     def _fit_screen(self) -> None:
         window, room = self._window, self._window.screen().availableGeometry()
         if not (window.isMaximized() or window.isFullScreen()):
-            window.resize(window.size().boundedTo(room.size()))
-            if not room.contains(window.geometry()):
+            frame = window.frameSize() - window.size()
+            window.resize(window.size().boundedTo(room.size() - frame))
+            if not room.contains(window.frameGeometry()):
                 window.move(room.topLeft())

@@ -38,6 +38,8 @@ class OpenProject(QObject):
         self._host = host
         self._sections = dict(sections)
         self._saved = saved
+        self._kept = set(sections)
+        """The workspaces that were opened from a file, or handed to a save."""
         self._unreadable: set[str] = set()
         self._edited: set[str] = set()
         self._unwritten: set[str] = set()
@@ -72,7 +74,7 @@ class OpenProject(QObject):
 
     def is_untouched(self, name: str) -> bool:
         """Whether a workspace holds nothing that the user made or saved."""
-        return name not in self._sections and not self._is_modified(name)
+        return name not in self._kept and not self._is_modified(name)
 
     def start_afresh(self, name: str) -> None:
         """What the workspace holds now is nothing to undo, and nothing to ask about."""
@@ -141,8 +143,11 @@ class OpenProject(QObject):
         """Edits from here on belong to the next save. It stays modified until `end_saving`."""
         snapshot = self.snapshot(shown)
         self._unwritten, self._edited = set(snapshot.modified), set()
+        self._kept |= self.workspaces.keys()
+        self._saved = False
         for workspace in self.workspaces.values():
             workspace.undo_stack.setClean()
+        self.changed.emit()
         return snapshot
 
     def end_saving(self, written: Written) -> None:

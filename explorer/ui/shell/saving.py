@@ -172,7 +172,8 @@ class Saving(QObject):
     # Saving
 
     def save(self) -> None:
-        self.finish()
+        if not self.finish():  # a failed Save As must not turn into a save over the old file
+            return
         if path := self._window.project.path:
             self.save_to(path)
         else:
@@ -210,6 +211,7 @@ class Saving(QObject):
         window = self._window
         self.finish()
         self._finish_typing()
+        stamp = stamp_of(path)
         if window.project.is_overtaken(path):
             answer = dialogs.ask_to_overwrite(window, path.name)
             if answer == dialogs.Button.Save:
@@ -218,25 +220,29 @@ class Saving(QObject):
                 return
         window.notice.hide()
         window.statusBar().showMessage(f"Saving {path}…")
-        self.writing = self._thread.submit(window.project.begin_saving(window.page).write, path)
+        snapshot = window.project.begin_saving(window.page)
+        self.writing = self._thread.submit(snapshot.write, path, stamp)
         self.writing.add_done_callback(lambda _: self._ended.emit())
 
     def _finish_if_ended(self) -> None:
         if self.writing and self.writing.done():
             self.finish()
 
-    def finish(self) -> None:
-        """Wait for the save that is being written, if there is one, and say how it went."""
+    def finish(self) -> bool:
+        """Wait for any save that is being written, and say how it went. False if it failed."""
         window, writing, self.writing = self._window, self.writing, None
         if writing is None:
-            return
+            return True
         with dialogs.waiting():
             error = writing.exception()
         if error:
             window.statusBar().clearMessage()
             window.notice.refuse(f"Not saved, and your work is still open. {explain(error)}")
-            return
+            return False
         window.project.end_saving(written := writing.result())
+        if window.project.modified:  # what was autosaved is now older than the file
+            self.autosave.clear()
+            self.autosave.now()
         kept = f"What could not be opened is still in {written.copy.name}." if written.copy else ""
         if written.faults:
             window.notice.refuse(
@@ -247,6 +253,7 @@ class Saving(QObject):
         if path := written.origin.path:
             window.remember(path)
             window.statusBar().showMessage(f"Saved {path}", 4000)
+        return True
 
     def _finish_typing(self) -> None:
         """A field hands over its text when it loses the focus, which a shortcut does not take."""

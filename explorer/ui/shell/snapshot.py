@@ -64,11 +64,12 @@ class Snapshot:
                 packed[name] = pack(name, self.earlier[name])
         return packed, faults
 
-    def write(self, path: Path) -> Written:
+    def write(self, path: Path, stamp: str) -> Written:
+        """Over the file of that stamp, and no other."""
         packed, faults = self.packed()
         endangered = self.origin.lossy and self.origin.is_at(path) and path.exists()
         copy = _set_aside(path) if endangered else None
-        write_packed(path, packed)
+        write_packed(path, packed, stamp)
         sections = {name: part.section for name, part in packed.items()}
         return Written(Origin(path, stamp_of(path)), sections, faults, copy)
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -253,7 +254,7 @@ def test_unsaved_work_that_cannot_be_shown_is_not_said_to_have_a_copy(window):
     assert "Save before you change" in window.show_page("graphs").notice.text()
 
 
-def test_panel_widths_are_kept_and_reset(qtbot, window, press, settle):
+def test_panel_widths_are_kept_and_reset(qtbot, window, press, settle, monkeypatch):
     def across():
         settle()
         return window.project.workspaces["graphs"].findChild(QSplitter)
@@ -267,6 +268,11 @@ def test_panel_widths_are_kept_and_reset(qtbot, window, press, settle):
     assert dragged[0] > usual[0] + 40
     press("Ctrl+N")
     assert across().sizes() == dragged
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(window, "screen", lambda: SimpleNamespace(size=lambda: QSize(640, 480)))
+        press("Ctrl+N")
+        assert across().sizes() == usual
+    press("Ctrl+N")
     window.arrangement.reset()
     window.resize(1280, 720)
     assert across().sizes() == usual
@@ -276,7 +282,7 @@ def test_the_window_comes_back_within_a_smaller_screen(qtbot, window):
     window.setGeometry(3000, 2000, 2500, 1400)
     window.arrangement.keep_window()
     Layout(window, window.preferences).restore_window()
-    assert window.screen().availableGeometry().contains(window.geometry())
+    assert window.screen().availableGeometry().contains(window.frameGeometry())
     window.resize(700, 500)
     window.arrangement.keep_window()
     Layout(window, window.preferences).restore_window()

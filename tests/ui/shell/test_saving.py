@@ -6,11 +6,14 @@ import time
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from explorer.core.atomic import stamp_of
 from explorer.core.errors import InputError
 from explorer.core.jobs import Progress
-from explorer.core.project import read_project
+from explorer.core.project import Section, read_project, write_project
 from explorer.core.runner import Lane
-from explorer.ui.shell import snapshot
+from explorer.graphs import families
+from explorer.graphs.dag import Drawing
+from explorer.ui.shell import recovery, snapshot
 from tests.ui.shell.test_recovery import nodes_in
 
 
@@ -98,3 +101,44 @@ def test_closing_asks_before_it_cancels_an_export(window, answer, tmp_path):
         assert any(ticket.writes for ticket in window.jobs.active)
         answer(reply)
         assert window.close() == (reply == QMessageBox.StandardButton.Discard)
+
+
+def test_of_two_saves_at_once_the_later_is_refused(window, edited, disk, tmp_path):
+    window.saving.save_to(path := tmp_path / "p.cexp")
+    write_project(path, {"theirs": Section({})})
+    disk.set()
+    window.saving.finish()
+    assert "at the same time" in window.notice.text()
+    assert (list(read_project(path)), window.isWindowModified()) == (["theirs"], True)
+
+
+def test_a_failed_save_as_holds_up_saving_and_closing(window, edited, answer, tmp_path):
+    window.saving.save_to(path := tmp_path / "p.cexp")
+    window.saving.finish()
+    stamp = stamp_of(path)
+    window.saving.save_to(tmp_path / "gone" / "q.cexp")
+    window.saving.save()
+    answer(QMessageBox.StandardButton.Cancel)
+    assert not window.close()
+    assert ("Not saved" in window.notice.text(), stamp_of(path)) == (True, stamp)
+
+
+def test_what_is_autosaved_is_never_older_than_the_file(window, edited, disk, tmp_path):
+    window.saving.autosave.now()
+    edited.editing.add_node("input")
+    window.saving.save_to(path := tmp_path / "p.cexp")
+    edited.editing.add_node("input")
+    disk.set()
+    window.saving.finish()
+    window.saving.close()
+    (slot,) = recovery.abandoned()
+    assert (nodes_in(path), nodes_in(slot.file), slot.origin.stamp) == (12, 13, stamp_of(path))
+
+
+def test_what_opens_during_the_first_save_is_a_change(window, disk, tmp_path):
+    window.show_page("graphs")
+    window.saving.save_to(tmp_path / "p.cexp")
+    window.open_content("graphs", Drawing(families.path(3)))
+    disk.set()
+    window.saving.finish()
+    assert window.isWindowModified()
