@@ -94,12 +94,17 @@ def call_text(function: str, arguments: Sequence[object]) -> str:
     return f"{function}({', '.join(map(str, arguments))})"
 
 
-def whole(value: object, size: int, place: str) -> int:
-    """One of the values 0 … size−1, however a file spells it: 3, 3.0, "3" or true."""
+def number_in(value: object) -> float:
+    """However a file spells it: 3, 3.0, "3" or true. NaN if it is no number."""
     try:
-        number = float(value.replace(",", ".") if isinstance(value, str) else value)  # type: ignore[arg-type]
+        return float(value.replace(",", ".") if isinstance(value, str) else value)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):
-        number = {"false": 0.0, "true": 1.0}.get(str(value).lower(), 0.5)
+        return {"false": 0.0, "true": 1.0}.get(str(value).lower(), np.nan)
+
+
+def whole(value: object, size: int, place: str) -> int:
+    """One of the values 0 … size−1."""
+    number = number_in(value)
     if not number.is_integer():
         raise InputError(f"{place} is {repr(value)[:30]}, which is not a whole number")
     if not 0 <= number < size:

@@ -15,7 +15,7 @@ from explorer.core.tables import Row, read_rows
 from explorer.core.text import counted, read_json, read_text
 from explorer.graphs.dag import Dag
 from explorer.learning import composition
-from explorer.learning.library import CELLS, VALUES, Library, Values, call_text, whole
+from explorer.learning.library import CELLS, VALUES, Library, Values, call_text, number_in, whole
 from explorer.learning.task import Task, as_rows, checked_example, checked_row
 
 _OUTPUT_HEADERS = ("y", "output", "label", "target", "result", "value")
@@ -188,11 +188,12 @@ def read_library(path: Path) -> Library:
 
 def _headed_grid(rows: Sequence[Row], name: str) -> dict[str, list[list[str]]]:
     """A table as textbooks print it: 0 … k−1 along two sides, and perhaps a name in the corner."""
-    values = [str(value) for value in range(len(rows[-1].cells) - 1)] if rows else []
+    values = list(range(len(rows[-1].cells) - 1)) if rows else []
     if not 2 <= len(values) < len(rows):
         return {}
     (corner, *across), *body = (row.cells for row in rows[-len(values) - 1 :])
-    if _is_value(corner) or not across == values == [cells[0] for cells in body]:
+    sides = [*across, *(cells[0] for cells in body)]
+    if _is_value(corner) or list(map(number_in, sides)) != 2 * values:
         return {}
     return {corner or name: [cells[1:] for cells in body]}
 

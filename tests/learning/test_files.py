@@ -63,6 +63,7 @@ def test_bad_examples_are_named(text, cause, saved):
         ("t.csv", "a,b,value,name,note\n1,1,1,imp,ok\n0,0,1,imp\n0,1,1,imp\n1,0,0,imp\n"),
         ("imp.csv", "1;1\n0;1\n"),
         ("imp.csv", ",0,1\n0,1,1\n1,0,1\n"),
+        ("t.csv", "imp;FALSE;TRUE\n0,0;1;1\n1e0;0;1\n"),
         ("t.csv", "Implication\nimp,0,1\n0,1,1\n1,0,1\n"),
         ("t.csv", "Tables\nname,a,b,value\nimp,1,1,1\nimp,0,0,1\nimp,0,1,1\nimp,1,0,0\n"),
     ],
