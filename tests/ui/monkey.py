@@ -11,6 +11,9 @@ import sys
 import time
 import traceback
 from collections import Counter, deque
+from contextlib import contextmanager
+from unittest import mock
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QEvent, QMetaObject, QMimeData, QPoint, QPointF, Qt, QThread, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -32,6 +35,7 @@ from PySide6.QtWidgets import (
 from explorer.core.errors import ExplorerError
 from explorer.core.plugins import registry
 from explorer.core.project import read_project
+from explorer.ui.shell.open_project import OpenProject
 from explorer.ui.shell.palette import in_menus
 from explorer.ui.widgets.notice import Notice
 
@@ -81,7 +85,7 @@ class Monkey:
         self.tally = dict.fromkeys(("undone", "reopened", "cancelled", "edits"), 0)
         self.busy = Counter()
         """The longest that each kind of action kept the window's thread busy, in seconds."""
-        self._project, self._starts = None, {}
+        self._starts = WeakKeyDictionary()
         self._answering = QTimer(interval=5)
         self._answering.timeout.connect(self._answer)
         self._weights = {
@@ -111,8 +115,9 @@ class Monkey:
         self._answering.start()
         try:
             chosen = self.random.choices([*self._weights], [*self._weights.values()], k=actions)
-            for action in (*chosen, *then):
-                self.do(action)
+            with self._noting_starts():
+                for action in (*chosen, *then):
+                    self.do(action)
         finally:
             self._answering.stop()
             sys.excepthook = hook
@@ -121,7 +126,6 @@ class Monkey:
     def do(self, action):
         self.count += 1
         self.trail.append(f"{self.window.page}: {action.__name__}")
-        self._note_starts()
         started = time.thread_time()
         try:
             action()
@@ -330,32 +334,32 @@ class Monkey:
         data = json.loads(json.dumps(workspace.save().data))
         return {key: value for key, value in data.items() if key not in without}
 
-    def _note_starts(self):
+    @contextmanager
+    def _noting_starts(self):
         """A workspace starts when it is built, and again if something opens there untouched.
 
-        That can happen in mid-gesture, when a job brings a file, so the project is asked to tell.
+        Either can happen in mid-gesture, so each project is made to tell.
         """
-        project = self.window.project
-        if project is self._project:
-            return
-        self._project, start_afresh = project, project.start_afresh
-        self._starts = {each: self._document(each) for each in project.workspaces.values()}
+        start_afresh = OpenProject.start_afresh
 
-        def noting(name):
-            start_afresh(name)
+        def noting(project, name):
+            start_afresh(project, name)
             self._starts[project.workspaces[name]] = self._document(project.workspaces[name])
 
-        project.start_afresh = noting
+        for each in self.window.project.workspaces.values():
+            self._starts.setdefault(each, self._document(each))
+        with mock.patch.object(OpenProject, "start_afresh", noting):
+            yield
 
     def undo_everything(self):
-        if (page := self.page) not in self._starts:
+        if not (page := self.page):
             return
         stack, before = page.undo_stack, self._document(page)
         index = stack.index()
         self.tally["edits"] += index
-        for target, wanted in ((0, self._starts[page]), (index, None)):
+        for doing, target, wanted in ("undoing", 0, self._starts[page]), ("redoing", index, before):
             stack.setIndex(target)
-            self._same(f"undoing in {self.window.page}", wanted or before, self._document(page))
+            self._same(f"{doing} in {self.window.page}", wanted, self._document(page))
             if self.random.random() < 0.5:
                 break
         self.tally["undone"] += 1

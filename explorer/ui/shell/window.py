@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from explorer.core.errors import ExplorerError
@@ -15,6 +15,7 @@ from explorer.core.plugins import plugins, registry
 from explorer.core.project import SUFFIX, Section
 from explorer.core.runner import Lane
 from explorer.ui.shell import dialogs
+from explorer.ui.shell.clicks import StrayClicks
 from explorer.ui.shell.jobs_dock import JobsDock
 from explorer.ui.shell.layout import Layout
 from explorer.ui.shell.menus import Menus
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         self.start_page.set_recent(preferences.recent)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
+        self._stray_clicks = StrayClicks(self._pages)
         self.notice = Notice()
         self.notice.float_over(self._pages, top=48)
         self.saving = Saving(self)
@@ -216,6 +218,9 @@ class MainWindow(QMainWindow):
         self.saving.follow_project()
 
     # Events
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.windowHandle().installEventFilter(self._stray_clicks)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if local_files(event.mimeData()):

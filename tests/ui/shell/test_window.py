@@ -2,7 +2,8 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox, QSplitter, QWidget
 
 from explorer.core.plugins import registry
@@ -230,3 +231,12 @@ def test_a_step_of_an_undone_chain_leads_to_the_last(window, settle):
     surgery.clear()
     surgery.steps.setCurrentRow(2)  # the list waits for the next result
     assert surgery.step == 0
+
+
+def test_a_double_click_on_a_card_edits_nothing_on_the_page_it_opens(window, settle):
+    card = window.start_page.cards["pyramid"]
+    at = card.mapTo(window, card.rect().bottomLeft()) + QPoint(9, -9)
+    for nodes in (10, 11):  # the second is meant for the canvas
+        QTest.mouseDClick(window.windowHandle(), LEFT, pos=at)
+        settle()
+        assert len(window.project.workspaces["graphs"].sheet.drawing.dag) == nodes
