@@ -146,9 +146,7 @@ class ObjectEditor(Panel):
         self.letter.setFixedWidth(44)
         self.letter.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.letter.textEdited.connect(self._typed)
-        self.slots.editingFinished.connect(
-            lambda: self._change("slots", parse_slots(self.slots.text()))
-        )
+        self.slots.editingFinished.connect(self._enter_slots)
         for field, name in ((self.letter, "Letter"), (self.slots, "Phrases")):
             field.setAccessibleName(name)
             leave_undo_to_window(field)
@@ -159,6 +157,11 @@ class ObjectEditor(Panel):
 
     def _change(self, name: str, value: Any) -> None:
         self.changed.emit({name: value})
+
+    def _enter_slots(self) -> None:
+        if self.slots.isModified():  # Qt also reports the end of editing when it is hidden
+            self.slots.setModified(False)
+            self._change("slots", parse_slots(self.slots.text()))
 
     def _typed(self, text: str) -> None:
         """The newest character replaces the letter, wherever the cursor was."""
@@ -211,7 +214,7 @@ class CycleEditor(Panel):
             leave_undo_to_window(line)
 
     def set_file(self, file: GroupFile) -> None:
-        self._file, given = file, file.decomposition
+        self._file, given = None, file.decomposition  # a line that is hidden must apply nothing
         count, outer = len(given.subgroups), given.generators
         rows = [*given.subgroups[:_MOST_LINES], given.subgroups[0][:0] if outer is None else outer]
         short = count < _MOST_LINES and sum(each.size for each in rows) <= 50 * _LONGEST_LINE
@@ -228,7 +231,7 @@ class CycleEditor(Panel):
         self.degree.setEnabled(editable)
         for line in (*self.lines, self.whole):
             line.setCursorPosition(len(line.text()) if line.hasFocus() else 0)
-        self._shown = self._entered()
+        self._file, self._shown = file, self._entered()
 
     def _entered(self) -> list[object]:
         return [self.degree.value(), *(line.text() for line in (*self.lines, self.whole))]

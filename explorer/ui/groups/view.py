@@ -35,7 +35,7 @@ class View(QWidget):
         for page in pages:
             self._pages.addWidget(page)
         self._stage = Stage(column(self._pages))
-        self.message = self._stage.message
+        self.message, self.retry = self._stage.message, self._stage.button
         top = row(self.title, self.tools)
         top.setStretchFactor(self.title, 1)
         heading = column(top, self.caption, spacing=2)

@@ -21,14 +21,19 @@ class History(Generic[T]):
         self.value = value
         self._stack = stack
         self._changed = changed
-        self._stepped = False
+        self._stepped = self._pushed = self._travelling = False
         # Not from within a step: redrawing can make a field commit its text, and a push while Qt
         # walks its list of steps frees those that it is about to use.
         stack.indexChanged.connect(self._announce)
 
     def commit(self, text: str, value: T) -> None:
-        """One undo step, named `text` in the Edit menu."""
-        if value is not self.value:
+        """One undo step, named `text` in the Edit menu.
+
+        It is ignored while an undo or a redo is drawn. A field that this hides would otherwise
+        hand over its old text, which would spoil the document and cost the steps to redo.
+        """
+        if value is not self.value and not self._travelling:
+            self._pushed = True
             self._stack.push(_Step(literal(text), self, value))
 
     def reset(self, value: T) -> None:
@@ -46,8 +51,11 @@ class History(Generic[T]):
 
     def _announce(self, index: int) -> None:
         if self._stepped:
-            self._stepped = False
-            self._changed()
+            self._travelling, self._stepped, self._pushed = not self._pushed, False, False
+            try:
+                self._changed()
+            finally:
+                self._travelling = False
 
 
 class _Step(QUndoCommand, Generic[T]):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 
 from explorer.groups.group_file import parse
 from explorer.groups.scenes.examples import EXAMPLES
+from explorer.ui.groups.object_editor import ObjectEditor
 
 LEFT, Key, Modifier = Qt.MouseButton.LeftButton, Qt.Key, Qt.KeyboardModifier
 SQUARE = {
@@ -448,3 +449,13 @@ def test_a_codes_file_is_judged_at_any_tolerance(
     groups.open_example("half-turn")
     settle()
     assert verdicts(groups) == "TTTTT"
+
+
+@pytest.mark.parametrize("typed", ["", ", Di"])
+def test_undo_takes_no_text_from_a_field_that_it_hides(qtbot, window, groups, press, typed):
+    start, (editor,) = groups.history.value, groups.findChildren(ObjectEditor)
+    editor.kind_chosen.emit("sentence")
+    editor.slots.setFocus()
+    qtbot.keyClicks(editor.slots, typed)
+    press("Ctrl+Z")
+    assert (groups.history.value, groups.undo_stack.canRedo()) == (start, True)

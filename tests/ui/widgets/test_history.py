@@ -3,8 +3,8 @@ from PySide6.QtGui import QUndoStack
 from explorer.ui.widgets.history import History
 
 
-def test_a_redraw_may_commit_while_steps_are_redone(qapp):
-    """As a field does when it loses the focus. From within a step, that crashed."""
+def test_a_redraw_may_commit_after_an_edit_but_not_after_undo_or_redo(qapp):
+    """As a field does when it loses the focus."""
     stack, pending, drawn = QUndoStack(), [], []
 
     def redraw():
@@ -15,9 +15,11 @@ def test_a_redraw_may_commit_while_steps_are_redone(qapp):
     history = History(stack, "", redraw)
     for value in "abcd":
         history.commit("Edit", value)
-    stack.setIndex(0)
+    for index, value in ((0, ""), (3, "c")):
+        pending.append("stale")
+        stack.setIndex(index)
+        assert (stack.index(), stack.count(), history.value) == (index, 4, value)
     pending.append("typed")
-    stack.setIndex(3)
-    assert (stack.index(), stack.count(), history.value) == (4, 4, "typed")
+    history.commit("Edit", "e")
     stack.undo()
-    assert drawn == [*"abcd", "", "c", "typed", "c"]
+    assert drawn == [*"abcd", "", "c", "e", "typed", "e"]
