@@ -214,7 +214,7 @@ class CycleEditor(Panel):
             leave_undo_to_window(line)
 
     def set_file(self, file: GroupFile) -> None:
-        self._file, given = None, file.decomposition  # a line that is hidden must apply nothing
+        self._file, given = file, file.decomposition
         count, outer = len(given.subgroups), given.generators
         rows = [*given.subgroups[:_MOST_LINES], given.subgroups[0][:0] if outer is None else outer]
         short = count < _MOST_LINES and sum(each.size for each in rows) <= 50 * _LONGEST_LINE
@@ -231,7 +231,7 @@ class CycleEditor(Panel):
         self.degree.setEnabled(editable)
         for line in (*self.lines, self.whole):
             line.setCursorPosition(len(line.text()) if line.hasFocus() else 0)
-        self._file, self._shown = file, self._entered()
+        self._shown = self._entered()
 
     def _entered(self) -> list[object]:
         return [self.degree.value(), *(line.text() for line in (*self.lines, self.whole))]

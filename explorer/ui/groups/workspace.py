@@ -1,10 +1,12 @@
 """The Groups workspace. Its document is a scene, a group of permutations or a learned encoder."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from explorer.core.codes import Codes
@@ -227,6 +229,13 @@ class GroupsWorkspace(Workspace):
         self._analyse()
 
     def _show_inputs(self) -> None:
+        # A field that is hidden hands over its half-typed text, which was for the old document.
+        with ExitStack() as silenced:
+            for panel in (self.object, self.builder, self.cycles, self.encoder):
+                silenced.enter_context(QSignalBlocker(panel))
+            self._fill_inputs()
+
+    def _fill_inputs(self) -> None:
         document = self.history.value
         name = next((name for name, each in EXAMPLES.items() if each.scene == document), None)
         departure = EXAMPLES[name].departure if name else ""

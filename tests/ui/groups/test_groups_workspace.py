@@ -459,3 +459,13 @@ def test_undo_takes_no_text_from_a_field_that_it_hides(qtbot, window, groups, pr
     qtbot.keyClicks(editor.slots, typed)
     press("Ctrl+Z")
     assert (groups.history.value, groups.undo_stack.canRedo()) == (start, True)
+
+
+def test_undo_removes_a_move_whose_order_is_half_typed(qtbot, groups, press):
+    start = groups.history.value
+    groups.builder.zones[2].received.emit(groups.builder.chips["Colour"].word, ())
+    (order := groups.builder.zones[2].lines[0].order).setFocus()
+    order.selectAll()
+    qtbot.keyClicks(order, "7")
+    press("Ctrl+Z")
+    assert (groups.history.value, groups.builder.zones[2].lines) == (start, [])
