@@ -95,7 +95,7 @@ class Monkey:
             self.hover: 300,
             self.wheel: 30,
             self.key: 300,
-            self.type: 40,
+            self.type: 60,
             self.drop: 15,
             self.command: 40,
             self.undo: 50,
@@ -269,7 +269,8 @@ class Monkey:
             field.setFocus()
             field.selectAll()
             QTest.keyClicks(field, text)
-            QTest.keyClick(self.window.windowHandle(), Key.Key_Return)
+            leave = [self.undo, self.redo, self.undo_everything, self.switch, self.save]
+            self.random.choice([lambda: self._keys("Return")] * 10 + leave)()  # or half typed
 
     def _is_address(self, field):
         """Random text must not become a host to connect to, or a model to download."""
