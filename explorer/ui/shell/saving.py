@@ -239,7 +239,11 @@ class Saving(QObject):
             window.statusBar().clearMessage()
             window.notice.refuse(f"Not saved, and your work is still open. {explain(error)}")
             return False
-        window.project.end_saving(written := writing.result())
+        written = writing.result()
+        if path := written.origin.path:
+            window.remember(path)  # first, or it waits for the disk while the autosave is deleted
+            window.statusBar().showMessage(f"Saved {path}", 4000)
+        window.project.end_saving(written)
         if window.project.modified:  # what was autosaved is now older than the file
             self.autosave.clear()
             self.autosave.now()
@@ -250,9 +254,6 @@ class Saving(QObject):
             )
         elif kept:
             window.notice.inform(kept)
-        if path := written.origin.path:
-            window.remember(path)
-            window.statusBar().showMessage(f"Saved {path}", 4000)
         return True
 
     def _finish_typing(self) -> None:
