@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from explorer.core.charts import ChartData
 from explorer.core.settings import Record
 from explorer.core.statement import Statement
@@ -15,6 +17,10 @@ class Finding(Record):
     workspace: str
     page: str
     """Where the question is studied in full."""
+    settings: dict[str, int | str] = Field(default_factory=dict)
+    """Those that differed from the page's defaults."""
+    result: Any = Field(default=None, exclude=True)
+    """What that page would find with them. It is not saved, and then the page asks again."""
 
     def record(self) -> dict[str, Any]:
         verdict, *others = self.statements

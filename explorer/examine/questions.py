@@ -3,7 +3,7 @@
 Each imports its subject when it is asked, so that the first answer waits for no other's libraries.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,7 +18,12 @@ from explorer.models.model import Model
 if TYPE_CHECKING:
     from explorer.roles.language.study import Study
 
-Answer = tuple[Sequence[Statement], ChartData]
+Answer = tuple[Sequence[Statement], ChartData, object]
+"""The verdicts, their picture, and the result that the question's page shows."""
+
+SCENE = "colour-dihedral"
+"""The example of Groups whose moves a vision model is tested under."""
+_SENTENCES = {"sentences": 400, "tested": 60}
 
 _LACKING = {
     "graph": "The model gives no graph.",
@@ -33,7 +38,7 @@ def _token_influence(model: Model) -> Job[Answer]:
     from explorer.graphs.tokens import token_influence
 
     found = yield from token_influence(model)
-    return found.statements, found.chart
+    return found.statements, found.chart, None
 
 
 def _memory(model: Model) -> Job[Answer]:
@@ -68,20 +73,20 @@ def _memory(model: Model) -> Job[Answer]:
     for name, each in (("Planned", plan), ("Nothing recomputed", base)):
         (line,) = charts.in_use(dag, each.schedule, True).series
         lines.append(Series(name=name, x=line.x, y=tuple(y / unit for y in line.y)))
-    return [said], ChartData(x_title="step", y_title=title, series=tuple(lines))
+    return [said], ChartData(x_title="step", y_title=title, series=tuple(lines)), None
 
 
-def _in_study(model: Model, job: Callable[["Study"], Job[Answer]]) -> Job[Answer]:
+def _in_study(model: Model, job: Callable[["Study"], Job[Answer]], given: object) -> Job[Answer]:
     """The questions on roles share their sentences, states and fits."""
     from explorer.roles.language.study import in_kept_study
     from explorer.roles.language.template import usual_template
     from explorer.roles.settings import PatchSettings
 
-    settings = PatchSettings(sentences=400, tested=60)
+    settings = PatchSettings.checked(given)
     return in_kept_study(model, job, usual_template(model.kind), settings, ())
 
 
-def _bindings(model: Model) -> Job[Answer]:
+def _bindings(model: Model, **settings: object) -> Job[Answer]:
     from explorer.roles.language.statements import about_table
     from explorer.roles.language.table import score_edits
 
@@ -93,42 +98,46 @@ def _bindings(model: Model) -> Job[Answer]:
             shares = {at: table.rates[prefix + it].share for at, it in enumerate(edits)}
             series.append(Series.through(name, shares, "bars"))
         axes = {"x_title": "", "y_title": "share exactly right", "y_range": (0, 1)}
-        return said, ChartData.checked({**axes, "categories": edits, "series": series})
+        return said, ChartData.checked({**axes, "categories": edits, "series": series}), table
 
-    return _in_study(model, answer)
+    return _in_study(model, answer, settings)
 
 
-def _surgery_by_layer(model: Model) -> Job[Answer]:
+def _surgery_by_layer(model: Model, **settings: object) -> Job[Answer]:
     from explorer.roles.language.by_layer import swaps_by_layer
 
     def answer(study: "Study") -> Job[Answer]:
         found = yield from swaps_by_layer(study)
-        return [found.statement()], found.chart()
+        return [found.statement()], found.chart(), found
 
-    return _in_study(model, answer)
-
-
-def _symmetries(model: Model) -> Job[Answer]:
-    from explorer.groups.vision import statements, study
-
-    found = yield from study.study_model(model, settings=study.EquivarianceSettings(samples=40))
-    return statements.statements(found.findings), statements.profile(found.findings)
+    return _in_study(model, answer, settings)
 
 
-def _unseen_combinations(model: Model) -> Job[Answer]:
+def _symmetries(model: Model, **given: object) -> Job[Answer]:
+    from explorer.groups.scenes.examples import EXAMPLES
+    from explorer.groups.vision import pixel_moves, statements, study
+
+    subgroups = pixel_moves.of_scene(EXAMPLES[SCENE].scene)
+    settings = study.EquivarianceSettings.checked(given)
+    found = yield from study.study_model(model, None, subgroups, None, settings)
+    return statements.statements(found.findings), statements.profile(found.findings), found
+
+
+def _unseen_combinations(model: Model, **given: object) -> Job[Answer]:
     from explorer.generalization.probe import jobs, results, statements
 
-    settings = results.ProbeSettings(labels="300", test_items=150)
-    found = (yield from jobs.probe_model(model, settings=settings)).findings
-    return statements.statements(found), statements.chart(found)
+    probe = yield from jobs.probe_model(model, settings=results.ProbeSettings.checked(given))
+    return statements.statements(probe.findings), statements.chart(probe.findings), probe
 
 
 class Question(NamedTuple):
     words: str
     needs: tuple[str, ...]
-    answer: Callable[[Model], Job[Answer]]
+    answer: Callable[..., Job[Answer]]
     workspace: str
     page: str
+    settings: Mapping[str, int | str] = {}
+    """Smaller samples than the page's own."""
 
 
 QUESTIONS = (
@@ -146,9 +155,15 @@ QUESTIONS = (
         _bindings,
         "roles",
         "scores",
+        _SENTENCES,
     ),
     Question(
-        "At which layers does surgery work?", ("run", "text"), _surgery_by_layer, "roles", "where"
+        "At which layers does surgery work?",
+        ("run", "text"),
+        _surgery_by_layer,
+        "roles",
+        "layers",
+        _SENTENCES,
     ),
     Question(
         "Is it invariant or equivariant to turns, mirrors and a cycle of colours?",
@@ -156,6 +171,7 @@ QUESTIONS = (
         _symmetries,
         "groups",
         "model",
+        {"samples": 40},
     ),
     Question(
         "Can its factors be read out on combinations that were withheld?",
@@ -163,6 +179,7 @@ QUESTIONS = (
         _unseen_combinations,
         "generalization",
         "probe",
+        {"labels": "300", "test_items": 150},
     ),
 )
 
@@ -180,13 +197,14 @@ def examine_model(model: Model) -> Job[Examination]:
     def so_far() -> Examination:
         return Examination(model=model.name, findings=tuple(findings), skipped=tuple(skipped))
 
-    for number, (words, _, answer, workspace, page) in enumerate(asked):
+    for number, (words, _, answer, workspace, page, settings) in enumerate(asked):
         yield Progress(f"Question {number + 1} of {len(asked)}", partial=so_far())
         try:
-            said, chart = yield from quietly(answer(model))
+            said, chart, result = yield from quietly(answer(model, **settings))
         except Exception as error:  # a user's model may raise anything, and the other answers stand
             skipped.append(Skipped(question=words, why=as_sentence(explain(error))))
         else:
-            where = {"workspace": workspace, "page": page}
-            findings.append(Finding(question=words, statements=tuple(said), chart=chart, **where))
+            card = {"question": words, "statements": said, "chart": chart, "result": result}
+            where = {"workspace": workspace, "page": page, "settings": settings}
+            findings.append(Finding.checked(card | where))
     return so_far()

@@ -244,3 +244,9 @@ class Model(Protocol):
 def _html_table(rows: Mapping[str, object]) -> str:
     cells = (f"<tr><th>{escape(k)}</th><td>{escape(str(v))}</td></tr>" for k, v in rows.items())
     return f"<table>{''.join(cells)}</table>"
+
+
+def short_names(layers: Sequence[str]) -> tuple[str, ...]:
+    """Keep the numbers of each path, as "2.1" of "stages.2.layers.1", if they tell them apart."""
+    short = tuple(".".join(filter(str.isdecimal, it.split("."))) or it[-12:] for it in layers)
+    return short if len(set(short)) == len(short) else tuple(layers)

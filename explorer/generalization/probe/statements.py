@@ -12,9 +12,10 @@ from explorer.core.statement import Statement
 from explorer.generalization.evaluation.results import overall
 from explorer.generalization.probe.results import Findings, LayerScores, Probe, Scores
 from explorer.generalization.statements import figure
+from explorer.models.model import short_names
 
 _FEWEST = 30  # scored images on each side
-_READ, _ALIKE, _FAILS = 0.3, 0.1, 0.3
+_READ, _ALIKE, _FAILS, _CLEAR_LEAD = 0.3, 0.1, 0.3, 0.05
 
 
 def best_layer(found: Findings) -> LayerScores:
@@ -88,12 +89,16 @@ def statements(found: Findings, name: str = "") -> list[Statement]:
     }
     if rivals and min(found.counts[1:]) >= _FEWEST and gaps(found, layer):
         rival, ours = max(rivals, key=rivals.__getitem__), layer.means[1]
-        ahead = ours > rivals[rival] + 0.05
+        lead = ours - rivals[rival]
         sentence = (
             f"{rival} score {figure(rivals[rival])} on withheld images, against {figure(ours)}."
         )
-        headline = "Ahead of the baselines" if ahead else "No better than a baseline"
-        said.append(Statement(ahead, headline, sentence, layer.layer))
+        if lead > _CLEAR_LEAD:
+            said.append(Statement(True, "Ahead of the baselines", sentence, layer.layer))
+        elif lead > 0:
+            said.append(Statement(None, "Barely ahead of a baseline", sentence, layer.layer))
+        else:
+            said.append(Statement(False, "No better than a baseline", sentence, layer.layer))
     return said
 
 
@@ -118,7 +123,7 @@ def chart(found: Findings, factor: int | None = None) -> ChartData:
         x_title="layer",
         y_title="mean score" if factor is None else found.factors[factor].name,
         y_range=(0, 1),
-        categories=tuple(short_names([it.layer for it in found.layers])),
+        categories=short_names([it.layer for it in found.layers]),
         series=tuple(each for each in series if each.x),
     )
 
@@ -138,12 +143,6 @@ def about_image(probe: Probe, layer: int, image: int) -> str:
         true, said = names[probe.indices[image, at]], names[probe.guesses[layer, image, at]]
         parts.append(f"{factor.name} {true}" + f" (read as {said})" * (said != true))
     return f"{'Seen' if image < found.counts[1] else 'Withheld'}: {', '.join(parts)}."
-
-
-def short_names(layers: Sequence[str]) -> list[str]:
-    """Keep the numbers of each path, as "2.1" of "stages.2.layers.1", if they tell them apart."""
-    short = [".".join(filter(str.isdecimal, it.split("."))) or it[-12:] for it in layers]
-    return short if len(set(short)) == len(short) else list(layers)
 
 
 def record(found: Findings) -> dict[str, Any]:

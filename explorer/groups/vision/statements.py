@@ -11,6 +11,7 @@ from explorer.groups.step_maps import FEWEST_IMAGES, NEARLY_ALL
 from explorer.groups.vision.measures import Estimate, Measures
 from explorer.groups.vision.study import Findings
 from explorer.models.image_codes import OUTPUT
+from explorer.models.model import short_names
 
 MEASURES = {
     "hit": "How often a move's map lands nearest to the right member of the orbit",
@@ -209,12 +210,6 @@ def about_variance(found: Findings) -> str:
     return f"{why}, so the variance that moves is not split among them."
 
 
-def short_names(layers: Sequence[Measures]) -> tuple[str, ...]:
-    """Name the layers by the last part of their paths, if that tells them apart."""
-    names = tuple(it.layer.rpartition(".")[2] for it in layers)
-    return names if len(set(names)) == len(names) else tuple(it.layer for it in layers)
-
-
 def _series(
     name: str, x: Sequence[float], rows: Sequence[Measures], measure: str, look: SeriesStyle
 ) -> Series:
@@ -254,7 +249,7 @@ def profile(found: Findings, measure: str = "") -> ChartData:
         x_title="layer",
         y_title=measure,
         y_range=(min((0, *(y for it in lines for y in it.y))), 1),
-        categories=short_names(found.layers),
+        categories=short_names([it.layer for it in found.layers]),
         series=(*lines, *_guides(found, measure, (-0.2, len(x) - 0.8))),
     )
 

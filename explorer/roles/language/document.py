@@ -9,6 +9,7 @@ from explorer.core.errors import InputError
 from explorer.core.settings import Record
 from explorer.roles.chain import Chain
 from explorer.roles.language.ability import Ability
+from explorer.roles.language.by_layer import SwapsByLayer
 from explorer.roles.language.operation import PromptSurgery, targets
 from explorer.roles.language.study import split
 from explorer.roles.language.table import PatchTable
@@ -22,6 +23,7 @@ RESULTS: dict[str, type[Record]] = {
     "prompt surgery": PromptSurgery,
     "patch table": PatchTable,
     "causal map": CausalMap,
+    "swaps by layer": SwapsByLayer,
     "roles by layer": RolesByLayer,
 }
 """The kind of result that is stored under each key."""

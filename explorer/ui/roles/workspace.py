@@ -35,7 +35,7 @@ from explorer.ui.workspace.host import Host
 from explorer.ui.workspace.models import OpenModel
 from explorer.ui.workspace.paged import PagedWorkspace
 
-_LANGUAGE_PAGES = ("template", "prompt", "scores", "where")
+_LANGUAGE_PAGES = ("template", "prompt", "scores", "where", "layers")
 
 
 class RolesWorkspace(PagedWorkspace[RolesDocument]):
@@ -51,6 +51,7 @@ class RolesWorkspace(PagedWorkspace[RolesDocument]):
         "prompt": ("Surgery", ".language.surgery:PromptPage"),
         "scores": ("Scores", ".language.scores:ScoresPage"),
         "where": ("Where", ".language.where:WherePage"),
+        "layers": ("Layers", ".language.layers:LayersPage"),
     }
 
     saved_results: ClassVar = tuple(RESULTS)

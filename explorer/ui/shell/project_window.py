@@ -15,6 +15,7 @@ from explorer.core.plugins import registry
 from explorer.core.project import SUFFIX, Section
 from explorer.core.runner import Lane
 from explorer.core.tables import Answers
+from explorer.examine.findings import Finding
 from explorer.models.source import FOLDER, Source
 from explorer.ui.shell import dialogs
 from explorer.ui.shell.import_dialog import ImportDialog
@@ -30,7 +31,7 @@ from explorer.ui.widgets.jobs import Jobs
 from explorer.ui.widgets.notice import Notice
 from explorer.ui.workspace import models
 from explorer.ui.workspace.base import Workspace
-from explorer.ui.workspace.host import Host, Visit
+from explorer.ui.workspace.host import Host
 from explorer.ui.workspace.paged import PagedWorkspace
 
 TITLE = "Compositionality Explorer"
@@ -98,8 +99,10 @@ class ProjectWindow(QMainWindow):
         self._open_in(registry().examples[name].workspace, lambda it: it.open_example(name))
 
     def open_content(self, workspace: str, content: object) -> None:
-        if isinstance(content, Visit):
-            cast(PagedWorkspace[Any], self.show_page(workspace)).show_page(content.page)
+        if isinstance(content, Finding):
+            paged = cast(PagedWorkspace[Any], self.show_page(workspace))
+            with paged.drawing_once():
+                paged.show_page(content.page).open_finding(content)
         else:
             self._open_in(workspace, lambda it: it.open_content(content))
 

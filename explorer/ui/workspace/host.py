@@ -12,13 +12,6 @@ from explorer.ui.workspace.models import ProjectModels
 
 
 @dataclass(frozen=True)
-class Visit:
-    """Give this to `Host.open_in` to turn to a page of a paged workspace."""
-
-    page: str
-
-
-@dataclass(frozen=True)
 class Host:
     """The window's jobs and dialogs, and the way to the other workspaces."""
 
@@ -31,7 +24,10 @@ class Host:
     choose_destination: Callable[[str, Mapping[str, Sequence[str]]], Path | None]
     """Ask where to write, given a name to suggest and the suffixes of each kind of file."""
     open_in: Callable[[str, Any], None]
-    """Hand plain data to the named workspace's `open_content`, and show that workspace."""
+    """Hand plain data to the named workspace's `open_content`, and show that workspace.
+
+    A finding of Examine goes to the `open_finding` of the page that it names instead.
+    """
     contents_of: Callable[[str], Sequence[Any]]
     """The named workspace's `contents`."""
     choose_folder: Callable[[], Path | None]

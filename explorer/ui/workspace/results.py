@@ -85,6 +85,15 @@ class Results(QObject):
         self.stored.emit(key)
         self.changed.emit()
 
+    def supply(self, key: str, inputs: object, value: object, start: Callable[[], None]) -> None:
+        """See that these inputs get a result: one that is there, `value`, or else `start`'s."""
+        if (found := self.find(key, inputs)) and found.state in ("running", "finished"):
+            return
+        if value is None:
+            start()
+        else:
+            self.put(key, inputs, value)
+
     def discard(self, key: str, inputs: object) -> None:
         """Drop the result of these inputs, so that asking for it computes it again."""
         self.abandon(key)

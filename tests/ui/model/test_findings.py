@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from explorer.examine.questions import QUESTIONS
 from tests.examine.small import save_reader
@@ -9,7 +10,37 @@ from tests.models import tiny
 
 pytestmark = pytest.mark.slow
 
-TOKENS, MEMORY, BINDINGS, *_ = (it.words for it in QUESTIONS)
+TOKENS, MEMORY, BINDINGS, LAYERS, SYMMETRIES, COMBINATIONS = (it.words for it in QUESTIONS)
+
+
+def first_verdict(holder):
+    return holder.verdicts.cards[0]
+
+
+def words_of(verdict):
+    assert verdict.isVisibleTo(verdict.parentWidget())
+    return [it.text() for it in verdict.findChildren(QLabel)]
+
+
+def visit(window, card, workspace, qtbot):
+    """Click a card's link, and return the page that it opens, without waiting for any job."""
+    window.show_page("Model")
+    qtbot.mouseClick(card.link, Qt.MouseButton.LeftButton)
+    opened = window.project.workspaces[workspace]
+    return opened.page(opened.context.page)
+
+
+def test_a_vision_finding_opens_at_once(qtbot, window, drop, click, settle, tmp_path):
+    drop(window, tiny.save("vit", tmp_path / "seer"))
+    settle()
+    workspace, model = window.project.workspaces["Model"], window.models.selected
+    click(workspace.examine_button)
+    places = {SYMMETRIES: "groups", COMBINATIONS: "generalization"}
+    for question, name in places.items():
+        card = workspace.page("findings").cards[model, question]
+        page = visit(window, card, name, qtbot)
+        assert page.is_current
+        assert words_of(first_verdict(page)) == words_of(first_verdict(card))
 
 
 def test_two_models_are_examined_reported_saved_and_visited(
@@ -29,6 +60,11 @@ def test_two_models_are_examined_reported_saved_and_visited(
     report = export("Report as HTML…", to="both.html").read_text("utf-8")
     assert all(words in report for words in (verdict, "writer", "reads no images", "<svg"))
 
+    for question, find in ((BINDINGS, first_verdict), (LAYERS, lambda it: it.swaps.verdict)):
+        assert words_of(find(visit(window, page.cards[reader, question], "roles", qtbot))) == (
+            words_of(first_verdict(page.cards[reader, question]))
+        )
+    window.show_page("Model")
     click(page.cards[writer, MEMORY].link)
     assert window.project.workspaces["graphs"].document.graph.drawing.name == "writer"
     window.models.select(reader)
@@ -41,4 +77,6 @@ def test_two_models_are_examined_reported_saved_and_visited(
     assert reader.state == "unloaded"
     assert page.cards[reader, BINDINGS].verdicts.cards[0].headline.text() == verdict
     click(page.cards[reader, BINDINGS].link)
-    assert window.project.workspaces["roles"].context.page == "scores"
+    assert (
+        first_verdict(window.project.workspaces["roles"].page("scores")).headline.text() == verdict
+    )

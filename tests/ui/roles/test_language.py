@@ -67,9 +67,15 @@ def test_from_a_template_to_a_cell_of_the_map_and_back_after_reopening(
     settle()
     assert (page.where.text()[-8:], page.output.text()) == ("blocks.0", "cat")
 
+    layers = view("layers")
+    click(layers.thematic.area.button)
+    assert layers.thematic.verdict.headline.text() == "The model uses thematic roles"
+    click(layers.swaps.area.button)
+    assert layers.swaps.verdict.headline.text() == "Swaps work at 2 of 2 blocks"
+    click(layers.thematic.verdict)
+    assert (roles.context.page, models.selected.layer) == ("prompt", "blocks.1")
+    models.select_layer("blocks.0")
     where = view("where")
-    click(where.by_layer.button)
-    assert where.layers_verdict.headline.text() == "The model uses thematic roles"
     where.fitted.grab()
     click(where.fitted, where.fitted.cell(1, 2).center().toPoint())
     assert (roles.context.page, models.selected.layer) == ("prompt", "blocks.1")
@@ -88,7 +94,7 @@ def test_from_a_template_to_a_cell_of_the_map_and_back_after_reopening(
     settle()
     assert reopened.host.models.selected.state == "unloaded"
     assert [bar.share for bar in reopened.built["scores"].edits.bars] == shares
-    assert reopened.show_page("where").layers_verdict.holds
+    assert reopened.show_page("layers").thematic.verdict.holds
 
 
 def test_a_found_scheme_is_adopted_for_surgery(roles, view, click, enter, press, settle):

@@ -8,10 +8,12 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QFormLayout, QStackedWidget
 
 from explorer.core.runner import Lane
+from explorer.examine.findings import Finding
 from explorer.generalization.document import GeneralizationDocument
 from explorer.generalization.probe import statements
-from explorer.generalization.probe.results import Probe
+from explorer.generalization.probe.results import Probe, ProbeSettings
 from explorer.generalization.provenance import digest_of
+from explorer.models.model import short_names
 from explorer.models.source import source_of
 from explorer.ui.generalization.error_grid import ErrorGrid
 from explorer.ui.generalization.galleries import Gallery, Strip
@@ -124,9 +126,7 @@ class ProbePage(Page[GeneralizationDocument]):
         self.notes.setText(" ".join(filter(None, [status, *found.notes])))
         self.chart.show_data(statements.chart(found, None if factor < 0 else factor))
         self.chart.point_out(layer)
-        self.gaps.show_matrix(
-            statements.gap_matrix(found), names, statements.short_names(layers), 1
-        )
+        self.gaps.show_matrix(statements.gap_matrix(found), names, short_names(layers), 1)
         errors = np.minimum(probe.errors[layer].astype(float), 1 if factor < 0 else np.inf)
         by_image = errors.mean(axis=1) if factor < 0 else errors[:, factor]
         self.grid.show_errors(probe, axes, by_image)
@@ -191,6 +191,13 @@ class ProbePage(Page[GeneralizationDocument]):
                 now = self.context.ask("probed", digest_of, source, inputs=asked, lane=Lane.PROCESS)
                 return now != digest
         return False
+
+    def open_finding(self, finding: Finding) -> None:
+        self.runs.showing_file, self._layer = False, ""
+        settings = ProbeSettings.checked(finding.settings)
+        self.context.change("Open Finding", probed=GeneralizationDocument.probed, probe=settings)
+        self.panel.draw()
+        self.context.results.supply(KEY, self.panel.question(), finding.result, self.panel.run)
 
     def parts(self) -> list[Part]:
         return [

@@ -7,7 +7,14 @@ from PySide6.QtWidgets import QLineEdit
 
 from explorer.core.dag import Drawing
 from explorer.core.runner import Lane
-from explorer.graphs.document import GraphsDocument, TokenInfluence, TokenQuestion
+from explorer.examine.findings import Finding
+from explorer.graphs.document import (
+    EXAMPLE_TEXT,
+    GraphsDocument,
+    TokenInfluence,
+    TokenQuestion,
+    TokenSettings,
+)
 from explorer.graphs.influence import for_people
 from explorer.graphs.tokens import TokenAnalysis, attend_and_measure
 from explorer.models.opening import with_model
@@ -142,6 +149,10 @@ class TokensPage(Page[GraphsDocument]):
         job = with_model, model.source, attend_and_measure, choices.text, choices.tokens
         found: TokenInfluence = self.context.ask("tokens", *job, inputs=question, lane=Lane.MODEL)
         return found
+
+    def open_finding(self, finding: Finding) -> None:
+        usual = {"influence.text": EXAMPLE_TEXT, "influence.tokens": TokenSettings()}
+        self.context.change("Open Finding", **usual)
 
     def parts(self) -> Sequence[Part]:
         settings = {

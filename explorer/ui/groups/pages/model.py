@@ -11,10 +11,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job
 from explorer.core.text import as_sentence
+from explorer.examine.findings import Finding
+from explorer.examine.questions import SCENE
 from explorer.groups.document import GroupsDocument
 from explorer.groups.scenes.examples import EXAMPLES
 from explorer.groups.scenes.scene import Scene
 from explorer.groups.vision import pixel_moves, statements
+from explorer.groups.vision.document import Setup
 from explorer.groups.vision.pictures import digest_of
 from explorer.groups.vision.study import Study
 from explorer.models.source import source_of
@@ -151,7 +154,7 @@ class ModelPage(Page[GroupsDocument]):
         try:
             pixel_moves.pixel_moves(pixel_moves.of_scene(scene))
         except InputError as error:
-            example = EXAMPLES["colour-dihedral"]
+            example = EXAMPLES[SCENE]
             use = partial(self.context.commit, f"Open {example.title}", example.scene)
             raise NoResult(as_sentence(str(error)), f"Use {example.title}", use) from error
         if model is None:
@@ -189,6 +192,14 @@ class ModelPage(Page[GroupsDocument]):
                 now = self.context.ask("folder", _digest, *asked, inputs=(study, self._visit))
                 self._outdated = study if now not in ("", digest) else None
         return self._outdated is study
+
+    def open_finding(self, finding: Finding) -> None:
+        self.context.commit("Open Finding", EXAMPLES[SCENE].scene)
+        if (setup := Setup.checked({"settings": finding.settings})) != self._setup.value:
+            self._setup.commit("Open Finding", setup)
+        self.inputs.show_setup()
+        self._layer = ""
+        self.context.results.supply(KEY, self.inputs.question(), finding.result, self.inputs.run)
 
     def parts(self) -> Sequence[Part]:
         parts: list[Part] = [self.findings]

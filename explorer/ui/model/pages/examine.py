@@ -18,7 +18,6 @@ from explorer.ui.widgets.panels import Panel, Verdicts
 from explorer.ui.widgets.pictures import screen_only
 from explorer.ui.widgets.report import Part
 from explorer.ui.workspace.context import Context, NoResult
-from explorer.ui.workspace.host import Visit
 from explorer.ui.workspace.models import OpenModel
 from explorer.ui.workspace.page import Page
 
@@ -163,7 +162,7 @@ class ExaminePage(Page[ModelDocument]):
         if finding.page == "memory":
             draw_in_graphs(self.context, model, backward=model.can("run"))
         else:
-            self.context.host.open_in(finding.workspace, Visit(finding.page))
+            self.context.host.open_in(finding.workspace, finding)
 
     def parts(self) -> Sequence[Part]:
         parts: list[Part] = [self.status.text()]

@@ -1,5 +1,6 @@
 """Surgery on many held-out prompts, against its controls."""
 
+from explorer.examine.findings import Finding
 from explorer.roles.document import RolesDocument
 from explorer.roles.language.document import chain_through
 from explorer.roles.language.statements import about_table
@@ -72,6 +73,9 @@ class ScoresPage(Page[RolesDocument]):
             ]
         )
         self.verdicts.state(about_table(table))
+
+    def open_finding(self, finding: Finding) -> None:
+        self.session.open_finding("patch table", finding)
 
     def _light(self, name: str) -> None:
         if name in EDITS:

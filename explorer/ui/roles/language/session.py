@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from explorer.core.jobs import Job
 from explorer.core.runner import Lane
+from explorer.examine.findings import Finding
 from explorer.models.opening import with_model
 from explorer.models.source import source_of
 from explorer.roles.chain import Chain
@@ -17,6 +18,7 @@ from explorer.roles.language.document import digest
 from explorer.roles.language.study import ALL, SLOTS, in_kept_study
 from explorer.roles.language.template import Template, usual_template
 from explorer.roles.schemes.choice import LEARNED, scheme_names
+from explorer.roles.settings import PatchSettings
 from explorer.ui.widgets.controls import button, label, narrow_choice, row, tip
 from explorer.ui.workspace.context import Context, NoResult
 from explorer.ui.workspace.inputs import InputPanel
@@ -29,6 +31,8 @@ T = TypeVar("T")
 class Session:
     def __init__(self, context: Context[RolesDocument]) -> None:
         self._context = context
+        self._wanted = "", ""
+        """The key and the inputs of a job that starts without its offer."""
 
     @property
     def model(self) -> OpenModel:
@@ -89,29 +93,42 @@ class Session:
         A stored result is returned even if the model is not loaded. With an `offer`, which is a
         sentence and a button's text, the job waits for a click on that button.
         """
-        context, model = self._context, self.model
-        assert model.description
-        document = context.document
-        settings = document.language.settings.but({"layer": layer})
-        own = tuple(it for it in document.schemes if it.name == settings.scheme)
-        given = self.template, settings, own, *arguments
-        inputs = digest(model.source.identity, model.description.weights, *given)
+        context = self._context
+        inputs, given = self._question(layer, *arguments)
         stored = context.results.find(key, inputs)
         if stored and stored.state == "finished":
             return cast(T, stored.value)
-        if obstacle := context.models.obstacle(model):
+        if obstacle := context.models.obstacle(self.model):
             raise NoResult(*obstacle)
-        call = model.source, in_kept_study, job, *given
+        call = self.model.source, in_kept_study, job, *given
         how: dict[str, Any] = {"inputs": inputs, "lane": Lane.MODEL, "title": title}
 
         def start() -> None:
             context.results.start(key, with_model, *call, **how)
             context.redraw()
 
-        if offer and not stored:
+        if offer and not stored and (key, inputs) != self._wanted:
             raise NoResult(*offer, start)
         running = context.jobs.running(key)
         return cast(T, context.ask(key, with_model, *call, **how, partial_results=running))
+
+    def _question(self, layer: str, *arguments: object) -> tuple[str, tuple[object, ...]]:
+        """Return the digest of all that a job depends on, and its arguments."""
+        model, document = self.model, self._context.document
+        assert model.description
+        settings = document.language.settings.but({"layer": layer})
+        own = tuple(it for it in document.schemes if it.name == settings.scheme)
+        given = self.template, settings, own, *arguments
+        return digest(model.source.identity, model.description.weights, *given), given
+
+    def open_finding(self, key: str, finding: Finding) -> None:
+        """Take Examine's template and settings, so that asking for `key` gives its finding."""
+        settings = PatchSettings.checked(finding.settings)
+        changes = {"template": None, "settings": settings, "every_layer": True, "token": None}
+        language = self._context.document.language.model_copy(update=changes)
+        self._context.change("Open Finding", language=language)
+        self._wanted = key, self._question(ALL)[0]
+        self._context.results.supply(*self._wanted, finding.result, self._context.redraw)
 
 
 class LanguagePanel(InputPanel[RolesDocument]):
