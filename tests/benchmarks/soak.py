@@ -20,6 +20,8 @@ from explorer.core.folders import HOME_VARIABLE
 from explorer.ui.shell.application import opened_window, settle
 from explorer.ui.shell.garbage import collect_everything
 from explorer.ui.shell.snapshot import Origin
+from tests.examine.small import save_reader
+from tests.models import tiny
 from tests.ui.monkey import Monkey
 
 REPORTS = 20
@@ -38,11 +40,12 @@ def soak(folder, actions=100_000, seed=0):
     os.environ[HOME_VARIABLE] = str(folder / "home")
     QLoggingCategory.setFilterRules("default.warning=false")
     process, started, told = psutil.Process(), time.perf_counter(), set()
+    models = [save_reader(folder / "reader"), *(tiny.save(it, folder / it) for it in ("vit", "t5"))]
     with opened_window() as window:
-        monkey = Monkey(window, folder, seed)
+        monkey = Monkey(window, folder, seed, models)
         for _ in range(REPORTS):
             for done in range(0, actions // REPORTS, 50):
-                faulthandler.dump_traceback_later(60, exit=True)  # a freeze is a failure too
+                faulthandler.dump_traceback_later(300, exit=True)  # a freeze is a failure too
                 monkey.run(min(50, actions // REPORTS - done))
             in_use = process.memory_info().rss / 1e6
             rest(window)
@@ -58,6 +61,7 @@ def soak(folder, actions=100_000, seed=0):
             told |= monkey.faults.keys()
     for action, seconds in monkey.busy.most_common(12):
         print(f"{1000 * seconds:6.0f} ms  {action}")
+    print(f"Actions that ended on a result, by page: {dict(sorted(monkey.shown.items()))}")
     threads, processes = threading.active_count() - 1, len(process.children())
     print(f"{monkey.tally}; {len(told)} faults; left: {threads} threads, {processes} processes")
     return bool(told or threads or processes)

@@ -35,9 +35,13 @@ from PySide6.QtWidgets import (
 from explorer.core.errors import ExplorerError
 from explorer.core.plugins import registry
 from explorer.core.project import read_project
+from explorer.core.runner import Lane
+from explorer.models.source import source_of
 from explorer.ui.shell.open_project import OpenProject
 from explorer.ui.shell.palette import in_menus
 from explorer.ui.widgets.notice import Notice
+from explorer.ui.widgets.result_area import ResultArea
+from explorer.ui.workspace.paged import PagedWorkspace
 
 Key, Mouse, Held = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier
 KEYS = [
@@ -69,6 +73,7 @@ TEXTS = [
 # A project also saves what is shown, such as a search that reruns by itself, and lasting results.
 VIEWS = {"view", "influence", "current", "part", "experiment", "shown", "search"}
 RESULTS = {"reports", "runs", "rows", "sources"}
+_PATIENCE = 45  # seconds
 
 
 def _visible(widget):
@@ -79,7 +84,9 @@ def _visible(widget):
 
 
 class Monkey:
-    def __init__(self, window, folder, seed):
+    def __init__(self, window, folder, seed, models=()):
+        """With the folders of some `models`, it also opens those, and waits for their jobs."""
+        self.models, self.shown = models, Counter()
         self.window, self.folder, self.random = window, folder, random.Random(seed)
         self.faults, self.trail, self.count = {}, deque(maxlen=8), 0
         self.tally = dict.fromkeys(("undone", "reopened", "cancelled", "edits"), 0)
@@ -102,6 +109,9 @@ class Monkey:
             self.redo: 30,
             self.cancel: 15,
             self.switch: 8,
+            self.turn: 20,
+            self.open_model: 6 * bool(models),
+            self.ask_and_wait: 12 * bool(models),
             self.example: 4,
             self.undo_everything: 15,
             self.save: 2,
@@ -134,6 +144,9 @@ class Monkey:
         self._breathe()
         self.busy[self.trail[-1]] = max(self.busy[self.trail[-1]], time.thread_time() - started)
         self._tidy()
+        if isinstance(page := self.page, PagedWorkspace):
+            name = page.context.page
+            self.shown[f"{self.window.page} {name}"] += page.page(name).is_current
 
     def _caught(self, error):
         if not isinstance(error, ExplorerError):
@@ -315,6 +328,29 @@ class Monkey:
 
     def switch(self):
         self._keys(f"Ctrl+{self.random.randrange(len(self.window.menus.pages))}")
+
+    def turn(self):
+        if isinstance(page := self.page, PagedWorkspace):
+            page.show_page(self.random.choice([*page.pages]))
+
+    def open_model(self):
+        self.window.models.open(source_of(str(self.random.choice(self.models))))
+        self._wait()
+
+    def ask_and_wait(self):
+        """Press a button that stands in for a result, unless it would download a model."""
+        offers = [it.button for it in self._widgets(ResultArea) if it.button.isVisible()]
+        if offers := [it for it in offers if not it.text().startswith("Try ")]:
+            self.random.choice(offers).click()
+        self._wait()
+
+    def _wait(self):
+        end = time.monotonic() + _PATIENCE
+        while time.monotonic() < end and any(
+            it.lane is Lane.MODEL for it in self.window.jobs.active
+        ):
+            QTest.qWait(50)
+            time.sleep(0.02)  # qWait keeps the interpreter from the jobs' threads
 
     def example(self):
         self.window.start_page.cards[self.random.choice([*registry().examples]).name].clicked.emit()
