@@ -50,6 +50,8 @@ class Sample:
     kinds: Sequence[str]
     """Empty for a factor whose kind the data do not say."""
     settings: MetricSettings
+    shuffle: Integers
+    """The order of the factors' rows in the control, for a metric that measures that itself."""
 
     @property
     def classes(self) -> Integers:
@@ -92,7 +94,8 @@ def irs(sample: Sample) -> Job[Metrics]:
 
 def topography(sample: Sample) -> Job[Metrics]:
     """Factors are compared by their class indices, as the authors' are. Continuous ones by bins."""
-    return topographic(sample.classes[: len(sample.codes)], sample.codes, sample.settings)
+    classes = sample.classes[: len(sample.codes)]
+    return topographic(classes, sample.codes, sample.shuffle, sample.settings)
 
 
 def token_information(sample: Sample) -> Job[Metrics]:

@@ -1,7 +1,7 @@
 """Running the registered metrics, the built-in ones and plugins', on codes or messages."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -81,33 +81,44 @@ def measure(
         notes.append(f"{constant:,} of {width} never change{'s' * (constant == 1)}.")
 
     given = {"codes": codes, "messages": messages, "either": messages if codes is None else codes}
+    random = np.random.default_rng(settings.seed)
+    shuffle = random.permutation(len(factors))
 
-    def every_metric(factors: Matrix, test: tuple[Matrix, Matrix] | None) -> Job[Metrics]:
-        parts: list[Metrics] = []
-        for metric in registry().metrics:
+    def run(
+        metrics: Iterable[Metric], factors: Matrix, test: tuple[Matrix, Matrix] | None
+    ) -> Job[list[tuple[Metric, Metrics]]]:
+        parts = []
+        for metric in metrics:
             if (values := given[metric.reads]) is not None:
                 yield Progress(metric.title)
                 if metric.is_job:
-                    sample = Sample(factors[:, varies], values, test, names, kinds, settings)
-                    parts.append((yield from metric.score(sample)))
+                    varied = factors[:, varies]
+                    sample = Sample(varied, values, test, names, kinds, settings, shuffle)
+                    parts.append((metric, (yield from metric.score(sample))))
                 else:
-                    parts.append(_of_function(metric, factors, values))
-        found = {key: score for part in parts for key, score in part.scores.items()}
-        return Metrics(
-            scores={key: found[key] for key in METRICS if key in found},
-            tables={key: table for part in parts for key, table in part.tables.items()},
-            plugins={key: score for part in parts for key, score in part.plugins.items()},
-            notes=(*notes, *(note for part in parts for note in part.notes)),
-        )
+                    parts.append((metric, _of_function(metric, factors, values)))
+        return parts
 
-    real = yield from within(0, 0.5, every_metric(factors, test))
-    shuffle = np.random.default_rng(settings.seed).permutation
-    control = yield from within(
-        0.5, 1, every_metric(shuffle(factors), test and (shuffle(test[0]), test[1]))
+    real = yield from within(0, 0.5, run(registry().metrics, factors, test))
+    without_control = [metric for metric, part in real if not part.shuffled]
+    shuffled_test = test and (random.permutation(test[0]), test[1])
+    controls = yield from within(0.5, 1, run(without_control, factors[shuffle], shuffled_test))
+    parts, chance = [part for _, part in real], [part for _, part in controls]
+    return Metrics(
+        scores=_in_order(part.scores for part in parts),
+        tables={key: table for part in parts for key, table in part.tables.items()},
+        plugins={key: score for part in parts for key, score in part.plugins.items()},
+        shuffled=_in_order([*(it.shuffled for it in parts), *(it.scores for it in chance)])
+        | {key: score for part in chance for key, score in part.plugins.items()},
+        rows=len(factors),
+        notes=(*notes, *(note for part in parts for note in part.notes)),
     )
-    return real.model_copy(
-        update={"shuffled": control.scores | control.plugins, "rows": len(factors)}
-    )
+
+
+def _in_order(scores: Iterable[dict[str, float | None]]) -> dict[str, float | None]:
+    """Merge the built-in metrics' scores, in the order of `METRICS`."""
+    found = {key: score for part in scores for key, score in part.items()}
+    return {key: found[key] for key in METRICS if key in found}
 
 
 def _of_function(metric: Metric, factors: Matrix, codes: Matrix) -> Metrics:

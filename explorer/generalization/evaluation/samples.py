@@ -97,13 +97,21 @@ def one_hot(train: Matrix, test: Matrix) -> tuple[Matrix, Matrix]:
     return train[:, places] == tokens, test[:, places] == tokens
 
 
+def unit_ranks(values: ArrayLike) -> Matrix | None:
+    """Return the ranks, centred and of length 1, or None for under three values or equal ones."""
+    rounded = np.asarray(values, float).round(10)
+    _, which, counts = np.unique(rounded, return_inverse=True, return_counts=True)
+    if len(rounded) < 3 or len(counts) < 2:
+        return None
+    centred = counts.cumsum() - (counts + len(rounded)) / 2  # ties share their mean
+    return np.asarray(centred / np.sqrt(counts @ centred**2))[which]
+
+
+def correlation(first: Matrix | None, second: Matrix | None) -> float | None:
+    """Return Spearman's ρ from two results of `unit_ranks`."""
+    return None if first is None or second is None else float(np.clip(first @ second, -1, 1))
+
+
 def rank_correlation(first: ArrayLike, second: ArrayLike) -> float | None:
     """Return Spearman's ρ, or None for fewer than three pairs or a constant side."""
-    ranks = []
-    for values in (first, second):
-        rounded = np.asarray(values, float).round(10)
-        _, which, counts = np.unique(rounded, return_inverse=True, return_counts=True)
-        if len(rounded) < 3 or len(counts) < 2:
-            return None
-        ranks.append((counts.cumsum() - (counts - 1) / 2)[which])  # ties share their mean
-    return float(np.corrcoef(*ranks)[0, 1])
+    return correlation(unit_ranks(first), unit_ranks(second))

@@ -7,7 +7,13 @@ from rapidfuzz.process import cpdist
 
 from explorer.core.jobs import Job, Progress
 from explorer.generalization.evaluation.results import MetricMatrix, Metrics, MetricSettings
-from explorer.generalization.evaluation.samples import Integers, Matrix, ended, rank_correlation
+from explorer.generalization.evaluation.samples import (
+    Integers,
+    Matrix,
+    correlation,
+    ended,
+    unit_ranks,
+)
 
 _PAIRS_A_STEP = 100_000
 _MOST_CELLS = 20_000_000_000  # of all the edit-distance tables
@@ -29,12 +35,19 @@ def cosine_distances(first: Matrix, second: Matrix) -> Matrix:
 
     A row of zeros has no direction, so it is at 0 from another such row and at 1 from the rest.
     """
-    sizes = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
-    alike = (first == second).all(axis=1).astype(float)
-    return np.asarray(1 - np.divide((first * second).sum(axis=1), sizes, alike, where=sizes > 0))
+    pairs = (first, first), (second, second), (first, second)
+    left, right, products = (np.einsum("ij,ij->i", *pair) for pair in pairs)
+    sizes, both_zero = np.sqrt(left * right), (left + right == 0).astype(float)
+    return np.asarray(1 - np.divide(products, sizes, both_zero, where=sizes > 0))
 
 
-def topographic(factors: Matrix, messages: Matrix, settings: MetricSettings) -> Job[Metrics]:
+def topographic(
+    factors: Matrix, messages: Matrix, shuffle: Integers, settings: MetricSettings
+) -> Job[Metrics]:
+    """Measure the similarity, and its control with the factors' rows in the order `shuffle`.
+
+    The two share the messages' distances and their ranks.
+    """
     messages, factors = ended(messages), factors.astype(float)
     lengths = np.count_nonzero(messages, axis=1)
     messages = messages[:, : max(lengths.max(), 1)]
@@ -49,28 +62,41 @@ def topographic(factors: Matrix, messages: Matrix, settings: MetricSettings) -> 
         right = (left + random.integers(1, count, size=most)) % count
         notes.append(f"Topographic similarity uses a sample of {most:,} of the {every:,} pairs.")
 
-    parts, step, texts = [], max(_PAIRS_A_STEP // (1 + cells // 4096), 1), as_texts(messages)
-    for start in range(0, len(left), step):
+    step, texts, parts = max(_PAIRS_A_STEP // (1 + cells // 4096), 1), as_texts(messages), []
+    for a, b in _in_steps(left, right, step):
         yield Progress("Topographic similarity")
-        a, b = left[start : start + step], right[start : start + step]
-        differing = (factors[a] != factors[b]).sum(axis=1)
-        cosine = cosine_distances(factors[a], factors[b])
-        parts.append((differing, cosine, edit_distances(texts[a], texts[b])))
-    hamming, cosine, edits = map(np.concatenate, zip(*parts, strict=True))
-    relative = edits / np.maximum(np.maximum(lengths[left], lengths[right]), 1)
+        parts.append(edit_distances(texts[a], texts[b]))
+    edits = np.concatenate(parts)
+    by_edits = unit_ranks(edits)
+    yield Progress()
+    by_relative = unit_ranks(edits / np.maximum(np.maximum(lengths[left], lengths[right]), 1))
 
-    scores = {}
-    for key, sides in (
-        ("hamming_edit", (hamming, edits)),
-        ("hamming_normedit", (hamming, relative)),
-        ("cosine_normedit", (cosine, relative)),
-    ):
+    def scored(meanings: Matrix) -> Job[tuple[dict[str, float | None], Integers]]:
+        distances = []
+        for a, b in _in_steps(left, right, _PAIRS_A_STEP):
+            yield Progress()
+            first, second = meanings.take(a, axis=0), meanings.take(b, axis=0)
+            distances.append(((first != second).sum(axis=1), cosine_distances(first, second)))
+        hamming, cosine = map(np.concatenate, zip(*distances, strict=True))
+        by_hamming = unit_ranks(hamming)
         yield Progress()
-        scores[key] = rank_correlation(*sides)
+        return {
+            "hamming_edit": correlation(by_hamming, by_edits),
+            "hamming_normedit": correlation(by_hamming, by_relative),
+            "cosine_normedit": correlation(unit_ranks(cosine), by_relative),
+        }, hamming
+
+    scores, hamming = yield from scored(factors)
+    control, _ = yield from scored(factors[shuffle])
     if None in scores.values():
-        side = "messages" if not np.ptp(relative) or not np.ptp(edits) else "factors"
+        side = "messages" if by_edits is None or by_relative is None else "factors"
         notes.append(f"All pairs of {side} are equally far apart, so no correlation is defined.")
-    return Metrics(scores=scores, tables={"pairs": _pairs(hamming, edits)}, notes=tuple(notes))
+    tables = {"pairs": _pairs(hamming, edits)}
+    return Metrics(scores=scores, shuffled=control, tables=tables, notes=tuple(notes))
+
+
+def _in_steps(left: Integers, right: Integers, step: int) -> list[tuple[Integers, Integers]]:
+    return [(left[at : at + step], right[at : at + step]) for at in range(0, len(left), step)]
 
 
 def _pairs(hamming: Integers, edits: Integers) -> MetricMatrix:

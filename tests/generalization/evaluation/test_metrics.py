@@ -43,6 +43,15 @@ def test_messages_match_the_reference(case):
     assert found.scores == pytest.approx(case["expected"], abs=1e-9)
 
 
+def test_the_control_of_messages_is_their_score_on_shuffled_factors():
+    found = finish(measure(GRID, FAST, messages=GRID + 1))
+    shuffled = np.random.default_rng(FAST.seed).permutation(GRID)
+    assert found.shuffled == pytest.approx(
+        finish(measure(shuffled, FAST, messages=GRID + 1)).scores
+    )
+    assert abs(found.shuffled["hamming_edit"]) < 0.1 < 0.7 < found.scores["hamming_edit"]
+
+
 def test_edit_distance_is_that_of_the_plain_recurrence():
     def plain(a, b):
         if not a or not b:
