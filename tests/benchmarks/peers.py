@@ -7,9 +7,10 @@ is another project's tool. A baseline is plain code that we wrote, where no peer
 import contextlib
 import itertools
 import os
+import shutil
+import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 import zlib
 from pathlib import Path
@@ -20,10 +21,23 @@ from explorer import api
 from explorer.core.jobs import finish
 from explorer.graphs import families
 from explorer.graphs.placing import laid_out
-from tests.benchmarks.comparing import CAP, Seconds, compare
+from tests.benchmarks.comparing import CAP, Timed, compare, in_cpu_time
 from tests.benchmarks.graphs import local_random
 
 SECTIONS = {}
+# GAP times itself, so that its start does not count. Its first group is the warm-up.
+GAP_LATTICE = """
+for points in [6, SIZE] do
+  G := DihedralGroup(IsPermGroup, 2 * points);;
+  started := Runtime();;
+  L := LatticeSubgroups(G);;
+  below := MaximalSubgroupsLattice(L);;
+  sizes := List(ConjugacyClassesSubgroups(L), Size);;
+  Print(Runtime() - started, " ", Sum(sizes), " ", Number(sizes, size -> size = 1), " ");
+  Print(sizes * List(below, Length), "\\n");
+od;
+QUIT;
+"""
 
 
 def section(title, size, peer):
@@ -32,65 +46,6 @@ def section(title, size, peer):
         return function
 
     return add
-
-
-@section(
-    "Panning a whole graph of {:,} nodes, a frame", 5000, "baseline, one graphics item per node,"
-)
-def panning(size):
-    drawing = laid_out(api.Drawing(local_random(size)))
-
-    def frames(view, grab):
-        from PySide6.QtCore import QPoint
-        from PySide6.QtTest import QTest
-
-        centre, times = view.rect().center(), []
-        QTest.mousePress(view, grab, pos=centre)
-        for step in range(1, 21):
-            started = time.perf_counter()
-            QTest.mouseMove(view, centre + QPoint(5 * step, 2 * step))
-            view.repaint()
-            times.append(time.perf_counter() - started)
-            if sum(times) > CAP / 4:
-                break
-        return Seconds(np.mean(times))
-
-    def ours():
-        from PySide6.QtCore import Qt
-
-        from explorer.ui.shell.application import opened_window, settle
-
-        with opened_window() as window:
-            window.open_content("graphs", drawing)
-            canvas = window.project.workspaces["graphs"].canvas
-            window.jobs.restart()  # as the peer, only draw
-            settle(window)
-            return frames(canvas, Qt.MouseButton.MiddleButton)
-
-    def peer():
-        from PySide6.QtCore import Qt
-        from PySide6.QtGui import QPainter, QPen
-        from PySide6.QtTest import QTest
-        from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
-
-        _ = QApplication.instance() or QApplication([])
-        scene, at = QGraphicsScene(), drawing.positions
-        for source, target, _ in drawing.dag.edges():
-            scene.addLine(*at[source], *at[target], QPen(Qt.GlobalColor.gray, 0))
-        for name, (x, y) in at.items():
-            node = scene.addEllipse(x - 18, y - 18, 36, 36, brush=Qt.GlobalColor.white)
-            node.setToolTip(name)
-        view, whole = QGraphicsView(scene), scene.itemsBoundingRect()
-        view.setRenderHint(QPainter.RenderHint.Antialiasing)
-        view.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
-        view.setSceneRect(whole.adjusted(-1e6, -1e6, 1e6, 1e6))
-        view.resize(680, 460)  # as the canvas in a window of 1280 × 720
-        view.show()
-        QTest.qWaitForWindowExposed(view)
-        view.fitInView(whole, Qt.AspectRatioMode.KeepAspectRatio)
-        return frames(view.viewport(), Qt.MouseButton.LeftButton)
-
-    return ours, peer
 
 
 @section("Laying out {:,} nodes", 1000, "Graphviz's dot")
@@ -120,7 +75,12 @@ def reading(size):
     import networkx as nx
 
     api.write_graph(local_random(size), path := Path(f"{size}.graphml"))
-    return lambda: len(api.read_graph(path)), lambda: len(nx.read_graphml(path))
+
+    def edges(read):
+        graph = read(path)
+        return lambda: (len(graph), sorted(edge[:2] for edge in graph.edges()))
+
+    return in_cpu_time(lambda: edges(api.read_graph)), in_cpu_time(lambda: edges(nx.read_graphml))
 
 
 @section("The fewest pebbles of {:,} random nodes", 25, "baseline, breadth-first search,")
@@ -186,32 +146,25 @@ def groups(size):
     return ours, peer
 
 
-@section("All subgroups of a dihedral group on {:,} points", 12, "baseline, closing sets,")
+@section("The subgroup lattice of a dihedral group on {:,} points", 12, "GAP")
 def lattice(size):
     from explorer.groups import lattice
     from explorer.groups.schreier_sims import generate
 
     points = np.arange(size, dtype=np.int32)
     group = finish(generate(np.stack([np.roll(points, 1), points[::-1]])))
-    number = {row.tobytes(): place for place, row in enumerate(group.elements())}
-    table = [[number[a[b].tobytes()] for b in group.elements()] for a in group.elements()]
 
-    def closed(generators):
-        members = front = set(generators)
-        while front := {table[a][b] for a in front for b in generators} - members:
-            members |= front
-        return frozenset(members)
+    def ours():
+        found = finish(lattice.lattice(group))
+        return [len(found.subgroups), sum(found.normal), len(found.covers)]
 
     def peer():
-        found = front = {closed([each]): [each] for each in range(len(table))}
-        cyclic = [each for (each,) in found.values()]
-        while front:
-            larger = ([*its, each] for its in front.values() for each in cyclic)
-            front = {key: its for its in larger if (key := closed(its)) not in found}
-            found = found | front
-        return len(found)
+        script = GAP_LATTICE.replace("SIZE", str(size))
+        output = subprocess.check_output(["gap", "-q", "-b"], input=script, text=True)
+        milliseconds, *counts = map(int, output.split()[-4:])
+        return Timed(max(milliseconds, 1) / 1000, counts)
 
-    return lambda: len(finish(lattice.lattice(group)).subgroups), peer
+    return in_cpu_time(ours), peer
 
 
 @section("One role scheme on {:,} encodings of 256", 10_000, "scikit-learn's Ridge")
@@ -295,22 +248,29 @@ def topography(size):
     from scipy.spatial.distance import pdist
     from scipy.stats import spearmanr
 
+    from explorer.generalization.evaluation.results import MetricSettings
+    from explorer.generalization.evaluation.topography import topographic
+
     random = np.random.default_rng(0)
-    factors = random.integers(1, 9, (size, 5))
+    factors, shuffle = random.integers(1, 9, (size, 5)), random.permutation(size)
     messages = np.hstack([factors[:, :4], random.integers(1, 9, (size, 6))])
 
+    def ours():
+        found = finish(topographic(factors, messages, shuffle, MetricSettings()))
+        return [round(it, 6) for it in (*found.scores.values(), *found.shuffled.values())]
+
     def peer():
-        """Our three measures, and each again on shuffled factors, as ours gives them."""
+        """Give our three measures, and each again on shuffled factors."""
         rows, found = messages.tolist(), []
         edits = cdist(rows, rows, scorer=Levenshtein.distance)[np.triu_indices(size, 1)]
-        for meanings in (factors, random.permutation(factors)):
-            hamming, cosine = (pdist(meanings, metric) for metric in ("hamming", "cosine"))
+        for meanings in (factors, factors[shuffle]):
+            hamming = pdist(meanings, "hamming")
+            cosine = pdist(meanings, "cosine").round(10)  # so that equal distances tie
             pairs = (hamming, edits), (hamming, edits / 10), (cosine, edits / 10)
-            found += [spearmanr(*it).statistic for it in pairs]
-        return round(found[0], 6)
+            found += [round(float(spearmanr(*it).statistic), 6) for it in pairs]
+        return found
 
-    codes = {"factors": factors, "messages": messages}
-    return lambda: round(api.score_codes(codes)["hamming_edit"], 6), peer
+    return in_cpu_time(ours), in_cpu_time(peer)
 
 
 @section("Saving {:,} encodings of 768", 10_000, "safetensors, zipfile and fsync")
@@ -357,4 +317,7 @@ def metrics(size):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for name in sys.argv[1:] or SECTIONS:
-            compare(*SECTIONS[name])
+            if name == "lattice" and not shutil.which("gap"):
+                print("The subgroup lattice is left out, since GAP is not installed.")
+            else:
+                compare(*SECTIONS[name])
