@@ -40,17 +40,14 @@ def fit(
     shown, best = data.images(split.test[:_PREVIEWED], settings.side), BestWeights()
     plan = replace(_plan(images, shown, settings), identity=identity, best=best)
     how = TrainingSettings(**settings.model_dump(include=set(TrainingSettings.model_fields)))
+    record: dict[str, object] = {"settings": settings, "colours": images.shape[3]}
+    record["version"] = VERSION
     if settings.own:  # refuse a tap that does not work now, and not after the training
-        _first_model(settings, images.shape[3]).encode(shown)
+        _first_model(ModelRecord.checked(record)).encode(shown)
     network, curves = yield from train(plan, how)
     for name, points in curves.items():
         curves[name] = points[:: -(1 + len(points) // _CURVE_POINTS)][::-1]
-    record = {
-        "settings": settings,
-        "colours": images.shape[3],
-        "version": VERSION,
-        "curves": curves,
-    }
+    record["curves"] = curves
     if not best.relapsed:
         return (yield from _model(record, weights_of(network), images))
     relapse = Relapse(step=best.step, best=best.best, last=best.last)
@@ -69,9 +66,10 @@ def _model(record: dict[str, object], weights: Tensors, images: Images) -> Job[T
     return TrainedModel(model.record.model_copy(update=usual), weights)
 
 
-def _network(settings: ModelSettings, colours: int) -> Network:
-    own = settings.own
-    return OwnNetwork(settings.model, own, colours) if own else Autoencoder(settings, colours)
+def _network(settings: ModelSettings, colours: int, version: int = VERSION) -> Network:
+    if own := settings.own:
+        return OwnNetwork(settings.model, own, colours)
+    return Autoencoder(settings, colours, version)
 
 
 def _plan(images: Images, shown: Images, settings: ModelSettings) -> Plan[Network]:
@@ -100,13 +98,13 @@ def _plan(images: Images, shown: Images, settings: ModelSettings) -> Plan[Networ
 
 def untrained(model: TrainedModel) -> TrainedModel:
     """The same network as it was before its first step."""
-    return TrainedModel(model.record, _first_model(model.settings, model.record.colours).weights)
+    return _first_model(model.record)
 
 
-def _first_model(settings: ModelSettings, colours: int) -> TrainedModel:
-    with own_torch_state(settings.seed):
-        weights = weights_of(_network(settings, colours))
-    return TrainedModel(ModelRecord.checked({"settings": settings, "colours": colours}), weights)
+def _first_model(record: ModelRecord) -> TrainedModel:
+    with own_torch_state(record.settings.seed):
+        network = _network(record.settings, record.colours, record.version)
+    return TrainedModel(record, weights_of(network))
 
 
 def gather(data: DataSet, rows: Rows, side: int) -> Job[Images]:

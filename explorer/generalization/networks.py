@@ -17,6 +17,7 @@ from explorer.generalization.settings import VERSION, ModelSettings
 Terms = dict[str, Tensor]
 
 _LOG_2PI = math.log(2 * math.pi)
+_SPREAD, _RELUCTANCE_TO_END = 2.5, 4  # of a steadied speaker's logits
 
 
 class Network(nn.Module):
@@ -148,43 +149,54 @@ def decompose(z: Tensor, mean: Tensor, log_variance: Tensor) -> tuple[Tensor, Te
 class Language(nn.Module):
     """A bottleneck whose code is a row of tokens. The first 0 ends it, and only 0s follow.
 
-    In version 1, which older projects hold, the listener does not hear an end token after a
-    message of full length.
+    Left alone, a small speaker comes to say the same few tokens whatever it sees, and its softmax
+    saturates. So the quick preset's is steadied: its states are standardised over the batch, its
+    logits have a fixed spread, and at first it chooses a word by its likeness to the state.
+
+    In version 1, which older projects hold, the speaker is not steadied, and the listener does not
+    hear an end token after a message of full length.
     """
 
     def __init__(self, settings: ModelSettings, width: int, version: int = VERSION) -> None:
         super().__init__()
-        self.extra_end_tokens = int(version > 1)
-        self.bounded_logits = settings.preset == "quick"
-        hidden, self.length = settings.architecture.hidden, settings.message_length
+        quick, hidden = settings.preset == "quick", settings.architecture.hidden
+        self.extra_end_tokens, self.steadied = int(version > 1), quick and version > 1
         self.first_token = int(settings.fixed_length)  # then 0 is never said
-        norm = nn.LayerNorm(hidden) if settings.preset == "quick" else nn.Identity()
-        self.prompt = nn.Sequential(nn.Linear(width, hidden), norm)
+        norm = _BatchNorm if self.steadied else nn.LayerNorm if quick else nn.Identity
+        self.prompt = nn.Sequential(nn.Linear(width, hidden), norm(hidden))
         self.start = nn.Parameter(torch.zeros(hidden))
         self.words = nn.Parameter(nn.init.normal_(torch.empty(settings.vocabulary, hidden)))
         self.speaker = nn.LSTMCell(hidden, hidden)
+        self.places = nn.ModuleList(
+            _BatchNorm(hidden, affine=False) if self.steadied else nn.Identity()
+            for _ in range(settings.message_length)
+        )
         self.choose = nn.Linear(hidden, settings.vocabulary - self.first_token)
         self.listener = nn.LSTM(hidden, hidden)
         self.widen = nn.Linear(hidden, width)
-        if settings.preset == "quick":  # open forget gates, or the image fades after a few tokens
+        if quick and not self.words.is_meta:
             for name, weight in self.named_parameters():
-                if "bias_ih" in name and not weight.is_meta:
+                if "bias_ih" in name:  # open forget gates, or the image fades after a few tokens
                     weight.data[hidden : 2 * hidden] += 2
+            if self.steadied:
+                self.choose.weight.data = self.words.data[self.first_token :] / (3 * hidden) ** 0.5
 
     def speak(self, pre: Tensor, noisy: bool) -> Tensor:
         """One-hot tokens (T, B, vocabulary), by straight-through Gumbel-softmax if `noisy`."""
         cell = self.prompt(pre)
         state, word = (torch.zeros_like(cell), cell), self.start.expand_as(cell)
         words, tokens = self.words[self.first_token :], []
-        noise = pre.new_zeros(self.length, len(pre), len(words))
+        offsets = pre.new_zeros(len(self.places), len(pre), len(words))
         if noisy:
-            noise = -noise.exponential_().clamp_(min=1e-30).log()  # MPS can draw a 0
-        for gumbel in noise:
+            offsets = -offsets.uniform_().clamp_(min=1e-30).log_().neg_().log_()
+        if self.steadied and not self.first_token:  # or noise would cut most messages short
+            offsets[..., 0] -= _RELUCTANCE_TO_END
+        for norm, offset in zip(self.places, offsets, strict=True):
             state = self.speaker(word, state)
-            logits = self.choose(state[0])
-            if noisy and self.bounded_logits:  # or the softmax saturates, and the language decays
-                logits = 2 * functional.layer_norm(logits, logits.shape[1:])
-            soft = (logits + gumbel).softmax(1)
+            logits = self.choose(norm(state[0]))
+            if self.steadied:
+                logits = _SPREAD * functional.layer_norm(logits, logits.shape[1:])
+            soft = (logits + offset).softmax(1)
             hard = torch.zeros_like(soft).scatter_(1, soft.argmax(1, keepdim=True), 1)
             tokens.append(soft + (hard - soft).detach() if noisy else hard)
             word = tokens[-1] @ words
@@ -209,6 +221,15 @@ class Language(nn.Module):
     def forward(self, pre: Tensor) -> tuple[Tensor, float, Terms]:
         post, lengths = self.listen(self.speak(pre, noisy=True))
         return post, 0.0, {"Message length": lengths.float().mean()}
+
+
+class _BatchNorm(nn.BatchNorm1d):
+    """A batch of one has no spread, and is standardised as in evaluation."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        learns = self.training and len(input) > 1
+        usual = self.running_mean, self.running_var
+        return functional.batch_norm(input, *usual, self.weight, self.bias, learns)
 
 
 def _chain(layers: Sequence[nn.Module]) -> nn.Sequential:

@@ -22,7 +22,7 @@ USUAL = """
     groups
     roles roles.training language
     learning.functions learning.structure learning.values
-    generalization
+    generalization examine
 """.split()  # noqa: SIM905
 
 

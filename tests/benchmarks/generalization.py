@@ -1,8 +1,11 @@
 """The Generalization workspace's targets, measured.
 
 Run as `python -m tests.benchmarks.generalization [SECTION ...]`. The sections are vae, language,
-memory and metrics. Memory writes 0.8 GB to a temporary folder. With `findings`, it prints what the
-shipped sweep says of the paper's findings.
+memory, metrics and probe. Memory writes 0.8 GB to a temporary folder. These run only when named:
+
+- findings: what the shipped sweep says of the paper's first two findings;
+- longer: the language at 16,000 and 32,000 steps, over three seeds;
+- third_finding: languages against VAEs, on a random split and on a withheld region.
 """
 
 import json
@@ -17,13 +20,20 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy
 
+from explorer import api
 from explorer.core.folders import HOME_VARIABLE
 from explorer.core.jobs import finish
 from explorer.generalization import sweep_scores as plots
 from explorer.generalization.data import sprites
 from explorer.generalization.data.dataset import full_grid
+from explorer.generalization.data.source import Source
 from explorer.generalization.evaluation import disentanglement
+from explorer.generalization.probe.jobs import _fetcher, probe_model
+from explorer.generalization.probe.statements import verdict
+from explorer.generalization.runs import Recipe
 from explorer.generalization.study import shipped
+from explorer.generalization.sweep import SweepSettings, recipes, sweep
+from explorer.models.image_codes import image_codes
 
 
 def command(title, *arguments):
@@ -86,6 +96,61 @@ def metrics():
         print(f"MIG and IRS on {count:,} × 10 codes{target}: {time.perf_counter() - start:.2f} s")
 
 
+def probe(name="facebook/dinov2-small"):
+    model = api.open_model(name)
+    start, first, used = time.perf_counter(), [], time.process_time()
+
+    def note(progress):
+        if progress.partial and not first:
+            first.append(time.perf_counter() - start)
+
+    found = finish(probe_model(model), note).findings
+    whole, used = time.perf_counter() - start, time.process_time() - used
+    images = _fetcher(model, finish(Source("coloured-shapes").open()), 0)(np.arange(64))
+    start = time.perf_counter()
+    image_codes(model, images, [])
+    bare = (time.perf_counter() - start) / 64 * sum(found.counts) * (1 + bool(found.twin))
+    print(
+        f"Probing {name}: a first answer in {first[0]:.0f} s (target 20), all "
+        f"{len(found.layers)} layers in {whole:.0f} s (target 120; CPU {used:.0f} s). "
+        f"The forward passes alone would take {bare:.0f} s.\n{verdict(found).text}"
+    )
+
+
+def print_sweep(split, steps, **lists):
+    """Print each setting's scores at `post`, as the mean and the range over three seeds."""
+    base = Recipe.checked(
+        {"model": {"steps": steps}, "split": {"split": split}, "readouts": {"heads": "linear"}}
+    )
+    rows = finish(sweep(Source(), recipes(base, SweepSettings(**lists))))
+    for title, runs in plots.by_setting(rows).items():
+        found = [run.evaluation for run in runs]
+        columns = {
+            "IoU": [it.overlap for it in found],
+            "shape": [it.readouts.find("post", 500).accuracy for it in found],
+            **{
+                f"{n} labels": [it.readouts.find("post", n).mean for it in found]
+                for n in (100, 500)
+            },
+        }
+        cells = (
+            "{} {:.3f} ({:.3f} to {:.3f})".format(name, *plots.spread(values))
+            for name, values in columns.items()
+        )
+        print(f"{split}, {steps:,} steps, {title}: {', '.join(cells)}", flush=True)
+
+
+def longer():
+    for steps in (16_000, 32_000):
+        print_sweep("random", steps, models="language")
+
+
+def third_finding():
+    for split in ("random", "region"):
+        print_sweep(split, 3000, models="vae, language", betas="0", vocabularies="16, 256, 512")
+        print_sweep(split, 3000, models="tcvae", betas="4")
+
+
 def findings():
     rows = shipped().rows
     print("Mean score with linear heads; the range over seeds is in brackets.")
@@ -101,9 +166,10 @@ def findings():
             print(f"{metric} against {tap}, {len(points)} runs: ρ = {rho and round(rho, 2)}")
 
 
-TIMED = {section.__name__: section for section in (vae, language, memory, metrics)}
+TIMED = {section.__name__: section for section in (vae, language, memory, metrics, probe)}
+NAMED = {section.__name__: section for section in (findings, longer, third_finding)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ[HOME_VARIABLE]:
         for name in sys.argv[1:] or TIMED:
-            {**TIMED, "findings": findings}[name]()
+            (TIMED | NAMED)[name]()

@@ -65,7 +65,7 @@ def test_the_kl_term_is_torchs_and_no_weight_still_samples():
 def test_messages_end_at_their_first_zero_unless_fixed(fixed):
     torch.manual_seed(0)
     settings = ModelSettings(model="language", vocabulary=3, message_length=6, fixed_length=fixed)
-    language, pre = Language(settings, 8), torch.randn(50, 8)
+    language, pre = Language(settings, 8), torch.randn(500, 8)
     said = language.speak(pre, noisy=True)
     assert torch.allclose(said.amax(2), said.sum(2))
     assert bool(said[..., 0].any()) != fixed
@@ -149,14 +149,29 @@ def test_the_shipped_models_reach_their_targets_when_measured_again():
         assert measured > 0.75
     post = vae.evaluation.readouts.find("post", 500)
     assert (vae.evaluation.overlap > 0.91, language.evaluation.overlap > 0.85) == (True, True)
-    assert post.accuracy > 0.94
+    assert post.accuracy > 0.95
+    assert language.evaluation.readouts.find("post", 500).accuracy > 0.75
     assert post.r2 > 0.88
 
 
 def test_noise_of_exactly_zero_leaves_a_message_finite(monkeypatch):
-    monkeypatch.setattr(torch.Tensor, "exponential_", torch.Tensor.zero_)
     language = Language(ModelSettings(model="language"), 8)
+    monkeypatch.setattr(torch.Tensor, "uniform_", torch.Tensor.zero_)
     assert language.speak(torch.ones(2, 8), noisy=True).isfinite().all()
+
+
+@pytest.mark.parametrize("vocabulary", [16, 512])
+def test_a_steadied_speaker_tells_apart_images_that_are_mostly_alike(vocabulary):
+    torch.manual_seed(0)
+    settings, pre = ModelSettings(model="language", vocabulary=vocabulary), torch.rand(64, 32)
+    steadied, first = (Language(settings, 32, version).code(20 + pre) for version in (2, 1))
+    assert min(len(place.unique()) for place in steadied.T) >= 10
+    assert len(first.unique(dim=0)) <= 2
+
+
+def test_a_language_trains_on_batches_of_one():
+    model = finish(runs.train(BARS, tiny(model="language", batch_size=1))).model
+    assert all(np.isfinite(weight).all() for weight in model.weights.values())
 
 
 def test_traversing_and_editing_a_message():

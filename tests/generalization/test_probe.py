@@ -11,8 +11,10 @@ from explorer.core.jobs import finish
 from explorer.generalization.data.source import Source, read
 from explorer.generalization.evaluation.codes_file import read_out_codes
 from explorer.generalization.evaluation.results import ReadoutSettings
+from explorer.generalization.probe.jobs import probe_codes
 from explorer.generalization.probe.results import ProbeSettings
 from explorer.generalization.probe.sides import sides_of
+from explorer.generalization.probe.statements import statements
 from explorer.generalization.settings import SplitSettings
 from explorer.generalization.splits import make_split
 
@@ -29,6 +31,14 @@ CODES = {
     "The factors are not read out": RANDOM.normal(size=(720, 384)),
     "The factors are not": np.ones((720, 4)),
 }
+
+
+@pytest.mark.parametrize(("pixels", "holds"), [(0.5, True), (0.97, None), (1.0, False)])
+def test_a_layer_is_ahead_only_with_a_clear_lead_over_the_pixels(pixels, holds):
+    codes = codes_of({"factors": GRID, "codes": CODES["Holds on withheld"], **KINDS})
+    found = finish(probe_codes("codes", codes, ProbeSettings())).findings
+    rival = found.chance.model_copy(update={"seen": (pixels,) * 3, "unseen": (pixels,) * 3})
+    assert statements(found.model_copy(update={"pixels": rival}))[1].holds is holds
 
 
 @pytest.mark.parametrize("verdict", CODES)
