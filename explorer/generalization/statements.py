@@ -47,7 +47,8 @@ def about_readouts(found: Readouts, head: str, labels: int) -> list[Statement]:
     if not trained:
         return [Statement(None, "Nothing to read out", "No factor has more than one value.")]
     best = max(trained, key=trained.__getitem__)
-    statements = [_against_baselines(found, best, means), *_bottleneck(means)]
+    statements = [_against_baselines(found, best, means)._replace(samples=found.tested)]
+    statements += _bottleneck(means)
     scored = [(s, f) for s, f in zip(best.scores, found.factors, strict=True) if s is not None]
     if np.ptp([score for score, _ in scored]) > _CLEAR:
         score, factor = min(scored, key=lambda pair: pair[0])

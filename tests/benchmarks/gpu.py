@@ -3,7 +3,8 @@
 It needs no Qt and no download. Each trainer runs beside the plain eager loop of `training.py` on
 the same device. The loss of its model on one batch is checked against that of one trained on the
 CPU; their noise differs, so they need only agree within a tenth. The model jobs are those of
-`examine`, on small random models. They are timed beside the CPU, and their charts must agree.
+`examine`, on small random models. Each is timed beside a plain eager loop over the forward passes
+that it made, which is a floor, and beside the CPU, whose chart must agree.
 """
 
 import sys
@@ -56,15 +57,31 @@ def trainer(name, device):
 
 
 def model_job(question, build, device):
+    def note(module, args, kwargs):
+        given = [it for it in (*args, *kwargs.values()) if torch.is_tensor(it)]
+        if all(type(it) is torch.Tensor and not it.is_meta for it in given):  # and not traced
+            calls.append((args, kwargs))
+
     def chart(where):
         module, *tokenizer = build()
-        model = api.open_model(module.to(where), *tokenizer)
-        seconds, (_, found) = timed(lambda: finish(question.answer(model)), where)
-        return seconds, np.array([max(it.y, default=0) for it in found.series])
+        hook = module.to(where).register_forward_pre_hook(note, with_kwargs=True)
+        job = question.answer(api.open_model(module, *tokenizer), **question.settings)
+        seconds, (_, found, _) = timed(partial(finish, job), where)
+        hook.remove()
+        return seconds, np.array([max(it.y, default=0) for it in found.series]), module
 
-    (ours, found), (on_cpu, wanted) = chart(device), chart("cpu")
+    @torch.no_grad()
+    def plain_passes():
+        for args, kwargs in calls:
+            module(*args, **kwargs)
+
+    calls = []
+    on_cpu, wanted, _ = chart("cpu")  # which also imports what the job needs
+    calls.clear()
+    ours, found, module = chart(device)
+    eager, _ = timed(plain_passes, device)
     name = f"{question.workspace}: {question.page}"
-    print(f"{name:28}{ours:9.1f} s{on_cpu:9.1f} s{on_cpu / ours:6.2f}×", end="")
+    print(f"{name:28}{ours:9.2f} s{eager:9.2f} s{on_cpu:9.2f} s", end="")
     return agrees(np.allclose(found, wanted, rtol=0.1, atol=0.1))
 
 
@@ -77,7 +94,7 @@ if __name__ == "__main__":
     chosen = str(choose_device(sys.argv[1] if sys.argv[1:] else "auto"))
     print(f"On {label_of(chosen, 'auto')}\n{'A step':28}{'ours':>11}{'eager':>11}")
     results = [trainer(name, chosen) for name in JOBS]
-    print(f"{'A model job':28}{'here':>11}{'CPU':>11}")
+    print(f"{'A model job':28}{'ours':>11}{'eager':>11}{'CPU':>11}")
     for each in QUESTIONS:
         build = (lambda: [tiny.build("vit")]) if "images" in each.needs else reader
         results.append(model_job(each, build, chosen))

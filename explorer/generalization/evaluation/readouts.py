@@ -167,7 +167,8 @@ def read_out(
         where = {"source": tap.source, "tap": tap.tap, "head": head, "labels": count}
         rows.append(Readout.checked({**where, "scores": scores, **means}))
     chance = tuple(None if target.constant else target.score(target.guess()) for target in targets)
-    return Readouts(factors=tuple(factors), rows=tuple(rows), chance=chance, notes=tuple(notes))
+    found = {"factors": factors, "rows": rows, "chance": chance, "notes": notes}
+    return Readouts.checked(found | {"tested": len(taps[0].test)})
 
 
 def _notes(factors: Sequence[ScoredFactor], targets: Sequence[Target]) -> Iterator[str]:

@@ -128,6 +128,8 @@ class Readouts(Record):
     chance: tuple[float | None, ...]
     """By factor: the score of always giving the commonest, or the mean, training value."""
     notes: tuple[str, ...] = ()
+    tested: int | None = None
+    """How many unseen items were scored. The first release did not save that."""
 
     def find(
         self, tap: str, labels: int, head: str = "linear", source: str = "trained"
