@@ -20,6 +20,6 @@ def readout_table(found: Readouts) -> list[list[object]]:
 
 def metric_table(found: Metrics) -> list[tuple[str, float | None, float | None]]:
     """List each metric's name, its score, and its score on shuffled factors."""
-    named = [*((METRICS[key], key, it) for key, it in found.scores.items())]
+    named = [(METRICS[key], key, it) for key, it in found.scores.items()]
     named += [(key, key, it) for key, it in found.plugins.items()]
     return [(name, score, found.shuffled.get(key)) for name, key, score in named]

@@ -32,7 +32,7 @@ class Samples(NamedTuple):
     descriptions: list[str]
 
 
-def examine(
+def redrawn_samples(
     source: Source, settings: SplitSettings, kept: KeptSplit | None, model: TrainedModel
 ) -> Job[list[Samples]]:
     """Run a model on some test images and some training images."""

@@ -39,15 +39,14 @@ def measure_codes(codes: Codes, settings: MetricSettings) -> Job[Metrics]:
         held = _held_out(sources, settings.seed)
         test, factors, values = (factors[held], values[held]), factors[~held], values[~held]
         messages = None if messages is None else messages[~held]
-    about = codes.factor_names, codes.factor_kinds or ()
     return measure(
         factors,
         settings,
         codes=values,
         messages=messages,
         test=test,
-        names=about[0],
-        kinds=about[1],
+        names=codes.factor_names,
+        kinds=codes.factor_kinds or (),
     )
 
 

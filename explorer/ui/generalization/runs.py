@@ -19,7 +19,7 @@ from explorer.generalization.data.source import Source
 from explorer.generalization.document import CodesFile, GeneralizationDocument, Result, ResultLog
 from explorer.generalization.runs import AutoencoderRun, Recipe
 from explorer.generalization.sweep_rows import SweepRow
-from explorer.generalization.views import Samples, examine, judge_file
+from explorer.generalization.views import Samples, judge_file, redrawn_samples
 from explorer.ui.widgets.jobs import Ticket
 from explorer.ui.workspace.context import Context, NoResult
 
@@ -106,7 +106,7 @@ class Runs(QObject):
             message = "A codes file has no images and no decoder."
             raise NoResult(message, "See its read-outs", readouts)
         return run, self._context.ask(
-            "samples", examine, run.source, run.recipe.split, run.split, run.model
+            "samples", redrawn_samples, run.source, run.recipe.split, run.split, run.model
         )
 
     def doubt(self) -> str:
