@@ -6,7 +6,7 @@ from pathlib import Path
 
 from explorer.api._models import AnyModel, open_model
 from explorer.api._results import ResultDict, as_html, as_line
-from explorer.core.atomic import write_text
+from explorer.core.atomic import check_replaceable, write_text
 from explorer.core.progress import with_progress
 from explorer.examine.findings import Examination, Finding
 from explorer.examine.questions import examine_model
@@ -18,6 +18,8 @@ def examine(model: AnyModel, *, out: str | PathLike[str] | None = None) -> Resul
     The result has the `findings`, and the questions that were `skipped`, each with why. `out` names
     an HTML file to write them to.
     """
+    if out is not None:
+        check_replaceable(Path(out))  # now, and not after minutes of work
     found = with_progress(examine_model(open_model(model)))
     if out is not None:
         write_report(found, Path(out))

@@ -158,19 +158,23 @@ def _serve() -> None:
             os._exit(0)
         return pickle.load(sys.stdin.buffer)
 
+    def send(kind: str, content: object) -> None:
+        try:
+            _write(reports, (kind, content))
+        except BrokenPipeError:  # the parent has gone, so nobody is left to tell
+            os._exit(0)
+
     def report(progress: Progress) -> None:
-        _write(reports, ("progress", progress))
+        send("progress", progress)
         if not answer():
             raise ExplorerError("cancelled")
 
     while True:
         try:
             function, arguments = answer()
-            _write(reports, ("result", finish(function(*arguments), report)))
-        except BrokenPipeError:
-            os._exit(0)
+            send("result", finish(function(*arguments), report))
         except Exception as error:
-            _write(reports, ("error", _portable(error)))
+            send("error", _portable(error))
 
 
 if __name__ == "__main__":

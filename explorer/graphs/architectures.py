@@ -139,7 +139,7 @@ class ArchitectureComparison:
 def measure(dag: Dag, c: float) -> InfluenceMeasure:
     found = influence(dag, c)
     strongest = found.strongest
-    return InfluenceMeasure(len(dag.sources), found.absolute[strongest], found.relative[strongest])
+    return InfluenceMeasure(len(dag.inputs), found.absolute[strongest], found.relative[strongest])
 
 
 def compare(c: float, shapes: ArchitectureSizes, own: Dag) -> Job[ArchitectureComparison]:

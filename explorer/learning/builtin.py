@@ -16,7 +16,13 @@ from explorer.core.plugins import registry
 from explorer.core.text import listed, read_text
 from explorer.learning import library_file, watchdog
 from explorer.learning.figures import Figures
-from explorer.learning.function_library import AnyLibrary, FunctionLibrary, Origin, with_constants
+from explorer.learning.function_library import (
+    AnyLibrary,
+    FunctionLibrary,
+    Origin,
+    as_functions,
+    with_constants,
+)
 from explorer.learning.library import Library
 from explorer.learning.values import Values
 
@@ -69,27 +75,9 @@ def from_entries(name: str, entries: object, origin: Origin = "script") -> AnyLi
     """Build a library from a table or a Python function for each name."""
     if not (isinstance(entries, Mapping) and any(map(callable, entries.values()))):
         return Library.of(name, entries)
-    functions = {
-        function: entry if callable(entry) else _looking_up(Library.of(name, {function: entry}))
-        for function, entry in entries.items()
-    }
+    functions = as_functions(name, entries)
     given = functions if origin == "script" else {}
     return FunctionLibrary(name, library_file.arities_of(functions), origin, given=given)
-
-
-def _looking_up(library: Library) -> Any:
-    """Turn a library's one table into a function, so that it can stand among others."""
-    (table,) = library.tables.values()
-
-    def look_up(*arguments: int) -> int | None:
-        return (
-            int(table[arguments]) if all(type(it) is int and it >= 0 for it in arguments) else None
-        )
-
-    kind = inspect.Parameter.POSITIONAL_ONLY
-    parameters = [inspect.Parameter(f"x{axis}", kind) for axis in range(table.ndim)]
-    vars(look_up)["__signature__"] = inspect.Signature(parameters)
-    return look_up
 
 
 def takes_values(name: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from explorer.core.errors import InputError
 from explorer.core.notes import note, reading
 from explorer.core.tables import Answers, DataTable, Row, split
-from explorer.core.tables.cells import NUMERIC, content_of, decimal_mark, number
+from explorer.core.tables.cells import NUMERIC, content_of, number
 from explorer.core.tables.reader import guess, settled
 from explorer.core.tables.samples import output_named
 from explorer.core.text import listed, read_text
@@ -87,7 +87,7 @@ def read(path: Path, answers: Answers = Answers(), inputs: Sequence[str] = ()) -
         numeric = set(table.holding(*NUMERIC)) & set(order)
         if table.header:
             _check_body(table, order, numeric)
-        mark = decimal_mark(table.rows, numeric)
+        mark = table.decimal_mark(sorted(numeric))
         # Without a header, a row of another length stays as it is, for its refusal to count it.
         rows = [
             Row(line, [_plain(its[at], mark) if at in numeric else its[at] for at in order])

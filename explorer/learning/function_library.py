@@ -160,9 +160,32 @@ def _is_usable(value: Any) -> bool:
     return getattr(value, "nbytes", sys.getsizeof(value)) <= _LARGEST_VALUE
 
 
+def as_functions(name: str, entries: Mapping[str, Any]) -> Functions:
+    """Make a Python function of each entry of the library `name` that is a table."""
+    return {
+        function: entry if callable(entry) else _looking_up(Library.of(name, {function: entry}))
+        for function, entry in entries.items()
+    }
+
+
+def _looking_up(library: Library) -> Any:
+    """Turn a library's one table into a function, so that it can stand among others."""
+    (table,) = library.tables.values()
+
+    def look_up(*arguments: int) -> int | None:
+        return (
+            int(table[arguments]) if all(type(it) is int and it >= 0 for it in arguments) else None
+        )
+
+    kind = inspect.Parameter.POSITIONAL_ONLY
+    parameters = [inspect.Parameter(f"x{axis}", kind) for axis in range(table.ndim)]
+    vars(look_up)["__signature__"] = inspect.Signature(parameters)
+    return look_up
+
+
 @cache
 def _of_plugin(name: str) -> Functions:
-    functions: Functions = registry().function_libraries[name]()
+    functions = as_functions(name, registry().function_libraries[name]())
     watchdog.limit_memory()
     return functions
 

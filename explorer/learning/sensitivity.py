@@ -34,7 +34,8 @@ def gains(dag: Dag, g: nn.Module, base: torch.Tensor, token: int, nudge: torch.T
 
 def measure(dag: Dag, settings: SensitivitySettings) -> Job[ExperimentResult]:
     _WORK.check(len(dag) * widest(dag) * settings.trials)
-    deltas = list(influence(dag, settings.c).absolute.values())
+    absolute = influence(dag, settings.c).absolute
+    deltas = [absolute.get(name, 0) for name in dag.sources]  # a model's constants have none
     tokens = [token for token, delta in enumerate(deltas) if delta]
     if max(abs(log10(deltas[token])) for token in tokens) > _MOST_DIGITS:
         raise InputError("δ is too far from 1 to measure on this graph. Try a c nearer to 1.")

@@ -7,7 +7,7 @@ from explorer.core.codes_file import read_codes
 from explorer.core.errors import InputError
 from explorer.core.formats import read_file
 from explorer.core.jobs import finish
-from explorer.core.notes import InputWarning
+from explorer.core.notes import InputWarning, listening
 from explorer.core.tables import Answers, UnclearError
 
 GOOD = {"factors": [[0, 1], [1, 1]], "codes": [0.5, 1.5]}
@@ -132,3 +132,24 @@ def test_a_table_with_words_for_a_factor(tmp_path, header):
     codes = read_codes(path, Answers.of({"factor": ["shape", "size"]}))
     assert (codes.factors.tolist(), codes.codes.tolist()) == (GRID.tolist(), CODES.tolist())
     assert codes.factor_kinds == ("categorical", "ordered")
+
+
+@pytest.mark.parametrize(
+    ("size", "code", "expected", "noted"),
+    [
+        ("1.200", "0,5", 1200, False),
+        ("1.200", "0.5", 1.2, False),
+        ("1,200", "0.5", 1200, False),
+        ("1,200", "0,5", 1.2, False),
+        ("1.200.000", "5", 1_200_000, False),
+        ("1.200", "5", 1.2, True),
+    ],
+)
+def test_one_decimal_mark_holds_for_a_table_and_a_guess_is_noted(
+    tmp_path, size, code, expected, noted
+):
+    path, notes = tmp_path / "codes.csv", []
+    path.write_text(f"factor size;z0\n950;{code}\n{size};2\n700;3\n")
+    with listening(notes.append):
+        assert read_codes(path).factors[:, 0].tolist() == [950, expected, 700]
+    assert any("point of 1.200 in line 3" in it for it in notes) == noted

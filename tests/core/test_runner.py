@@ -1,5 +1,8 @@
 import os
+import pickle
 import queue
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -118,3 +121,13 @@ def test_the_model_worker_outlives_a_cancelled_job_unless_it_is_stuck(rig):
     rig.next(run)
     run.cancel()
     assert worker() != first
+
+
+def test_a_worker_that_is_cancelled_as_its_parent_dies_ends_silently():
+    command, pipe = [sys.executable, "-m", "explorer.core.worker"], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0) as worker:
+        worker.stdin.write(pickle.dumps((sample_jobs.endless, ())))
+        assert pickle.load(worker.stdout)[0] == "progress"
+        worker.stdout.close()
+        worker.stdin.write(pickle.dumps(False))
+        assert (worker.stderr.read(), worker.wait()) == (b"", 0)

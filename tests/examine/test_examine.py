@@ -47,3 +47,8 @@ def test_a_refused_question_leaves_the_others_and_the_report_keeps_text_as_text(
     assert len(found["findings"]) + len(found["skipped"]) == len(QUESTIONS)
     html = report.read_text("utf-8")
     assert ("&lt;i&gt;short" in html, "<i>" in html, "<svg" in html) == (True, False, True)
+
+
+def test_a_report_that_cannot_be_written_is_refused_before_the_model_is_opened(tmp_path):
+    with pytest.raises(api.InputError, match=r"report\.html"):
+        api.examine(tmp_path / "absent.py:build", out=tmp_path / "absent" / "report.html")

@@ -9,7 +9,7 @@ from explorer.core.errors import InputError
 from explorer.core.jobs import finish
 from explorer.core.registry import Registry
 from explorer.graphs import families
-from explorer.learning import builtin, composition, task_file
+from explorer.learning import builtin, composition, function_library, task_file
 from explorer.learning.document import LearningDocument
 from explorer.learning.values import WholeNumbers
 from tests.learning.tasks import hidden
@@ -124,6 +124,15 @@ def test_a_registered_library_is_checked(monkeypatch):
     assert builtin.registered("shift", 4).data() == {"next": [1, 2, 3, 0]}
     with pytest.raises(InputError, match=r"f\[1\] has 1 entry"):
         builtin.registered("ragged")
+
+
+def test_a_plugins_tables_apply_beside_its_python_functions(monkeypatch):
+    known = Registry()
+    known.add_function_library("mixed", lambda: {"next": [1, 2, 0], "double": lambda a: 2 * a})
+    for module in (builtin, function_library):
+        monkeypatch.setattr(module, "registry", lambda: known)
+    library = builtin.registered("mixed")
+    assert [library.apply(name, [2]) for name in ("next", "double")] == [0, 4]
 
 
 def test_numbers_as_numpy_saves_them(tmp_path):

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
+from explorer.core.dag import Dag, Node
 from explorer.core.jobs import finish
 from explorer.graphs import families
 from explorer.graphs.influence import influence
@@ -79,6 +80,14 @@ def test_the_sensitivity_report_fails_for_a_g_that_is_steeper_than_c(monkeypatch
     assert [row[0] for row in run().table[1:]] == [f"e{number}" for number in range(1, 8)]
     monkeypatch.setattr(TanhSpan, "forward", lambda self, arguments: 2.1 * arguments.sum(1))
     assert run().holds is False
+
+
+def test_sensitivity_passes_over_the_constants_of_a_traced_model():
+    nodes = {"ones": Node(function="ones", shape="4"), "x": Node(shape="4")}
+    dag = Dag({**nodes, "relu": Node(("x",)), "add": Node(("ones", "relu"))})
+    found = finish(experiments.sensitivity(dag, SensitivitySettings(dag="The chosen graph")))
+    assert found.holds
+    assert [row[:3] for row in found.table[1:]] == [("x", "4", "4")]
 
 
 def test_a_sum_has_the_value_of_its_text():

@@ -3,11 +3,12 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal
 
 from explorer.core.errors import InputError
+from explorer.core.notes import note
 from explorer.core.tables.rows import Row
 
 Content = Literal["empty", "integer", "fraction", "vector", "image", "text"]
@@ -25,6 +26,7 @@ _GROUPED = {
     for mark, other in ((",", "."), (".", ","))
 }
 _MARKED = re.compile(r"[-+]?[\d.,]*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d?\d?[.,]\d\d\d")
 # What Python, NumPy, torch, R and PostgreSQL print around the numbers of a vector.
 _WRAPPING = re.compile(r"\b(dtype|device|grad_fn)=[^,)]*|\b[a-z][\w.]*\(|[][(){}]")
 _ITEM = re.compile(r"[^\s,;|]+")
@@ -40,22 +42,50 @@ def category(cell: str) -> str:
     return plain(cell).casefold().rstrip(".")
 
 
-def decimal_mark(rows: Sequence[Row], columns: Iterable[int]) -> str:
-    """Find the one decimal mark of these columns, since 1,500 alone could be either number."""
-    spelt = ((cells[at], line) for at in columns for line, cells in rows if at < len(cells))
-    marked: dict[str, int] = {}
-    for cell, line in spelt:
-        if ("," in cell or "." in cell) and _MARKED.fullmatch(bare := plain(cell).replace(" ", "")):
-            if "," in bare and not _GROUPED[","].fullmatch(bare):
-                return ","
-            marked.setdefault(bare, line)
-    if marked and not any("." in cell or cell.count(",") > 1 for cell in marked):
-        cell, line = next(iter(marked.items()))
+def decimal_mark(rows: Sequence[Row], columns: Iterable[int], others: Iterable[int]) -> str:
+    """Find the one decimal mark of these columns, since 1,500 or 1.500 could be either number.
+
+    Where they hold only such numbers, the table's `others` decide. If those do not either, a comma
+    is refused, and a point is taken to mark decimals, with a note.
+    """
+    first_ambiguous: dict[str, tuple[str, int]] = {}
+    for cell, line in _marked_numbers(rows, columns):
+        if not _AMBIGUOUS.fullmatch(cell):
+            return _decimal_mark_of(cell)
+        first_ambiguous.setdefault(cell[-4], (cell, line))
+    if not first_ambiguous:
+        return "."
+    for cell, _ in _marked_numbers(rows, others):
+        if not _AMBIGUOUS.fullmatch(cell):
+            return _decimal_mark_of(cell)
+    if "," in first_ambiguous:
+        cell, line = first_ambiguous[","]
         raise InputError(
             f"line {line}: the comma of {cell} may mark thousands or decimals; "
             "write the numbers without it, or with a point"
         )
+    cell, line = first_ambiguous["."]
+    note(
+        f"The point of {cell} in line {line} was read as a decimal point. "
+        "If it marks thousands, write the numbers without it."
+    )
     return "."
+
+
+def _marked_numbers(rows: Sequence[Row], columns: Iterable[int]) -> Iterator[tuple[str, int]]:
+    """Yield each number that has a point or a comma in it, with its line."""
+    for at in columns:
+        for line, cells in rows:
+            if at < len(cells) and ("," in cells[at] or "." in cells[at]):
+                bare = plain(cells[at]).replace(" ", "")
+                if _MARKED.fullmatch(bare):
+                    yield bare, line
+
+
+def _decimal_mark_of(cell: str) -> str:
+    """A number's last mark is its decimal mark, unless it is repeated, as in 1.200.000."""
+    last, other = (",", ".") if cell.rfind(",") > cell.rfind(".") else (".", ",")
+    return other if cell.count(last) > 1 else last
 
 
 def number(cell: str, mark: str = ".") -> float:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -121,20 +122,18 @@ class DataTable:
         singles = [at for at in columns if at not in vectors]
         return np.hstack([self._singles(singles), *map(self._vectors, vectors)])
 
+    def decimal_mark(self, columns: Iterable[int]) -> str:
+        """Find the decimal mark of these columns, with the help of the table's other numbers."""
+        return cells.decimal_mark(self.rows, columns, self.holding(*NUMERIC))
+
     def _holds_vectors(self, at: int) -> bool:
         spaced = self.contents[at] == "text" and len(cells.items(self.column(at, 1)[0])) > 1
         return spaced or self.contents[at] == "vector"
 
     def _singles(self, columns: Sequence[int]) -> NDArray[np.float64]:
-        values, mark = np.empty((len(self.rows), len(columns))), ""
+        values, mark = np.empty((len(self.rows), len(columns))), self.decimal_mark(columns)
         for into, row in zip(values, self.rows, strict=True):
-            try:
-                into[:] = [float(row.cells[at]) for at in columns]
-            except (ValueError, IndexError):
-                mark = cells.decimal_mark(self.rows, columns)
-                break
-        for into, row in zip(values, self.rows, strict=True) if mark else ():
-            into[:] = [cells.number(_cell(row, at), mark) for at in columns]
+            into[:] = _numbers_in(row, columns, mark)
         if len(faults := np.argwhere(~np.isfinite(values))):
             row, at = self.rows[faults[0, 0]], columns[faults[0, 1]]
             place, cell = f"line {row.line}, {self.title(at)}", _cell(row, at)[:30]
@@ -186,6 +185,13 @@ def matching(pattern: str, names: Sequence[str]) -> list[int]:
 
 def _cell(row: Row, at: int) -> str:
     return row.cells[at] if at < len(row.cells) else ""
+
+
+def _numbers_in(row: Row, columns: Sequence[int], mark: str) -> list[float]:
+    if mark == ".":
+        with suppress(ValueError, IndexError):  # most rows can be read by float, which is quick
+            return [float(row.cells[at]) for at in columns]
+    return [cells.number(_cell(row, at), mark) for at in columns]
 
 
 def _mostly(column: Iterable[str]) -> Content:

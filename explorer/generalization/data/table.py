@@ -49,7 +49,7 @@ def read_image_table(path: Path, answers: Answers = Answers()) -> ImageTable:
     for line, name in zip(found.lines, found.files, strict=True):
         if not cells.IMAGE.search(name):
             raise InputError(f"line {line}: {name!r} is not an image file")
-    mark = cells.decimal_mark(table.rows, factors)
+    mark = table.decimal_mark(factors)
     for at in factors:
         _add_factor(found, table.headings[at] or table.title(at), table.column(at), mark)
     return found
