@@ -8,8 +8,8 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from explorer.core.jobs import finish
 from explorer.core.plugins import registry
-from explorer.graphs.document import TraceSettings
 from explorer.graphs.model_graph import trace_model
+from explorer.graphs.settings import TraceSettings
 from explorer.models.opening import with_model
 from explorer.models.source import source_of
 from explorer.ui.shell.application import application, settle

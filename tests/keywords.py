@@ -13,9 +13,9 @@ from explorer.generalization.evaluation.results import CodesSettings
 from explorer.generalization.flags import RunFlags, SweepFlags
 from explorer.generalization.probe.results import ProbeSettings
 from explorer.generalization.sweep import SweepSettings
-from explorer.graphs.document import AttentionSettings
 from explorer.graphs.influence import InfluenceSettings
 from explorer.graphs.pebbling.game import PebbleSettings
+from explorer.graphs.settings import AttentionSettings
 from explorer.groups.analysis import GroupSettings
 from explorer.groups.encoder import EncoderSettings
 from explorer.groups.vision.study import EquivarianceSettings

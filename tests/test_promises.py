@@ -21,6 +21,8 @@ MEMBERS = {
     "History": "commit reset",
     "Verdict": "set_verdict",
 }
+FIRST_INTERNAL = {"Node": "layer", "Drawing": "folded"}
+"""From this field on, the fields are the program's own and may change."""
 NOT_CALLED = {"API_VERSION", "Job", "InputError", "Host", "Lane", "Context"}
 
 
@@ -28,6 +30,8 @@ def arguments(name, function):
     """A positional argument has its place, and one that may be left out ends in =."""
     yield name
     for place, it in enumerate(inspect.signature(function).parameters.values()):
+        if it.name == FIRST_INTERNAL.get(name):
+            return
         where = f"{place}:" if it.kind is it.POSITIONAL_OR_KEYWORD else ""
         stars = {it.VAR_POSITIONAL: "*", it.VAR_KEYWORD: "**"}.get(it.kind, "")
         if it.name != "self":

@@ -102,7 +102,7 @@ def token_influence(
     `position` is the token whose output is explained. This is the command `influence --model`.
     """
     from explorer.graphs import tokens
-    from explorer.graphs.document import TokenSettings
+    from explorer.graphs.settings import TokenSettings
 
     chosen = TokenSettings.checked({**settings, "position": position})
     found = with_progress(tokens.token_influence(open_model(model), text, chosen))

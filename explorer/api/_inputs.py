@@ -1,4 +1,4 @@
-"""What a script has, as what the subjects take."""
+"""Turning what a script passes into what the subjects take."""
 
 import sys
 from collections.abc import Mapping
@@ -31,12 +31,12 @@ Graph: TypeAlias = "Dag | Drawing | nx.DiGraph | File"
 
 
 def is_a(thing: object, module: str, name: str) -> bool:
-    """Without importing the module: if nobody has, nothing is of its classes."""
+    """Tell whether a thing is of a module's class, without importing that module."""
     return module in sys.modules and isinstance(thing, getattr(sys.modules[module], name))
 
 
 def plain(thing: Any) -> Any:
-    """As JSON would give it."""
+    """Turn arrays, tuples and mappings into the lists and dicts that JSON would give."""
     if isinstance(thing, Mapping):
         return {str(key): plain(value) for key, value in thing.items()}
     if isinstance(thing, list | tuple | range):
@@ -51,10 +51,13 @@ def drawing_of(graph: Graph, answers: Answers = Answers()) -> Drawing:
         return Drawing(graph) if isinstance(graph, Dag) else graph
     if isinstance(graph, str | PathLike):
         read: Drawing = with_progress(read_file(Path(graph), "graphs", answers))
-        note(read.assumption and f"{graph}: {read.assumption}")
+        if read.assumption:
+            note(f"{graph}: {read.assumption}")
         return read
     if not is_a(graph, "networkx", "Graph"):
-        raise InputError(f"a graph is a Dag, a networkx graph or a file, not {_kind(graph)}")
+        raise InputError(
+            f"a graph is a Dag, a networkx graph or a file, not {type(graph).__name__}"
+        )
     if not graph.is_directed():
         raise InputError(UNDIRECTED)
     nodes = [(str(node), given) for node, given in graph.nodes.items()]
@@ -113,7 +116,9 @@ def codes_of(given: Data, answers: Answers = Answers()) -> codes.Codes:
     if isinstance(given, str | PathLike):
         return read_codes(Path(given), answers)
     if not isinstance(given, Mapping):
-        raise InputError(f'expected a file or {{"factors": …, "codes": …}}, not {_kind(given)}')
+        raise InputError(
+            f'expected a file or {{"factors": …, "codes": …}}, not {type(given).__name__}'
+        )
     if isinstance(layers := given.get("codes"), Mapping) and layers:
         named = {f"{codes.LAYER}{name}": it for name, it in layers.items()}
         given = {**given, **named, "codes": list(layers.values())[-1]}
@@ -122,7 +127,3 @@ def codes_of(given: Data, answers: Answers = Answers()) -> codes.Codes:
     except ValueError as error:
         raise InputError(f"the rows of an array differ in length ({error})") from error
     return codes.codes_of(arrays)
-
-
-def _kind(thing: object) -> str:
-    return type(thing).__name__

@@ -6,6 +6,7 @@ from html import escape
 
 from explorer.core.charts import ChartData, Series
 from explorer.core.dag import Dag
+from explorer.core.text import clipped
 from explorer.graphs.layout import layout, node_width
 from explorer.graphs.placing import is_quick
 
@@ -46,10 +47,6 @@ def _line(points: Sequence[tuple[float, float]], colour: str, more: str = "") ->
     return f'<polyline points="{path}" fill="none" stroke="{colour}" {more}/>'
 
 
-def _clipped(name: str, most: int) -> str:
-    return name if len(name) <= most else f"{name[: most - 1]}…"
-
-
 def _points(chart: ChartData, series: Series) -> list[tuple[float, float, float, float]]:
     """Return (x, y, low, high) for the points that the axes can show."""
     points = zip(series.x, series.y, series.low or series.y, series.high or series.y, strict=True)
@@ -82,7 +79,7 @@ def _legend(series: Sequence[Series], left: float) -> Iterator[str]:
     for index, each in enumerate(series if len(series) > 1 else ()):
         y, ink = _TOP + 6 + index * _LINE, f'fill="{_COLOURS[index % len(_COLOURS)]}"'
         yield _text(left, y, _MARKS[index % len(_MARKS)], more=ink)
-        yield _text(left + 12, y, _clipped(each.name, 28), "start")
+        yield _text(left + 12, y, clipped(each.name, 28), "start")
 
 
 def _plot(chart: ChartData, series: Sequence[Series]) -> str:
@@ -93,7 +90,7 @@ def _plot(chart: ChartData, series: Sequence[Series]) -> str:
     up, ys = _axis(heights, chart.log_y, bottom, -_HEIGHT)
     ticks = {x: f"{x:.4g}" for x in xs}
     if names := chart.categories:
-        ticks = {x: _clipped(names[x], 8) for x in range(len(names))[:: -(len(names) // 8 + 1)]}
+        ticks = {x: clipped(names[x], 8) for x in range(len(names))[:: -(len(names) // 8 + 1)]}
     parts = [_text(across(x), bottom + 12, name) for x, name in ticks.items()]
     for y in ys:
         parts.append(_line([(_LEFT, up(y)), (right, up(y))], "currentColor", 'opacity=".15"'))
@@ -127,13 +124,13 @@ def _bars(chart: ChartData, series: Sequence[Series]) -> str:
     longest = max(0.0, *(chart.y_range or ()), *(y for it in series for y in it.y)) or 1
     parts, top = [_text(_NAMES, 8, chart.y_title, "start", 'opacity=".7"')], _TOP
     for place, name in enumerate(chart.categories):
-        parts.append(_text(_NAMES - 8, top, _clipped(name, 28), "end"))
+        parts.append(_text(_NAMES - 8, top, clipped(name, 28), "end"))
         for index, each in enumerate(series):
             for y in (y for x, y in zip(each.x, each.y, strict=True) if x == place):
                 end = _NAMES + max(1, 300 * y / longest)
                 colour = _COLOURS[index % len(_COLOURS)]
                 parts.append(_line([(_NAMES, top), (end, top)], colour, 'stroke-width="13"'))
-                named = f" {_clipped(each.name, 24)}" * (len(series) > 1)
+                named = f" {clipped(each.name, 24)}" * (len(series) > 1)
                 parts.append(_text(end + 6, top, f"{y:.3g}{named}", "start"))
                 top += _LINE
         top += 4
@@ -143,7 +140,7 @@ def _bars(chart: ChartData, series: Sequence[Series]) -> str:
 def _graph(dag: Dag) -> str:
     places, parts = layout(dag), []
     for name, node in dag.nodes.items():
-        (x, y), text = places[name], _clipped(node.function or dag.name(name), 16)
+        (x, y), text = places[name], clipped(node.function or dag.name(name), 16)
         for argument in node.arguments:
             start = places[argument][0], places[argument][1] + 14
             parts.append(_line([start, (x, y - 14)], "currentColor", 'opacity=".5"'))

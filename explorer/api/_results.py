@@ -8,6 +8,7 @@ from typing import Any
 from explorer.core.charts import ChartData
 from explorer.core.dag import Dag
 from explorer.core.statement import Statement
+from explorer.core.text import clipped
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST = 40, 12, 160
 _SIGNS = {True: "✓ ", False: "✗ ", None: ""}
@@ -19,7 +20,7 @@ _SHORT.maxlevel, _SHORT.maxlist, _SHORT.maxdict = 3, 8, 8
 
 
 def as_line(statement: Statement) -> str:
-    return f"{_SIGNS[statement.holds]}{statement.text} {statement.basis}".strip()
+    return _SIGNS[statement.holds] + statement.full_text
 
 
 def as_html(statements: Sequence[Statement], picture: ChartData | Dag | None) -> str:
@@ -71,7 +72,7 @@ class ResultDict(_Shown, dict[str, Any]):
         self._statements, self._picture = statements, picture
 
     def _rows(self) -> list[list[str]]:
-        return _cut([[str(key), _clipped(_short(value))] for key, value in self.items()])
+        return _cut([[str(key), clipped(_short(value), _LONGEST)] for key, value in self.items()])
 
 
 class ResultList(_Shown, list[dict[str, Any]]):
@@ -99,10 +100,6 @@ def _cut(rows: list[list[str]]) -> list[list[str]]:
         return rows
     last = f"and {len(rows) - _MOST_ROWS:,} more"
     return [*rows[:_MOST_ROWS], [last, *[""] * (len(rows[0]) - 1)]]
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
 
 
 def _short(value: object) -> str:

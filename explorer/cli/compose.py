@@ -57,7 +57,7 @@ def command(
             write_text(Path(python), python_source(solved.dag, task.library))
         if as_json and not solved.verdict.holds:
             click.echo(f"{path}: {record['verdict']}", err=True)
-        verdict = f"{record['verdict']} {solved.verdict.basis}".strip()
-        return record, "\n  ".join([record["expression"], verdict, *solved.rivals, *solved.answers])
+        lines = [record["expression"], solved.verdict.full_text, *solved.rivals, *solved.answers]
+        return record, "\n  ".join(lines)
 
     return for_each_file(files, report, as_json)

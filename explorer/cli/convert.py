@@ -12,10 +12,10 @@ from explorer.core.dag import Drawing, Node
 from explorer.core.formats import format_of, write_file
 from explorer.core.jobs import finish
 from explorer.core.progress import with_progress
-from explorer.graphs.document import TraceSettings
 from explorer.graphs.formats import tikz
 from explorer.graphs.model_graph import trace_named
 from explorer.graphs.placing import laid_out, needs_layout
+from explorer.graphs.settings import TraceSettings
 
 
 @click.command()

@@ -69,10 +69,11 @@ def run(
     with kept_until_saved():
         trained = with_progress(runs.train(source, recipe))
         trained = trained.at_best() if best else trained
-        for done in (False, True):  # days of training are saved before anything else can go wrong
-            result = with_progress(runs.evaluate(trained)) if done else trained
-            for out in filter(_is_project, outs):
-                add_run(out, result)
+        for out in filter(_is_project, outs):  # so that a failed evaluation loses no training
+            add_run(out, trained)
+        result = with_progress(runs.evaluate(trained))
+        for out in filter(_is_project, outs):
+            add_run(out, result)
         row = row_of(result)
         for out in outs:
             if not _is_project(out):
@@ -81,7 +82,7 @@ def run(
     assert found
     lines = [
         f"{result.title}, trained on {found.training_images:,} images of {source.name}",
-        *(f"{it.text} {it.basis}".strip() for it in statements.about_training(found)),
+        *(it.full_text for it in statements.about_training(found)),
         *generalize_metrics.metric_lines(found.metrics),
         *aligned(records.readout_table(found.readouts)),
         *found.readouts.notes,
@@ -122,9 +123,10 @@ def run_sweep(
 
     finished = with_progress(sweep.sweep(source, wanted, rows, scheduler), keep)
     _save_rows(outs, finished, plan)
-    for row in finished if as_json else ():
-        print_result(_record(row), "", as_json)
-    if not as_json:
+    if as_json:
+        for row in finished:
+            print_result(_record(row), "", as_json)
+    else:
         click.echo("\n".join(_summary(finished)))
     failed = [row for row in finished if row.error]
     for row in failed:

@@ -50,7 +50,7 @@ def command(
     table: list[list[object]] = [["layer", "side", *(factor.name for factor in found.factors)]]
     for each in filter(None, (*found.layers, found.pixels, found.chance)):
         table += [[each.layer, "seen", *each.seen], ["", "unseen", *each.unseen]]
-    said = [f"{it.text} {it.basis}".strip() for it in statements.statements(found)]
+    said = [it.full_text for it in statements.statements(found)]
     print_result(
         {"file": source, **statements.record(found)}, "\n".join([*said, *aligned(table)]), as_json
     )

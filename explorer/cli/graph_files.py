@@ -10,14 +10,13 @@ import click
 from explorer.cli.flags import Command, table_flags
 from explorer.cli.main import BAD_INPUT
 from explorer.cli.report import print_refusal, print_result
-from explorer.core.dag import Dag, Drawing
+from explorer.core.dag import Drawing
 from explorer.core.errors import ExplorerError
 from explorer.core.formats import read_file
 from explorer.core.jobs import Job, finish
 from explorer.core.notes import note
 from explorer.core.progress import with_progress
 from explorer.core.tables import Answers
-from explorer.core.text import counted
 from explorer.graphs import edits
 from explorer.models.model import Model
 from explorer.models.opening import fetch_and_load
@@ -68,10 +67,6 @@ def for_model(
     except (ExplorerError, MemoryError) as error:
         print_refusal(name, error, as_json)
         return BAD_INPUT
-    lines = [f"{name}: {it.text} {it.basis}".strip() for it in found.statements]
+    lines = [f"{name}: {it.full_text}" for it in found.statements]
     print_result({"file": name, **found.record}, "\n".join(lines + details(found.record)), as_json)
     return 0
-
-
-def size_of(dag: Dag) -> str:
-    return f"{counted(len(dag), 'node')}, {counted(dag.edge_count, 'edge')}"

@@ -50,7 +50,8 @@ def encoder_command(
         measured = with_progress(measure(opened))
         found = encoder_statements.about_encoder(opened, measured)
         remarks = [*filter(None, [opened.remark]), *found.warnings]
-        note(f"{path}: {' '.join(remarks)}" if as_json and remarks else "")
+        if as_json and remarks:
+            note(f"{path}: {' '.join(remarks)}")
         text = "\n  ".join([each.text for each in (found.overall, *found.parts)] + remarks)
         return encoder_statements.record(opened, measured, found), text
 
@@ -91,9 +92,10 @@ def model_command(
     record, keys = vision.record(found), ("layer", *vision.MEASURES, "chance", "verdict")
     twin = [it | {"layer": "untrained output"} for it in record["twin"][-1:]]
     rows = [[it[key] for key in keys] for it in (record["pixels"], *record["layers"], *twin)]
-    said = [f"{it.text} {it.basis}".strip() for it in vision.statements(found)]
+    said = [it.full_text for it in vision.statements(found)]
     remarks = vision.remarks(found)
-    note(*remarks[1:] * as_json)
+    if as_json:
+        note(*remarks[1:])
     print_result(record, "\n".join([*said, *aligned([keys, *rows]), *remarks]), as_json)
 
 
@@ -144,12 +146,12 @@ def _text(analysis: Analysis, record: dict[str, Any]) -> str:
     ]
     points = counted(analysis.decomposition.degree, "point")
     lines = [
-        f"{summary.headline}. {summary.sentence}",
+        summary.text,
         f"{'; '.join(orders)}; {counted(len(record['orbits']), 'orbit')} on {points}",
         *(
             f"{each.witness} {_VERDICTS[each.holds]}. {each.sentence}"
             if each.witness[0].isupper()
-            else f"{each.headline}. {each.sentence}"
+            else each.text
             for each in statements(analysis, Naming())
         ),
     ]

@@ -29,6 +29,6 @@ def command(
     tasks = [task_file.read_any(Path(file), functions) for file in files] or figure_tasks()
     growth = with_progress(solve_together(tasks, settings))
     verdict = statements.about_growth(growth)
-    lines = [f"{verdict.text} {verdict.basis}", *(each.text for each in growth.added)]
+    lines = [verdict.full_text, *(each.text for each in growth.added)]
     text = "\n".join([*lines, *aligned([COLUMNS, *growth.rows()])])
     print_result(growth.record() | {"verdict": verdict.text}, text, as_json)

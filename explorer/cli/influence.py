@@ -7,17 +7,12 @@ from typing import Any
 import click
 
 from explorer.cli.flags import settings_flags
-from explorer.cli.graph_files import (
-    Reader,
-    for_model,
-    graph_reader,
-    require_files_or_model,
-    size_of,
-)
+from explorer.cli.graph_files import Reader, for_model, graph_reader, require_files_or_model
 from explorer.cli.report import aligned, for_each_file, json_flag
-from explorer.graphs.document import TokenSettings
 from explorer.graphs.influence import for_people, influence
 from explorer.graphs.records import of_influence
+from explorer.graphs.settings import TokenSettings
+from explorer.graphs.statements import size_of
 from explorer.graphs.tokens import token_influence
 
 _MOST_LISTED = 20

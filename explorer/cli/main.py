@@ -69,7 +69,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def expanded(arguments: Sequence[str]) -> list[str]:
-    """With wildcards replaced by the files that they match, which Windows leaves to programs."""
+    """Replace wildcards by the files that they match, which Windows leaves to programs."""
     found = (glob.glob(it) if "*" in it else [] for it in arguments)  # noqa: PTH207
     return [name for it, its in zip(arguments, found, strict=True) for name in sorted(its) or [it]]
 

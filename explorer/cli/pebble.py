@@ -6,21 +6,16 @@ from pathlib import Path
 import click
 
 from explorer.cli.flags import settings_flags
-from explorer.cli.graph_files import (
-    Reader,
-    for_model,
-    graph_reader,
-    require_files_or_model,
-    size_of,
-)
+from explorer.cli.graph_files import Reader, for_model, graph_reader, require_files_or_model
 from explorer.cli.report import for_each_file, json_flag
 from explorer.core.progress import with_progress
 from explorer.core.text import counted
-from explorer.graphs.document import TraceSettings
 from explorer.graphs.model_graph import ROUNDS, model_memory
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.graphs.pebbling.memory import MemoryBudget, amount
 from explorer.graphs.records import Json, for_memory, pebbling
+from explorer.graphs.settings import TraceSettings
+from explorer.graphs.statements import size_of
 
 
 @click.command()

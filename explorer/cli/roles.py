@@ -13,7 +13,6 @@ from explorer.core.errors import InputError, about
 from explorer.core.plugins import registry
 from explorer.core.progress import with_progress
 from explorer.core.settings import Settings
-from explorer.core.statement import Statement
 from explorer.core.tables import Answers
 from explorer.core.text import counted
 from explorer.models.opening import fetch_and_load
@@ -121,7 +120,7 @@ def learn(source: str, out: Path, settings: RoleSettings, answers: Answers, as_j
     scores = pair.learned().record.scores.model_dump()
     table = _table([{"scheme": mode, **score} for mode, score in scores.items()])
     judged = with_progress(compare.compare_one(pair, LEARNED, (), FitSettings()))
-    lines = [f"{out}, on the test part:", *table, _said(about_schemes(judged))]
+    lines = [f"{out}, on the test part:", *table, about_schemes(judged).full_text]
     print_result({**scores, "order_share": judged.baselines.order_share}, "\n".join(lines), as_json)
 
 
@@ -157,7 +156,7 @@ def fit(
         if each.note:
             click.echo(f"{each.scheme:10}  {each.note}")
     if not as_json:
-        click.echo(_said(about_schemes(result)))
+        click.echo(about_schemes(result).full_text)
 
 
 @command.command(cls=Refusing)
@@ -176,7 +175,7 @@ def search(source: str, answers: Answers, as_json: bool) -> None:
     for record, text in zip(records, lines, strict=True):
         print_result(record, f"{text}  {record['sentence']}", as_json)
     if not as_json:
-        click.echo(_said(about_front(front)))
+        click.echo(about_front(front).full_text)
 
 
 @command.command(cls=Refusing)
@@ -196,7 +195,9 @@ def patch(source: str, template: str, settings: PatchSettings, as_json: bool) ->
     for name, title in (EDITS | CONTROLS).items():
         if (rate := found.rates[name]).tried:
             lines.append(f"  {title:28}{rate.share:7.1%} of {rate.tried}")
-    lines += [found.left_out] * bool(found.left_out) + list(map(_said, about_table(found)))
+    if found.left_out:
+        lines.append(found.left_out)
+    lines += [it.full_text for it in about_table(found)]
     print_result(found.record(), "\n".join(lines), as_json)
 
 
@@ -262,12 +263,8 @@ def surgery(
     return 0 if len(sound) == len(lines) else BAD_INPUT
 
 
-def _said(verdict: Statement) -> str:
-    return f"{verdict.text} {verdict.basis}".strip()
-
-
 def _save(out: Path, document: RolesDocument, **used: Any) -> None:
-    """`used` is the run's own settings, by their field."""
+    """Save a run into a project. `used` gives the run's settings, by the document's field."""
     try:
         old = read_document(out)
     except InputError:  # a new file, or one without this workspace
@@ -309,7 +306,8 @@ def _print_surgery(result: Surgery, as_json: bool) -> None:
     outcome = {True: "as expected", False: "NOT as expected", None: "nothing to compare with"}
     lines = [f"{record['original']} → {record['edited']}: {outcome[result.works]}"]
     lines += [f"  {key:10}{' '.join(record[key]) or 'nothing'}" for key in ("removed", "added")]
-    lines += [f"  unseen    {' '.join(record['unseen'])}"] * bool(result.unseen)
+    if result.unseen:
+        lines.append(f"  unseen    {' '.join(record['unseen'])}")
     lines += [f"  {key:10}{record[key]}" for key in ("output", "expected") if record[key]]
     if found := result.retrieval:
         lines += [f"  rank      {found.rank} of {found.candidates}; unedited {found.unedited_rank}"]

@@ -17,9 +17,8 @@ CONTENT = "content"
 """A further kind, for a column that says which source a sample shows, such as a photograph."""
 LAYER = "layer "
 """For `codes_of`, what comes before the name of each of several layers."""
-NAMES = (
-    "factors", "codes", "messages", "factors_test", "codes_test", "factor_names", "factor_kinds"
-)  # fmt: skip
+_MATRICES = ("factors", "codes", "messages", "factors_test", "codes_test")
+NAMES = (*_MATRICES, "factor_names", "factor_kinds")
 """The arrays that `codes_of` takes."""
 
 Matrix = NDArray[Any]
@@ -78,9 +77,9 @@ class Codes:
             return ""
         symbols = self.messages != 0
         dropped = int(symbols.sum() - np.logical_and.accumulate(symbols, axis=1).sum())
-        return f"A 0 ends a message, which drops {counted(dropped, 'symbol')} after one." * bool(
-            dropped
-        )
+        if not dropped:
+            return ""
+        return f"A 0 ends a message, which drops {counted(dropped, 'symbol')} after one."
 
     def keeping_zeros(self) -> "Codes":
         """Count the symbols from 1, so that none ends a message."""
@@ -101,7 +100,7 @@ def codes_of(arrays: Mapping[str, Matrix]) -> Codes:
             "and `codes` (N × d) or `messages`"
         )
     arrays, worded = _numbered(_flattened_grid(arrays))
-    found = {name: _matrix(name, arrays[name]) for name in NAMES[:5] if name in arrays}
+    found = {name: _matrix(name, arrays[name]) for name in _MATRICES if name in arrays}
     if ("factors_test" in found) != ("codes_test" in found):
         raise InputError("`factors_test` and `codes_test` must both be there, or neither")
     for first, second, axis in (

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from explorer.core import arrays
+from explorer.core import arrays, tables
 from explorer.core.arrays import Shape, read_arrays, shapes_of
 from explorer.core.codes import CONTENT, LAYER, NAMES, Codes, Matrix, codes_of
 from explorer.core.errors import InputError
@@ -17,7 +17,7 @@ from explorer.core.tables.cells import KIND_IN_HEADING, MISSING, NUMERIC, catego
 from explorer.core.tables.reader import positions
 from explorer.core.text import listed, read_text
 
-SUFFIXES = (*arrays.SUFFIXES, ".csv", ".tsv", ".txt")
+SUFFIXES = (*arrays.SUFFIXES, *tables.SUFFIXES)
 
 _ARRAYS = {"factor": "factors", "code": "codes", "message": "messages"}
 # For each role, the names that people give its array. An earlier one wins over a later one.
@@ -46,7 +46,7 @@ def holds_codes(location: object) -> bool:
 
 def read_codes(path: Path, answers: Answers = Answers()) -> Codes:
     with reading(path):
-        if path.suffix.lower() in (".csv", ".tsv", ".txt"):
+        if path.suffix.lower() in tables.SUFFIXES:
             return _from_table(read_table(split(read_text(path)), ["codes"], answers))
         shapes = shapes_in(path)
         roles = _answered(path, shapes, answers)
@@ -90,7 +90,7 @@ def is_one_of_a_pair(path: Path) -> bool:
 
 
 def _without_role(name: str) -> str:
-    """Return what is left of "run3_codes" for "run3_factors" to have too."""
+    """Take the role out of a name, so that "run3_codes" and "run3_factors" both give "run3"."""
     usual = "|".join(pattern for patterns in _USUAL.values() for pattern in patterns)
     bare = _PART.sub("_", name.lower())
     return re.sub(rf"(?<![a-z])({usual})(?![a-z])|[_.-]", "", bare)
@@ -121,14 +121,12 @@ def _paired(path: Path, shapes: Mapping[str, Shape]) -> dict[str, str]:
     """Find the roles among the arrays that are named like this .npy, or have a role's bare name."""
     rest = _without_role(path.stem)
     roles = roles_by_name([name for name in shapes if _without_role(name) == rest])
-    if not (own := roles.get(path.stem)):
+    if path.stem not in roles:
         return {}
+    if "factor" in roles.values():
+        return roles
     shared = roles_by_name([name for name in shapes if not _without_role(name)])
-    return {
-        name: role
-        for name, role in shared.items()
-        if role == "factor" != own and "factor" not in roles.values()
-    } | roles
+    return {name: role for name, role in shared.items() if role == "factor"} | roles
 
 
 def best_guess(shapes: Mapping[str, Shape]) -> dict[str, str]:
@@ -166,7 +164,8 @@ def _answered(path: Path, shapes: dict[str, Shape], answers: Answers) -> dict[st
             for name, role in roles.items()
             if name not in given and name != _ARRAYS[role]
         ]
-        note(f"Read {listed(renamed)}." * bool(renamed))
+        if renamed:
+            note(f"Read {listed(renamed)}.")
         return roles
     absent = "codes" if "factor" in roles.values() else "factors"
     there = listed([f"`{name}`" for name in shapes], 10) or "none"
@@ -179,7 +178,7 @@ def _answered(path: Path, shapes: dict[str, Shape], answers: Answers) -> dict[st
 
 def _sources(roles: Mapping[str, str], shapes: Collection[str]) -> dict[str, list[str]]:
     """Say which of the file's arrays make up each array of `Codes`, the test items' too."""
-    sources = {name: [name] for name in NAMES[3:] if name in shapes}
+    sources = {name: [name] for name in NAMES if name in shapes and name not in _ARRAYS.values()}
     for role, target in _ARRAYS.items():
         if names := [name for name, its in roles.items() if its == role]:
             sources[target] = names

@@ -33,6 +33,7 @@ class Node(NamedTuple):
     groups: Group = ()
     """The names of the groups that hold it, outermost first."""
     # The rest describe an operator of a model, whose size is bytes and whose cost is operations.
+    # They are no part of the API.
     layer: str = ""
     """The path of the module that ran it."""
     shape: str = ""
@@ -255,6 +256,7 @@ class Drawing:
     """Whether that includes the direction of the edges."""
     doubtful: tuple[str, ...] = ()
     """Nodes that are not nodes if the first row was a header after all."""
+    # The rest are no part of the API.
     folded: frozenset[Group] = frozenset()
     """The groups that are drawn as one box."""
     arranged: bool = False

@@ -86,23 +86,27 @@ def anytime(answers: Iterator[T | None], seconds: float, message: str = "") -> J
     return cast(T, best)
 
 
-def within(start: float, end: float, job: Job[T]) -> Job[T]:
-    """Run a part of a larger job, scaling its progress to lie between two fractions."""
+def relayed(job: Job[T], change: Callable[[Progress], Progress]) -> Job[T]:
+    """Run a part of a larger job, and pass each of its reports on as `change` rewrites it."""
     with closing(job):
         while True:
             try:
                 news = next(job)
-            except StopIteration as last:
-                return cast(T, last.value)
-            done = None if news.fraction is None else start + news.fraction * (end - start)
-            yield replace(news, fraction=done)
+            except StopIteration as end:
+                return cast(T, end.value)
+            yield change(news)
+
+
+def within(start: float, end: float, job: Job[T]) -> Job[T]:
+    """Run a part of a larger job, scaling its progress to lie between two fractions."""
+
+    def scaled(news: Progress) -> Progress:
+        done = None if news.fraction is None else start + news.fraction * (end - start)
+        return replace(news, fraction=done)
+
+    return relayed(job, scaled)
 
 
 def quietly(job: Job[T]) -> Job[T]:
     """Run a part of a larger job without its fractions and partial results, which would mislead."""
-    while True:
-        try:
-            next(job)
-        except StopIteration as end:
-            return cast(T, end.value)
-        yield Progress()
+    return relayed(job, lambda news: Progress())

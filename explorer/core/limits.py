@@ -14,7 +14,7 @@ class Limit(NamedTuple):
             raise InputError(f"{amount:,} {self.unit} is over the limit of {self.most:,}")
 
     def check_so_far(self, amount: int) -> None:
-        """For a count that may not be complete."""
+        """Refuse a count that is over the limit before it is complete."""
         if amount > self.most:
             raise InputError(f"it is over the limit of {self.most:,} {self.unit}")
 

@@ -72,7 +72,7 @@ def disabled() -> set[str]:
 
 
 def set_disabled(names: Collection[str]) -> None:
-    """It holds from the next `reload` or start, for the window and the commands alike."""
+    """Disable these plugins from the next `reload` or start, in the window and in commands."""
     settings_folder().mkdir(parents=True, exist_ok=True)
     write_text(_disabled_file(), "".join(f"{name}\n" for name in sorted(names)))
 
@@ -90,7 +90,7 @@ def reload() -> None:
 
 
 def load() -> tuple[Registry, list[Plugin]]:
-    """A new registry. A plugin that fails in any way adds nothing, and harms no other."""
+    """Fill a new registry. A plugin that fails in any way adds nothing, and harms no other."""
     filled = Registry()
     for package in ("explorer.models", "explorer.ui.model"):
         importlib.import_module(package).register(filled)
@@ -143,7 +143,7 @@ def _try(plugin: Plugin, filled: Registry, import_it: Callable[[], ModuleType]) 
 
 
 def _describe(error: BaseException) -> str:
-    """With the plugin's last line that ran."""
+    """Put an error into words, with the last line of the plugin that ran."""
     text, place, trace = explain(error).removeprefix("Unexpected "), "", error.__traceback__
     while trace:
         if trace.tb_frame.f_globals.get("__name__", "").startswith(_PREFIX):

@@ -40,7 +40,7 @@ class Section:
     data: Mapping[str, Any]
     tensors: Mapping[str, Tensors] = field(default_factory=dict)
     folder: Path | None = field(default=None, init=False, compare=False)
-    """That of the project file which it was read from."""
+    """The folder of the project file that it was read from."""
     _parsed: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def read_in(self, folder: Path | None) -> "Section":
@@ -90,8 +90,8 @@ def pack(name: str, section: Section) -> Packed:
     return Packed(section, f"{json.dumps(name)}: {text}", files)
 
 
-def write_project(path: Path, sections: Mapping[str, Section]) -> None:
-    write_packed(path, {name: pack(name, section) for name, section in sections.items()})
+def write_project(path: Path, sections: Mapping[str, Section], stamp: str | None = None) -> None:
+    write_packed(path, {name: pack(name, section) for name, section in sections.items()}, stamp)
 
 
 @contextmanager
@@ -107,7 +107,7 @@ def updating(path: Path) -> Iterator[dict[str, Section]]:
         stamp = stamp_of(path)
         sections = read_project(path) if stamp and path.stat().st_size else {}
         yield sections
-        write_packed(path, {name: pack(name, it) for name, it in sections.items()}, stamp)
+        write_project(path, sections, stamp)
 
 
 def write_packed(path: Path, parts: Mapping[str, Packed], stamp: str | None = None) -> None:
@@ -136,7 +136,7 @@ def write_packed(path: Path, parts: Mapping[str, Packed], stamp: str | None = No
 
 
 def read_project(path: Path) -> dict[str, Section]:
-    """Every section, or a refusal if one is lost."""
+    """Read every section, and refuse a project that has lost one."""
     sections, lost, _ = salvage_project(path)
     with about(path):
         if lost:

@@ -39,7 +39,7 @@ class Look(NamedTuple):
         return list(KINDS) if self.text else ["codes"] if self.arrays else []
 
     def table(self, kind: str, header_line: int | None = None) -> DataTable:
-        """Guess the header and the roles of the columns, were this the kind."""
+        """Guess the header and the roles of the columns, as a table of this kind has them."""
         if self.arrays:
             return self.arrays
         text = self.lines if kind == "sentences" and self.lines else self.text

@@ -74,7 +74,7 @@ class AutoencoderEntry:
 
     @cached_property
     def digest(self) -> str:
-        """It changes with the file that defines it, and is new each time if there is none."""
+        """A hash of the file that defines the model. Without such a file it is random."""
         try:
             source = inspect.getsource(inspect.getmodule(self.build.load()))  # type: ignore[arg-type]
         except (OSError, TypeError):
@@ -271,7 +271,7 @@ class Registry:
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[dict[str, list[str]]]:
-        """For one plugin. Once it has succeeded, this holds what it added, by kind."""
+        """Undo a plugin's additions if it fails. Otherwise the dict then lists them, by kind."""
         before = {each: (dict(each.entries), set(each.built_in)) for each in vars(self).values()}
         added: dict[str, list[str]] = {}
         try:

@@ -26,3 +26,8 @@ class Statement(NamedTuple):
     @property
     def text(self) -> str:
         return f"{self.headline}. {self.sentence}"
+
+    @property
+    def full_text(self) -> str:
+        """The verdict followed by its control and its sample size."""
+        return f"{self.text} {self.basis}".strip()

@@ -85,6 +85,11 @@ def listed(names: Sequence[str], most: int = 6) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
+def clipped(text: str, most: int) -> str:
+    """Shorten a text to at most so many characters, the last of which is then an ellipsis."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`counted(3, "pebble")` is "3 pebbles"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -30,7 +30,7 @@ class Finding(Record):
             "holds": verdict.holds,
             "control": verdict.control,
             "samples": verdict.samples,
-            "remarks": [f"{it.text} {it.basis}".strip() for it in others],
+            "remarks": [it.full_text for it in others],
         }
 
 

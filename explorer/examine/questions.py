@@ -44,7 +44,6 @@ def _token_influence(model: Model) -> Job[Answer]:
 def _memory(model: Model) -> Job[Answer]:
     """Plan for half the memory. Gradients can be most of a small batch's, so then try for less."""
     from explorer.graphs import charts
-    from explorer.graphs.document import TraceSettings
     from explorer.graphs.model_graph import trace_model
     from explorer.graphs.pebbling.memory import (
         RUNNABLE,
@@ -53,6 +52,7 @@ def _memory(model: Model) -> Job[Answer]:
         base_plan,
         least_cost,
     )
+    from explorer.graphs.settings import TraceSettings
     from explorer.graphs.statements import about_plan
 
     trains = "run" in model.can

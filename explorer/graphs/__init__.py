@@ -10,6 +10,7 @@ architectures.py      δ and β of six sequence architectures, against length
 families.py           Graphs made from a few numbers; family.py builds a registered one
 tokens.py             The influence of a text's tokens, by attention and by the gradient
 model_graph.py        The graph of the user's model, its memory plan and the plan's measurement
+settings.py           The settings of those two; measurements.py has what they measure
 training/             Running a plan as a training step
 formats/              Graph files
 expression.py         A graph as text

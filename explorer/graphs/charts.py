@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from explorer.core.charts import ChartData, Series
 from explorer.core.dag import Dag
-from explorer.graphs.document import Measurement
 from explorer.graphs.influence import Influence
+from explorer.graphs.measurements import Measurement
 from explorer.graphs.pebbling.memory import MemoryPlan
-from explorer.graphs.pebbling.schedule import Schedule
+from explorer.graphs.pebbling.schedule import Schedule, peaks_of
 from explorer.graphs.pebbling.solve import Solution
 
 _MOST_STEPS, _MOST_SOURCES = 400, 16
@@ -22,9 +20,9 @@ def _line(x_title: str, y_title: str, points: Sequence[tuple[float, float]]) -> 
 
 def in_use(dag: Dag, schedule: Schedule, weighted: bool) -> ChartData:
     """Chart the pebbles or the memory after each move. A long schedule keeps its peaks."""
-    load = schedule.in_use([dag.nodes[name].size for name in schedule.ids] if weighted else None)
-    starts = np.unique(np.linspace(0, len(load) - 1, _MOST_STEPS).astype(int))
-    points = zip(starts.tolist(), np.maximum.reduceat(load, starts).tolist(), strict=True)
+    load = schedule.memory_in_use(dag) if weighted else schedule.in_use()
+    starts, peaks = peaks_of(load, _MOST_STEPS)
+    points = zip(starts.tolist(), peaks.tolist(), strict=True)
     memory = "bytes in use, predicted" if dag.of_operators else "memory in use"
     return _line("step", memory if weighted else "pebbles in use", list(points))
 

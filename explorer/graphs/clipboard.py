@@ -7,7 +7,7 @@ from explorer.core.errors import InputError
 from explorer.core.text import parse_json
 from explorer.graphs import expression
 from explorer.graphs.formats import node_link
-from explorer.graphs.placing import laid_out
+from explorer.graphs.placing import with_positions
 
 
 def write(piece: Drawing) -> str:
@@ -29,5 +29,4 @@ def read(text: str) -> Drawing:
 
 
 def read_placed(text: str) -> Drawing:
-    piece = read(text)
-    return piece if piece.placed else laid_out(piece)
+    return with_positions(read(text))

@@ -2,131 +2,17 @@
 
 import zlib
 from dataclasses import dataclass, field, replace
-from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from explorer.core.dag import Dag, Drawing
-from explorer.core.settings import FieldError, Record, Settings
+from explorer.core.settings import Record
 from explorer.graphs.architectures import ArchitectureSizes
 from explorer.graphs.formats import node_link
-from explorer.graphs.influence import InfluenceSettings
+from explorer.graphs.measurements import Measurement, TokenInfluence
 from explorer.graphs.pebbling.game import Game, PebbleMove, PebbleSettings
-from explorer.models.source import Source
-
-EXAMPLE_TEXT = "The keys to the old cabinet in the hall are on the"
-
-
-class TraceSettings(Settings):
-    batch: int = Field(
-        default=0,
-        ge=0,
-        le=65_536,
-        description="How many inputs. 0 keeps the example's, or takes 8 for a training step on "
-        "text or images.",
-    )
-    length: int = Field(
-        default=0, ge=0, le=1_048_576, description="Tokens in each text. 0 takes up to 128."
-    )
-    backward: bool = Field(
-        default=False, title="With the backward pass", description="Trace a whole training step."
-    )
-    timed: bool = Field(
-        default=False,
-        title="Time the operators",
-        description="Run the model, and take each operator's time on its device as its cost.",
-    )
-    input_shape: str = Field(
-        default="",
-        description="Such as 8,3,224,224. Not needed if the callable also returns example inputs.",
-    )
-    keywords: str = Field(
-        default="",
-        description='Keyword inputs as JSON, such as {"labels": "$input"}. A list is a tensor.',
-    )
-    loss: str = Field(
-        default="",
-        description="Your own loss as file.py:function, called with the model and its inputs.",
-    )
-    dimensions: str = Field(
-        default="", description="Open dimensions of an ONNX file, such as height=224, width=224."
-    )
-
-    @property
-    def sizes(self) -> dict[str, int]:
-        """The sizes that are given for open dimensions."""
-        sizes = {k: it for k, it in (("batch", self.batch), ("length", self.length)) if it}
-        for part in filter(str.strip, self.dimensions.split(",")):
-            name, _, size = map(str.strip, part.rpartition("="))
-            if not (name and size.isdecimal() and 0 < float(size) < 2**31):
-                raise FieldError("dimensions: write them like height=224, width=224")
-            sizes[name] = int(size)
-        return sizes
-
-
-class Origin(Record):
-    """Where a model's graph came from."""
-
-    source: Source
-    settings: TraceSettings = TraceSettings()
-
-
-class Measured(Record):
-    peak: int
-    """In bytes, by the allocator's own count."""
-    seconds: float = Field(gt=0)
-
-
-class Measurement(Record):
-    """A plan as it was predicted, and as it ran beside its rivals."""
-
-    predicted_peak: float
-    predicted_base_peak: float = Field(gt=0)
-    predicted_slowdown: float
-    ordinary: Measured
-    planned: Measured
-    checkpointed: Measured | None = None
-    blocks: int
-    rounds: int
-    device: str
-
-    @property
-    def slowdown(self) -> float:
-        return self.planned.seconds / self.ordinary.seconds
-
-
-class AttentionSettings(InfluenceSettings):
-    top_k: int = Field(
-        default=4, ge=1, title="Top K", description="How many tokens each node attends to."
-    )
-
-
-class TokenSettings(AttentionSettings):
-    position: int = Field(
-        default=-1, description="The token whose output is explained. -1 is the last."
-    )
-
-
-class TokenInfluence(Record):
-    tokens: tuple[str, ...] = Field(min_length=1)
-    position: int = Field(ge=0)
-    parents: tuple[tuple[tuple[int, ...], ...], ...]
-    """For each layer and token, the tokens of the layer before that it reads."""
-    measured: tuple[float, ...]
-    visible: int
-    """How many tokens the output can depend on. A causal model does not see the later ones."""
-    target: str
-    """What the gradient was taken of, in words."""
-
-    @model_validator(mode="after")
-    def _fits(self) -> Self:
-        count = len(self.tokens)
-        places = (self.position, self.visible - 1, *chain(*chain(*self.parents)))
-        lengths = {len(self.measured), *map(len, self.parents)}
-        if lengths != {count} or not all(0 <= it < count for it in places):
-            raise ValueError("its numbers do not fit its tokens")
-        return self
+from explorer.graphs.settings import EXAMPLE_TEXT, Origin, TokenSettings
 
 
 class TokenQuestion(NamedTuple):

@@ -33,7 +33,7 @@ def node_width(text: str) -> float:
 def layout(
     dag: Dag, widths: dict[str, float] | None = None, *, quick: bool = False
 ) -> dict[str, Point]:
-    """With `quick`, only small components get the layout with the fewest crossings."""
+    """Place every node. With `quick`, only small components get the fewest crossings."""
     widths = widths or {name: node_width(node.label or name) for name, node in dag.nodes.items()}
     most = _QUICK_NODES if quick else _LIBRARY_NODES
     return _pack([_place(dag, part, widths, most) for part in _components(dag)], widths)

@@ -15,7 +15,7 @@ from explorer.core.jobs import Job, Progress, quietly
 from explorer.core.notes import note
 from explorer.core.statement import Statement
 from explorer.graphs import charts, records
-from explorer.graphs.document import Measurement, Origin, TraceSettings
+from explorer.graphs.measurements import Measurement
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.graphs.pebbling.memory import (
     RUNNABLE,
@@ -24,6 +24,7 @@ from explorer.graphs.pebbling.memory import (
     base_plan,
     least_cost,
 )
+from explorer.graphs.settings import Origin, TraceSettings
 from explorer.graphs.statements import about_measurement, about_plan
 from explorer.models import opening
 from explorer.models.model import Model

@@ -64,7 +64,7 @@ class Outline:
         return np.array([(it.width / 2, NODE_HEIGHT / 2) for it in self.items]).reshape(-1, 2)
 
     def centres(self, positions: Mapping[str, Point]) -> Floats:
-        """A box lies at the mean of its nodes."""
+        """Return each item's centre, which for a box is the mean of its nodes."""
         numbers = np.fromiter(self.index.values(), np.intp)
         spots = np.array([positions[name] for name in self.index], float).reshape(-1, 2)
         sums = np.column_stack([np.bincount(numbers, axis) for axis in spots.T])
@@ -99,7 +99,7 @@ def is_stack(group: Group) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class _Same:
+class _ByIdentity:
     """A graph as a key that is compared by identity."""
 
     dag: Dag
@@ -108,16 +108,16 @@ class _Same:
         return id(self.dag)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.dag is self.dag
+        return isinstance(other, _ByIdentity) and other.dag is self.dag
 
 
 def outline_of(dag: Dag, folded: frozenset[Group]) -> Outline:
-    """The last two are remembered, since a fold needs its outline to lay out and again to draw."""
-    return _outline_of(_Same(dag), folded)
+    """Work out what is seen. The last two are cached, since a fold is laid out and then drawn."""
+    return _outline_of(_ByIdentity(dag), folded)
 
 
 @lru_cache(maxsize=2)
-def _outline_of(graph: _Same, folded: frozenset[Group]) -> Outline:
+def _outline_of(graph: _ByIdentity, folded: frozenset[Group]) -> Outline:
     dag, seen = graph.dag, Outline()
     nodes = dag.nodes
     outermost: dict[Group, Group] = {(): ()}

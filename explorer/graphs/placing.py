@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from explorer.core.dag import Dag, Drawing
-from explorer.core.jobs import Job, Progress
 from explorer.graphs.layout import layout
 from explorer.graphs.nested_layout import arranged, overview
 
@@ -17,6 +16,11 @@ def laid_out(drawing: Drawing) -> Drawing:
     return arranged(drawing)
 
 
+def with_positions(drawing: Drawing) -> Drawing:
+    """Lay it out, unless every node has a position already."""
+    return drawing if drawing.placed else laid_out(drawing)
+
+
 def needs_layout(drawing: Drawing) -> bool:
     """Whether positions are missing, or are another program's on a scale where nodes pile up."""
     if not drawing.placed:
@@ -28,8 +32,3 @@ def needs_layout(drawing: Drawing) -> bool:
 def is_quick(dag: Dag) -> bool:
     """Whether laying it out takes less than a frame."""
     return len(dag) <= 60 and dag.edge_count <= 130
-
-
-def layout_job(drawing: Drawing) -> Job[Drawing]:
-    yield Progress()
-    return laid_out(drawing)

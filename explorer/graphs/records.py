@@ -6,9 +6,9 @@ from explorer.core.dag import Dag
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job
 from explorer.core.statement import Statement
-from explorer.graphs.document import Measurement
 from explorer.graphs.formats.attributes import whole
 from explorer.graphs.influence import Influence, for_json
+from explorer.graphs.measurements import Measurement
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.graphs.pebbling.memory import MemoryBudget, MemoryPlan, least_cost
 from explorer.graphs.pebbling.schedule import Schedule

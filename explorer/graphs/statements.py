@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from explorer.core.dag import Dag
 from explorer.core.statement import Statement
 from explorer.core.text import counted
-from explorer.graphs.document import Measured, Measurement
 from explorer.graphs.influence import Influence, for_people
+from explorer.graphs.measurements import Measured, Measurement
 from explorer.graphs.outline import total_size
 from explorer.graphs.pebbling.game import Game
 from explorer.graphs.pebbling.memory import MemoryPlan, amount
@@ -98,8 +98,12 @@ def about_measurement(found: Measurement) -> Statement:
     return Statement(None, headline, sentence, samples=found.rounds, control=control)
 
 
-def facts(dag: Dag, ids: Sequence[str]) -> list[str]:
-    """Add up the memory and the work of some nodes, each with its unit."""
+def size_of(dag: Dag) -> str:
+    return f"{counted(len(dag), 'node')}, {counted(dag.edge_count, 'edge')}"
+
+
+def memory_and_work(dag: Dag, ids: Sequence[str]) -> list[str]:
+    """Give the total memory and work of some nodes, as lines of text."""
     nodes = [dag.nodes[name] for name in ids]
     size, cost = total_size(dag, ids), sum(node.cost for node in nodes)
     if not dag.of_operators:

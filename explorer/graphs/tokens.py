@@ -20,8 +20,9 @@ from explorer.core.dag import Dag, Node
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress
 from explorer.core.statement import Statement
-from explorer.graphs.document import EXAMPLE_TEXT, TokenInfluence, TokenSettings
 from explorer.graphs.influence import Influence, for_json, influence
+from explorer.graphs.measurements import TokenInfluence
+from explorer.graphs.settings import EXAMPLE_TEXT, TokenSettings
 from explorer.models.model import Array, Model, Token
 
 _FEWEST = 6  # tokens, below which even a perfect ranking is too likely by chance

@@ -24,7 +24,7 @@ dag_model.py          A neural model on a DAG, over sequences.py; fitting.py tra
 experiments.py        sensitivity.py, parse_gap.py and systematicity.py, with their settings.py
 document.py           The workspace's document, and with saving.py its section of a project
 statements.py         The verdicts, in plain sentences, with chance.py for lucky fits
-records.py            Results as plain data, for commands and scripts
+records.py            What an experiment measured
 """
 
 from explorer.core.registry import Registry, add_reader

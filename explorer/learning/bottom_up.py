@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.learning.evaluators import Evaluator, Words, hashed
-from explorer.learning.terms import Term
+from explorer.learning.terms import Term, ways_to_share
 
 Indices = NDArray[Any]
 MOST_TERMS_PER_ROW = 16
@@ -46,7 +46,7 @@ class Expressions:
 
     def _calls(self, calls: int) -> Iterator[Call]:
         for function, arity in self.evaluator.library.arities.items():
-            for levels in _shares(calls - 1, arity):
+            for levels in ways_to_share(calls - 1, arity):
                 if max(levels) < len(self.levels):
                     yield Call(function, levels)
 
@@ -161,10 +161,3 @@ def in_turn(lists: Iterable[Iterable[Term]]) -> Iterator[Term]:
 def _all_of(block: Sequence[range]) -> Indices:
     grid = np.indices([len(rows) for rows in block], np.int32).reshape(len(block), -1).T
     return grid + np.array([rows.start for rows in block], np.int32)
-
-
-def _shares(calls: int, arity: int) -> Iterator[tuple[int, ...]]:
-    """Yield each way to share the calls among so many arguments."""
-    for first in range(calls, -1, -1) if arity > 1 else [calls]:
-        rests = _shares(calls - first, arity - 1) if arity > 1 else [()]
-        yield from ((first, *rest) for rest in rests)

@@ -216,11 +216,10 @@ class LearningDocument:
         """
         foreign = {name: "" for name in drawing.dag.sources if name not in self.library.constants}
         dag = composition.labelled(drawing.dag, foreign)
-        kept, drawing = (
-            len(composition.inputs(dag)) == len(self.input_names),
-            replace(drawing, dag=dag),
-        )
-        other = replace(self, drawing=drawing, inputs={}, told=frozenset())._filled()
+        kept = len(composition.inputs(dag)) == len(self.input_names)
+        other = replace(
+            self, drawing=replace(drawing, dag=dag), inputs={}, told=frozenset()
+        )._filled()
         return other if kept else replace(other, given=(), queries=())
 
     def with_library(self, library: AnyLibrary) -> "LearningDocument":
@@ -277,7 +276,8 @@ class LearningDocument:
         saved = _Saved.checked(data)
         drawing, library = node_link.from_data(saved.graph), saved.restored()
         dag, domain = drawing.dag, library.domain
-        plain = {k: "" for k in dag.sources if dag.nodes[k].function == k not in library.constants}
+        inputs = [name for name in dag.sources if name not in library.constants]
+        plain = {name: "" for name in inputs if dag.nodes[name].function == name}
         drawing = replace(drawing, dag=composition.labelled(dag, plain))
         if not (width := len(composition.inputs(drawing.dag))):
             raise InputError("the graph has no input")

@@ -21,8 +21,6 @@ from explorer.learning.library import Library
 from explorer.learning.task import CompositionTask, check_width
 from explorer.learning.values import Domain, Values
 
-SUFFIXES = (".csv", ".tsv", ".txt")
-
 
 class Examples(NamedTuple):
     """A table of examples whose cells are still text, since the library decides what they mean."""
@@ -52,7 +50,8 @@ class Examples(NamedTuple):
             return current if isinstance(current, Figures) else shipped_file("Figures")
         values = self.values(Domain()).ravel().tolist()
         numbers = all(isinstance(each, int | float) for each in values)
-        size = max(*values, 1) + 1 if numbers and all(it >= 0 == it % 1 for it in values) else 0
+        counts = numbers and all(it >= 0 and it % 1 == 0 for it in values)
+        size = max(*values, 1) + 1 if counts else 0
         if isinstance(current, Library):
             if size == current.size or (0 < size < current.size and is_own(current)):
                 return current
@@ -120,9 +119,9 @@ def _check_body(table: DataTable, used: Sequence[int], numeric: Collection[int])
 
 def _plain(cell: str, mark: str) -> str:
     """Write a number such as 1.234,5 as Python does. Leading zeros stay, and make it text."""
-    if re.fullmatch(r"-?[0-9]+|true|false", cell, re.I) or not math.isfinite(
-        value := number(cell, mark)
-    ):
+    if re.fullmatch(r"-?[0-9]+|true|false", cell, re.IGNORECASE):
+        return cell
+    if not math.isfinite(value := number(cell, mark)):
         return cell
     return repr(value) if value % 1 or mark in cell or "e" in cell.lower() else str(int(value))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from torch import Tensor
 
-from explorer.core.jobs import Job, Progress
+from explorer.core.jobs import Job, Progress, relayed
 from explorer.core.tensors import Tensors
 from explorer.training.batches import by_equal_length
 from explorer.training.loop import Batch, M, Plan, train
@@ -33,19 +33,14 @@ def fit(
         value = loss(model, batch)
         return value, {"Training loss": value}
 
+    def in_span(news: Progress) -> Progress:
+        share = span[0] + news.step / settings.epochs * (span[1] - span[0])
+        message = news.message.partition(": epoch")[0]
+        return Progress(message, share, news.device, 100 * share, news.curves)
+
     deal = by_equal_length(np.zeros(rows, np.int64))
     run = train(Plan(title, build, data, deal, terms, clip=clip), settings)
-    try:
-        while True:
-            progress = next(run)
-            share = span[0] + progress.step / settings.epochs * (span[1] - span[0])
-            message = progress.message.partition(": epoch")[0]
-            yield Progress(message, share, progress.device, 100 * share, progress.curves)
-    except StopIteration as end:
-        model: M = end.value[0]
-        return model
-    finally:
-        run.close()
+    return (yield from relayed(run, in_span))[0]
 
 
 def fit_whole(

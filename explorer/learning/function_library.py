@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import inspect
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,8 +16,9 @@ from explorer.core.errors import InputError
 from explorer.core.jobs import Job
 from explorer.core.limits import Limit
 from explorer.core.plugins import registry
+from explorer.graphs.edits import fresh_id
 from explorer.learning import library_file, watchdog
-from explorer.learning.library import Library, fresh_name
+from explorer.learning.library import Library
 from explorer.learning.terms import Term
 from explorer.learning.values import UNDEFINED, Domain, Values
 from explorer.learning.watchdog import CALL, IDLE
@@ -38,7 +40,7 @@ class Definition(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FunctionLibrary:
-    """It holds the functions' names and where they are, so that it can be shown without running."""
+    """The functions' names and where they are, so that they can be shown without being run."""
 
     name: str
     primitives: Mapping[str, int]
@@ -125,7 +127,7 @@ class FunctionLibrary:
     def with_definition(self, parameters: Sequence[str], body: Term) -> Self:
         """Return the library with one more function, last."""
         library_file.ARGUMENTS.check(len(parameters))
-        added = {fresh_name("p", self.arities): Definition(tuple(parameters), body)}
+        added = {fresh_id(self.arities, "p"): Definition(tuple(parameters), body)}
         return replace(self, definitions={**self.definitions, **added})
 
     def describe(self, function: str) -> str:
@@ -154,7 +156,7 @@ def copies(arguments: Sequence[Any]) -> list[Any]:
 
 def _is_usable(value: Any) -> bool:
     if isinstance(value, float):
-        return value - value == 0  # neither infinite nor NaN
+        return math.isfinite(value)
     if value is None or inspect.isgenerator(value):
         return False
     return getattr(value, "nbytes", sys.getsizeof(value)) <= _LARGEST_VALUE
@@ -205,5 +207,5 @@ def with_constants(library: L, constants: object) -> L:
         text = library.domain.text(value := library.domain.checked(given, f"constant {number}"))
         short = len(text) <= 16 and not text[0].islower() and "␣" not in text
         text = text.replace(" ", "␣") if isinstance(value, str) else text  # needs no more quotes
-        named[text if short else fresh_name("constant", named)] = value
+        named[text if short else fresh_id(named, "constant")] = value
     return replace(library, constants=named)

@@ -124,9 +124,10 @@ class Growth(Record):
 
     def chart(self) -> ChartData:
         series = []
-        for title, side in (("Before", 1), ("After", 2)):
-            tried = enumerate(row[side] for row in self.before_and_after())
-            seconds = {at: it.seconds for at, it in tried if isinstance(it, Attempt)}
+        rows = self.before_and_after()
+        sides = {"Before": [old for _, old, _ in rows], "After": [new for _, _, new in rows]}
+        for title, attempts in sides.items():
+            seconds = {at: it.seconds for at, it in enumerate(attempts) if it}
             series += [Series.through(title, seconds, "bars")] if seconds else []
         numbers = tuple(str(number + 1) for number in range(len(self.tasks)))
         return ChartData(

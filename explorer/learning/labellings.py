@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -58,7 +59,7 @@ class Learner:
 
 
 class Enumeration(Learner):
-    """It tries every labelling, for functions that can only be called.
+    """A learner that tries every labelling, for functions that can only be called.
 
     Each open call is an axis of an array that holds a value for every labelling, so a part of the
     graph is worked out once for all the labellings that agree on it.
@@ -97,7 +98,7 @@ class Enumeration(Learner):
 
     def _blocks(self, most: int) -> Iterator[Mapping[str, Sequence[str]]]:
         """Leave the first calls open, as far as fits one array, and fix the others in turn."""
-        sizes = itertools.accumulate(map(len, self.options.values()), lambda a, b: a * b)
+        sizes = itertools.accumulate(map(len, self.options.values()), operator.mul)
         fixed = [name for name, size in zip(self.options, sizes, strict=True) if size > most]
         for functions in itertools.product(*(self.options[name] for name in fixed)):
             yield self.options | {k: [f] for k, f in zip(fixed, functions, strict=True)}

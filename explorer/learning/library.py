@@ -1,7 +1,7 @@
 """A library of known functions, each a table over the values 0 … k−1."""
 
 from array import array
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -13,6 +13,7 @@ from explorer.core.errors import InputError
 from explorer.core.jobs import Job
 from explorer.core.limits import Limit
 from explorer.core.text import counted
+from explorer.graphs.edits import fresh_id
 from explorer.learning.terms import Term
 from explorer.learning.values import Values, WholeNumbers, whole
 
@@ -93,7 +94,7 @@ class Library:
     def with_blank(self, arity: int) -> "Library":
         """Append a new function, which returns its first argument."""
         CELLS.check(self.size**arity)
-        return self.with_table(fresh_name("t", self.tables), np.indices((self.size,) * arity)[0])
+        return self.with_table(fresh_id(self.tables, "t"), np.indices((self.size,) * arity)[0])
 
     def without(self, function: str) -> "Library":
         if len(self.tables) == 1:
@@ -107,12 +108,7 @@ class Library:
         shape = (self.size,) * len(parameters)
         leaves = dict(zip(parameters, np.indices(shape, np.uint16, sparse=True), strict=True))
         table = np.broadcast_to(body.value(self.apply, {**self.constants, **leaves}), shape)
-        return self.with_table(fresh_name("p", self.tables), table)
-
-
-def fresh_name(stem: str, taken: Collection[str]) -> str:
-    names = (f"{stem}{number}" for number in range(1, len(taken) + 2))
-    return next(name for name in names if name not in taken)
+        return self.with_table(fresh_id(self.tables, "p"), table)
 
 
 def call_text(function: str, arguments: Sequence[object]) -> str:

@@ -20,7 +20,7 @@ from explorer.learning.values import Values
 
 T = TypeVar("T")
 Work = Generator[None, None, T]
-"""It yields often, so that it can be stopped."""
+"""A computation that yields often, so that it can be stopped."""
 
 _MOST_ROWS = 40_000_000
 _MOST_TABLE_CELLS = 30_000_000
@@ -66,10 +66,8 @@ class MeetInTheMiddle:
         # function × wanted set × the other arguments × the heaviest
         allowed = np.moveaxis(self._sets[:, node.tables].swapaxes(0, 1), 2 + hole, -1)
         if allowed.sum(-1).max() <= 1:
-            self._sets, codes = (
-                self._singles,
-                np.where(allowed.any(-1), allowed.argmax(-1), self.size),
-            )
+            self._sets = self._singles
+            codes = np.where(allowed.any(-1), allowed.argmax(-1), self.size)
         else:
             packed = np.ascontiguousarray(np.packbits(allowed, -1))
             sets, codes = np.unique(packed.view(f"V{packed.shape[-1]}"), return_inverse=True)

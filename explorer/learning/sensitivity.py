@@ -1,5 +1,7 @@
 """Sensitivity: perturb one token's encoding, and compare the change at the outputs with its δ."""
 
+import math
+
 import numpy as np
 import torch
 from torch import nn
@@ -39,7 +41,7 @@ def measure(dag: Dag, settings: SensitivitySettings) -> Job[ExperimentResult]:
     tokens = [token for token, delta in enumerate(deltas) if delta]
     if max(abs(log10(deltas[token])) for token in tokens) > _MOST_DIGITS:
         raise InputError("δ is too far from 1 to measure on this graph. Try a c nearer to 1.")
-    step = -(-len(tokens) // _MOST_TOKENS)
+    step = math.ceil(len(tokens) / _MOST_TOKENS)
     sampled = f", one in {step} of the graph's" if step > 1 else ""
     tokens = sorted(tokens, key=deltas.__getitem__)[::step]
     random = np.random.default_rng(settings.seed)

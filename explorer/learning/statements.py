@@ -18,7 +18,8 @@ from explorer.learning.values import Domain, Values, key_of
 
 _MOST_ANSWERS, _FEWEST_EXAMPLES = 5, 3
 _LUCK = "Random outputs might be fitted as well."
-_CONSTANT = "The output never changes", "So does a constant. Add an example with another output."
+_CONSTANT = "The output never changes"
+_CONSTANT_FITS = "So does a constant. Add an example with another output."
 
 
 def _fit(errors: int, task: CompositionTask) -> str:
@@ -42,7 +43,7 @@ def about_labelling(found: Labelling, task: CompositionTask) -> Statement:
         ties = "No other does as well." if found.count == 1 else f"{count} do equally well."
         verdict = Statement(False, "No labelling fits every example", f"The best {fit}. {ties}")
     elif found.count == 1 and len(task.y) > 1 and not _errors_of_guessing(task):
-        verdict = Statement(None, _CONSTANT[0], f"One labelling {fit}. {_CONSTANT[1]}")
+        verdict = Statement(None, _CONSTANT, f"One labelling {fit}. {_CONSTANT_FITS}")
     elif found.count == 1:
         verdict = Statement(True, "One labelling is left", f"It {fit}, and no other does.")
     else:
@@ -78,7 +79,7 @@ def about_search(search: SearchResult, task: CompositionTask) -> Statement:
     elif len(task.y) < _FEWEST_EXAMPLES:
         headline, rest = "Too few examples", "Nothing shorter does, but it may fit by chance."
     elif not guessing:
-        headline, rest = _CONSTANT
+        headline, rest = _CONSTANT, _CONSTANT_FITS
     elif lucky:
         headline, rest = "It may fit by chance", f"Nothing shorter does. {_LUCK} Add examples."
     else:

@@ -5,11 +5,10 @@ merged. A perfect fit is much cheaper to look for than the best imperfect one, s
 for a perfect fit one size ahead.
 """
 
-from explorer.core.charts import Series
+from explorer.core.charts import ChartData, Series
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, anytime
 from explorer.learning.library import Library
-from explorer.learning.records import ExperimentResult
 from explorer.learning.search import Searcher, SearchResult, SearchSettings
 from explorer.learning.table_search import TableSearcher
 from explorer.learning.task import CompositionTask
@@ -29,10 +28,8 @@ def learn_structure(task: CompositionTask, settings: SearchSettings) -> Job[Sear
     return (yield from anytime(answers, settings.timeout, "Searching"))
 
 
-def front_report(search: SearchResult, settings: SearchSettings) -> ExperimentResult:
+def front_chart(search: SearchResult) -> ChartData:
     calls, errors = zip(*((each.calls, each.errors) for each in search.front), strict=True)
     front = Series(name="Fewest errors found", x=calls, y=errors)
     best = Series(name="Best", x=(search.best.calls,), y=(search.best.errors,), look="points")
-    return ExperimentResult(
-        x_title="Calls", y_title="Errors", series=(front, best), settings=settings.model_dump()
-    )
+    return ChartData(x_title="Calls", y_title="Errors", series=(front, best))

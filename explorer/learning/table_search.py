@@ -19,7 +19,7 @@ from explorer.learning.rows import (
 )
 from explorer.learning.search import Searcher, SearchResult, SearchSettings
 from explorer.learning.task import CompositionTask
-from explorer.learning.terms import Term
+from explorer.learning.terms import Term, ways_to_share
 from explorer.learning.values import Values
 
 _CHEAP = 30_000_000  # expressions that are compared even where they cannot win, for the front
@@ -69,16 +69,10 @@ class TableSearcher(Searcher):
         for arity in sorted(set(library.arities.values())):
             functions = fitting(library, arity)
             tables = library.stack(functions)
-            for pools in self._shares(calls - 1, arity):
+            for shares in ways_to_share(calls - 1, arity):
+                pools = (self.pools[each] for each in shares)
                 found += [Combinations("", functions, tables, p) for p in itertools.product(*pools)]
         return found
-
-    def _shares(self, calls: int, arity: int) -> Iterator[tuple[Sequence[ExpressionRows], ...]]:
-        """List each way to divide the calls among the arguments, as rows for each argument."""
-        for first in range(calls, -1, -1) if arity > 1 else [calls]:
-            if pool := self.pools[first]:
-                rests = self._shares(calls - first, arity - 1) if arity > 1 else [()]
-                yield from ((pool, *rest) for rest in rests)
 
     def _scan(
         self, calls: int, pool: Sequence[ExpressionRows], errors: int

@@ -9,12 +9,11 @@ import numpy as np
 
 from explorer.core.errors import InputError, about
 from explorer.core.tables import Row, read_rows
+from explorer.core.tables.samples import OUTPUT
+from explorer.core.tables.table import matching
 from explorer.core.text import counted, read_text
 from explorer.learning.library import CELLS, VALUES, Library, call_text
 from explorer.learning.values import Values, number_in, whole
-
-_OUTPUT_HEADERS = ("y", "output", "label", "target", "result", "value")
-_NAME_HEADERS = ("name", "function")
 
 
 def _is_value(cell: str) -> bool:
@@ -22,11 +21,11 @@ def _is_value(cell: str) -> bool:
 
 
 def _split(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
-    """The last line above the numbers, and the numbers. A title is passed over."""
+    """Return the last line above the numbers as the header, and the rows of numbers."""
     above = list(itertools.takewhile(lambda row: 2 * _values_in(row) < len(row.cells), rows))
     header = above[-1].cells if above else []
     body = [row for row in rows[len(above) :] if row.cells != header]
-    return [cell.lower() for cell in header], body
+    return header, body
 
 
 def _values_in(row: Row) -> int:
@@ -34,8 +33,8 @@ def _values_in(row: Row) -> int:
 
 
 def _picked(row: Row, order: Sequence[int]) -> list[str]:
-    """A row that is too short is left as it is, for its refusal to count its cells."""
-    return [row.cells[i] for i in order] if order and max(order) < len(row.cells) else row.cells
+    """Put a row's cells in this order. A short row stays as it is, to be refused later."""
+    return [row.cells[i] for i in order] if max(order) < len(row.cells) else row.cells
 
 
 def read(path: Path) -> Library:
@@ -45,8 +44,7 @@ def read(path: Path) -> Library:
         if headed := _headed_grid(rows, path.stem):
             return Library.of(path.stem, headed)
         header, rows = _split(rows)
-        named = [index for index, name in enumerate(header) if name in _NAME_HEADERS]
-        valued = [index for index, name in enumerate(header) if name in _OUTPUT_HEADERS]
+        named, valued = matching("name|function", header), matching(OUTPUT, header)
         if named and valued:
             filled = {i for _, cells in rows for i, cell in enumerate(cells) if _is_value(cell)}
             order = [named[0], *sorted(filled - {named[0], valued[0]}), valued[0]]

@@ -13,7 +13,7 @@ from explorer.core.dag import Dag
 from explorer.core.errors import InputError, about
 from explorer.core.jobs import Job, Progress
 from explorer.core.notes import note
-from explorer.core.tables import Answers
+from explorer.core.tables import SUFFIXES, Answers
 from explorer.core.text import read_json, read_text, refuse_near_misses
 from explorer.learning import builtin, composition, examples_file, tables_file
 from explorer.learning.function_library import AnyLibrary, with_constants
@@ -38,7 +38,7 @@ def read_any(
 ) -> CompositionTask:
     """Read a task or a table of examples. A library or constants that are given replace its own."""
     with about(path):
-        if path.suffix.lower() not in examples_file.SUFFIXES or read_text(path).lstrip()[:1] == "{":
+        if path.suffix.lower() not in SUFFIXES or read_text(path).lstrip()[:1] == "{":
             return parse(read_json(path), path.stem, library, constants)
         examples = examples_file.read(path, answers)
         if library is None:
@@ -166,9 +166,8 @@ def read_examples(path: Path, inputs: Sequence[str], domain: Domain) -> Values:
         if path.suffix.lower() != ".json":
             return examples_file.read(path, inputs=inputs).values(domain)
         data = read_json(path)
-        if not (
-            found := _examples(_fields({"examples": data} if isinstance(data, list) else data))
-        ):
+        found = _examples(_fields({"examples": data} if isinstance(data, list) else data))
+        if not found:
             raise InputError("the file holds no examples")
         return _checked(found, inputs, domain)
 
@@ -191,8 +190,6 @@ def read_library(path: Path) -> Job[AnyLibrary]:
 def find_library(given: str | Path) -> Job[AnyLibrary]:
     """Read a library's file, or else take the registered library of this name."""
     path = Path(given)
-    return (
-        (yield from read_library(path))
-        if path.suffix or path.exists()
-        else builtin.named(str(given))
-    )
+    if path.suffix or path.exists():
+        return (yield from read_library(path))
+    return builtin.named(str(given))

@@ -38,3 +38,10 @@ class Term(NamedTuple):
 
 def call(function: str, arguments: list[Term]) -> Term:
     return Term("", function, tuple(arguments))
+
+
+def ways_to_share(calls: int, arity: int) -> Iterator[tuple[int, ...]]:
+    """Yield each way to share the calls among so many arguments."""
+    for first in range(calls, -1, -1) if arity > 1 else [calls]:
+        rests = ways_to_share(calls - first, arity - 1) if arity > 1 else [()]
+        yield from ((first, *rest) for rest in rests)

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from explorer.core.errors import ExplorerError, InputError
-from explorer.core.jobs import Job
+from explorer.core.jobs import Job, Progress, relayed
 from explorer.core.worker import Workers
 
 if sys.platform != "win32":
@@ -26,10 +26,8 @@ if sys.platform != "win32":
 
 T = TypeVar("T")
 
-MOST_SECONDS = 5
-"""That one call may take."""
-MOST_BYTES = 2 * 2**30
-"""That one call may take up."""
+MOST_SECONDS = 5  # for one call
+MOST_BYTES = 2 * 2**30  # for one call
 TOO_LARGE = f"took over {MOST_BYTES >> 30} GB of memory in one call"
 _MOST_SECONDS_LOADING = 120
 _HEAD_START = 1  # seconds in which a worker can stop a call itself, and tell its arguments
@@ -45,7 +43,7 @@ CALL = _Call()
 
 
 class Stopped(BaseException):
-    """It passes through the `except Exception` of the function that it interrupts."""
+    """Interrupts a function. As a `BaseException`, it passes the function's `except Exception`."""
 
     def __init__(self, function: str, fault: str, arguments: Sequence[object] = ()) -> None:
         self.function, self.fault, self.arguments = function, fault, arguments
@@ -136,16 +134,16 @@ def watched_apart(
         path.write_bytes(bytes(16))
         note = stack.enter_context(_shared(path))
         watch, workers = _Watch(note, names), stack.enter_context(contextlib.closing(Workers()))
-        job = workers.run(_in_worker, path, names, function, *arguments)
-        stack.enter_context(contextlib.closing(job))
+        job: Job[T] = workers.run(_in_worker, path, names, function, *arguments)
+
+        def look(news: Progress) -> Progress:
+            watch.moved_on(_HEAD_START)
+            return news
+
         try:
-            while True:
-                yield next(job)
-                watch.moved_on(_HEAD_START)
+            return (yield from relayed(job, look))
         except Stopped as stopped:
             raise stopped.error() from None
-        except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
         except ExplorerError as error:
             if isinstance(error, InputError) or not watch.name:
                 raise

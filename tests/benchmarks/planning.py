@@ -18,8 +18,8 @@ import transformers
 from torch.nn.functional import cross_entropy
 
 from explorer import api
-from explorer.graphs.document import TraceSettings
 from explorer.graphs.pebbling.memory import RUNNABLE, base_plan
+from explorer.graphs.settings import TraceSettings
 from explorer.graphs.training.measuring import checkpointing, peak_of
 from explorer.graphs.training.passes import pass_of
 from explorer.models.tracing import trace

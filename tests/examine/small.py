@@ -6,7 +6,7 @@ import tokenizers
 import torch
 import transformers as hf
 
-from explorer.graphs.document import EXAMPLE_TEXT
+from explorer.graphs.settings import EXAMPLE_TEXT
 from explorer.roles.language.template import shipped
 
 

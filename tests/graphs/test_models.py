@@ -13,10 +13,10 @@ from explorer.api import open_model, pebble, read_graph, trace
 from explorer.core.errors import ExplorerError, InputError
 from explorer.core.formats import read_file
 from explorer.core.jobs import finish
-from explorer.graphs.document import TraceSettings
 from explorer.graphs.model_graph import trace_model, trace_named
 from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.graphs.pebbling.memory import MemoryBudget, least_cost
+from explorer.graphs.settings import TraceSettings
 from tests.graphs import models
 
 

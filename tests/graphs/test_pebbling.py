@@ -160,7 +160,7 @@ def test_impossible_requests_are_refused():
 @pytest.mark.parametrize(
     ("rules", "moves", "complaint"),
     [
-        ({}, ["place f1"], "f1 is waiting for a, b"),
+        ({}, ["place f1"], "f1 is waiting for a and b"),
         ({}, ["place a", "place a"], "already holds"),
         ({}, ["remove a"], "no pebble to remove"),
         ({}, ["place a", "slide a b"], "a is not an argument of b"),

@@ -6,7 +6,7 @@ import torch
 from scipy.stats import spearmanr
 
 from explorer import api
-from explorer.graphs.document import TokenInfluence
+from explorer.graphs.measurements import TokenInfluence
 from explorer.graphs.tokens import TokenAnalysis, readable
 from explorer.models.model import Token
 from tests.models import tiny

@@ -6,10 +6,11 @@ user's answers, and asks where a guess is in doubt.
 """
 
 from explorer.core.tables.reader import Answers, Columns, UnclearError, read_table
-from explorer.core.tables.rows import Row, read_rows, rows_as_text, split, write_rows
+from explorer.core.tables.rows import SUFFIXES, Row, read_rows, rows_as_text, split, write_rows
 from explorer.core.tables.table import DataTable
 
 __all__ = [
+    "SUFFIXES",
     "Answers",
     "Columns",
     "DataTable",

@@ -90,7 +90,10 @@ def _decimal_mark_of(cell: str) -> str:
 
 def number(cell: str, mark: str = ".") -> float:
     """Read a number, with or without its thousands grouped. It is NaN if the cell holds none."""
-    text, other = re.sub(r"(?<=\d) (?=\d{3})", "", plain(cell)), ",."[mark == ","]
+    text = re.sub(r"(?<=\d) (?=\d{3})", "", plain(cell))
+    if "," in text and "." in text:  # as in 1.234,5, which needs no help from its table
+        mark = _decimal_mark_of(text)
+    other = "." if mark == "," else ","
     if _GROUPED[other].fullmatch(text):
         text = text.replace(other, "")
     try:

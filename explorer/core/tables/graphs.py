@@ -47,7 +47,7 @@ def notation_of(text: str) -> str:
         bool(re.match(r"[^\t,]*([-=]>|<[-=]|[→←↔])[^\t]*\Z", it.strip())) for it in lines
     )
     others = sum(bool(re.search(r"\S[\s,;]+\S", line)) for line in lines) - pointing
-    return "arrows" * (pointing > 0 and pointing >= others)
+    return "arrows" if pointing > 0 and pointing >= others else ""
 
 
 def ends_named(headings: Sequence[str]) -> list[int]:
@@ -177,8 +177,9 @@ def _undirected(text: Delimited, table: DataTable) -> str:
     for at in table.headed("type"):
         types = zip(table.rows, table.column(at), strict=True)
         lines += [row.line for row, its in types if its.lower() == "undirected"]
-    line = min(lines, default=0)
-    return f"line {line} says that the graph is undirected, and a DAG needs directions" * bool(line)
+    if not lines:
+        return ""
+    return f"line {min(lines)} says that the graph is undirected, and a DAG needs directions"
 
 
 def _not_names(table: DataTable, target: int, spaced: bool, linked: bool) -> str:
@@ -207,7 +208,8 @@ def _not_ends(table: DataTable, source: int, target: int) -> str:
         repeating = all(4 * len(set(column)) <= len(ends) for column in zip(*ends, strict=True))
         measured = repeating and len(table.holding("fraction")) > 1
         valued = measured or bool(contents & {"fraction", "vector"})
-    if valued or (contents <= set(NUMERIC) and table.headed("y|output") == [table.width - 1] > [1]):
+    ends_in_output = table.width > 2 and table.headed("y|output") == [table.width - 1]
+    if valued or (contents <= set(NUMERIC) and ends_in_output):
         return (
             f"{table.title(source)} and {table.title(target)} seem to hold values, as in a table "
             "of examples or codes, and not the ends of edges"

@@ -195,7 +195,7 @@ def fault_in(kind: str, roles: Sequence[str]) -> str:
             return f"only one column can have the role “{role}”"
     if kind == "codes" and not {"code", "message"} & set(roles):
         return "no column has the role “code” or “message”"
-    if roles.count("source") > 1 < roles.count("target"):
+    if roles.count("source") > 1 and roles.count("target") > 1:
         return "either the sources or the targets must stand in one column"
     return ""
 
@@ -222,10 +222,11 @@ def _with_the_other_codes(table: DataTable, roles: list[str]) -> tuple[DataTable
         some = {"code", "message"} & set(roles)
         left = table.holding("fraction", "vector") + ([] if some else table.holding("integer"))
         roles = [
-            it or "code" * (at in left and bool(table.roles[at])) for at, it in enumerate(roles)
+            "code" if not it and at in left and table.roles[at] else it
+            for at, it in enumerate(roles)
         ]
     codes = [table.title(at) for at, role in enumerate(roles) if role == "code"]
-    return table.noting(f"The codes are {listed(codes)}." * bool(codes)), roles
+    return table.noting(f"The codes are {listed(codes)}.") if codes else table, roles
 
 
 def positions(column: Column, headings: Sequence[str]) -> Sequence[int]:

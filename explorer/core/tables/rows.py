@@ -12,6 +12,7 @@ from explorer.core import limits
 from explorer.core.atomic import write_text
 from explorer.core.errors import InputError
 
+SUFFIXES = (".csv", ".tsv", ".txt")
 _GLANCE = 200  # lines that decide the delimiter
 _LONGEST_CELL = 2_000_000  # characters, which is room for a whole vector
 # A spreadsheet's error, such as #DIV/0!, is a cell and no comment.
@@ -149,5 +150,5 @@ def rows_as_text(rows: Iterable[Sequence[object]], delimiter: str) -> str:
 
 
 def _quote(cell: str) -> str:
-    """Around any delimiter and not only the one in use, so that the file reads back the same."""
+    """Quote a cell that holds any of the delimiters, so that the file reads back the same."""
     return '"' + cell.replace('"', '""') + '"' if re.search(r'[\s,;"{]', cell) else cell

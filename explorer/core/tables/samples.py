@@ -223,9 +223,12 @@ def guess_codes(text: Delimited, table: DataTable) -> DataTable:
         factors = [at for at in rest if at not in coded]
         factors = [at for at in factors if table.contents[at] != "text" or _distinct(table, at) < 1]
     wide = len(codes) > 2 or messages or table.holding("vector") or table.headed(CODE)
-    fit = (
-        3.5 if named else 0.25 if not factors or not (codes or messages) else 2.2 if wide else 0.95
-    )
+    if named:
+        fit = 3.5
+    elif factors and (codes or messages):
+        fit = 2.2 if wide else 0.95
+    else:
+        fit = 0.25
     doubt = "" if named else "the table does not say which columns are factors, and which codes"
     return table.with_roles(fit, doubt, factor=factors, code=codes, message=messages)
 

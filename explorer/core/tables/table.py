@@ -18,7 +18,7 @@ from explorer.core.errors import InputError
 from explorer.core.tables import cells
 from explorer.core.tables.cells import NUMERIC, Content
 from explorer.core.tables.rows import Delimited, Row
-from explorer.core.text import counted, listed
+from explorer.core.text import clipped, counted, listed
 
 Usual = Callable[[list[str]], Sequence[int]]
 """Says which cells of a row make it a header of some kind of table. None do in other rows."""
@@ -211,7 +211,7 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 
 def shaped(text: Delimited, usual: Usual, header_line: int | None = None) -> DataTable:
-    """Tell the titles, the header and the body apart. `header_line` is the user's word, or 0."""
+    """Tell the titles, the header and the body apart. `header_line` is as in `Answers`."""
     rows, comments = text.rows, dict(text.comments)
     if not rows:
         raise InputError("the file holds nothing but comments")
@@ -244,7 +244,8 @@ def shaped(text: Delimited, usual: Usual, header_line: int | None = None) -> Dat
     if header is None:
         return DataTable(body, notes=tuple(notes))
     if not known and not DataTable(body[:5]).holding("image"):  # a list of images always has one
-        notes.append(f"Line {header.line} ({_shown(header)}) was taken as the header.")
+        shown = clipped(", ".join(filter(None, header.cells[:20])), 40)
+        notes.append(f"Line {header.line} ({shown}) was taken as the header.")
     repeats = [row.line for row in body if row.cells == header.cells]
     if 0 < len(repeats) < len(body) and not _recurs(header.cells, header, body):
         body = [row for row in body if row.cells != header.cells]
@@ -338,8 +339,3 @@ def _lines(numbers: Sequence[int], words: str = "") -> str:
     if len(numbers) == 1:
         return f"Line {numbers[0]}{words} was"
     return f"Lines {listed(list(map(str, numbers)), 4)} were each"
-
-
-def _shown(row: Row) -> str:
-    text = ", ".join(filter(None, row.cells[:20]))
-    return text if len(text) <= 40 else f"{text[:39]}…"

@@ -124,7 +124,7 @@ def is_true(value: object) -> bool:
 
 
 def _amount(node: str, given: Attributes, default: float, *keys: str) -> float:
-    """From the first of `keys` that is given."""
+    """Read a size or a cost from the first of `keys` that is given."""
     for key in keys:
         if given.get(key) is not None:
             if (value := _number(node, given, key)) < 0:

@@ -134,7 +134,7 @@ def _quote(value: object) -> str:
 
 
 def _cluster_lines(drawing: Drawing) -> Iterator[str]:
-    """The nodes have been declared before, so that they keep their order."""
+    """Write the groups as clusters. The nodes are declared before them, to keep their order."""
     dag, depth = drawing.dag, 0
     for number, group in enumerate([*sorted(dag.groups), ()]):
         while depth >= max(len(group), 1):

@@ -101,7 +101,8 @@ def _matrix_edges(table: DataTable) -> Edges:
                     raise InputError(f"line {line}, {target}: “{cells[at][:30]}” is not a number")
                 weighted |= it != 1
                 yield source, target
-    note("Each number other than 0 is one edge, and its weight is not kept." * weighted)
+    if weighted:
+        note("Each number other than 0 is one edge, and its weight is not kept.")
 
 
 def _doubtful(table: DataTable, dag: Dag) -> tuple[str, ...]:

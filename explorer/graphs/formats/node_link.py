@@ -81,7 +81,7 @@ def to_data(drawing: Drawing) -> dict[str, Any]:
 
 
 def write(drawing: Drawing, path: Path) -> None:
-    """One node or edge a line, so that the file diffs."""
+    """Write one node or edge a line, so that versions of the file are easy to compare."""
 
     def text(value: Any) -> str:
         if isinstance(value, list) and value:

@@ -15,9 +15,7 @@ from explorer.graphs.pebbling.schedule import Schedule
 def write_schedule(path: Path, dag: Dag, rules: PebbleSettings, schedule: Schedule) -> None:
     """Write JSON with the rules, totals and moves, or CSV with a row for each move."""
     pebbles = schedule.in_use().astype(int).tolist()
-    memory = [
-        *map(whole, schedule.in_use([dag.nodes[name].size for name in schedule.ids]).tolist())
-    ]
+    memory = list(map(whole, schedule.memory_in_use(dag).tolist()))
     if path.suffix.lower() == ".json":
         record = {
             **rules.model_dump(exclude={"timeout"}),

@@ -62,7 +62,7 @@ def _line(text: str) -> str:
 
 
 def write(drawing: Drawing, path: Path) -> None:
-    """The drawing must be laid out. What is in view is named v0, v1, … in the graph's order."""
+    """Write a drawing that is laid out. What is in view is named v0, v1, … in its order."""
     styles, body = _picture(drawing, outline_of(drawing.dag, drawing.folded))
     lines = [styles, r"\begin{document}", r"\begin{tikzpicture}", *body, r"\end{tikzpicture}"]
     write_text(path, "\n".join([*lines, r"\end{document}", ""]))

@@ -1,4 +1,4 @@
-"""What can be said at once, in time about linear in the graph."""
+"""A lower bound on the pebbles, and two good orders, in time about linear in the graph."""
 
 import heapq
 from collections.abc import Iterable, Sequence

@@ -8,6 +8,7 @@ from pydantic import Field
 from explorer.core.dag import Dag
 from explorer.core.errors import InputError
 from explorer.core.settings import Settings
+from explorer.core.text import listed
 
 PebbleMove = tuple[Literal["place", "remove"], str] | tuple[Literal["slide"], str, str]
 
@@ -113,10 +114,9 @@ class Game:
         bare = [
             each for each in dict.fromkeys(self.dag.nodes[node].arguments) if each not in self.held
         ]
-        listed = ", ".join(map(name, bare[:4])) + (f" and {len(bare) - 4} more" if bare[4:] else "")
         return _illegal(
             f"A node takes a pebble only when all its arguments hold one. "
-            f"{name(node)} is waiting for {listed}.",
+            f"{name(node)} is waiting for {listed(list(map(name, bare)), 5)}.",
             *bare,
         )
 

@@ -13,8 +13,10 @@ from explorer.graphs.pebbling.numbered import Numbered, Placements
 _PATIENCE = 3  # seconds
 
 
-def hint(dag: Dag, rules: PebbleSettings, moves: Sequence[PebbleMove], par: int) -> Job[PebbleMove]:
-    """Suggest the first move of a shortest win with `par` pebbles, or with the fewest possible."""
+def hint(
+    dag: Dag, rules: PebbleSettings, moves: Sequence[PebbleMove], pebbles: int
+) -> Job[PebbleMove]:
+    """Suggest the first move of a shortest win with `pebbles`, or else with the fewest possible."""
     game, graph = Game(dag, rules, moves), Numbered.of(dag, rules)
     if game.won:
         raise InputError("The game is won already.")
@@ -27,7 +29,7 @@ def hint(dag: Dag, rules: PebbleSettings, moves: Sequence[PebbleMove], par: int)
                 f"This game cannot be won: {dag.name(graph.ids[min(lost)])} is still needed, "
                 "and one-shot does not allow pebbling it again. Undo to get it back."
             )
-    plans = _plans(graph, max(par, game.peak), held, reached)
+    plans = _plans(graph, max(pebbles, game.peak), held, reached)
     if not (plan := (yield from quietly(anytime(plans, _PATIENCE)))):
         raise InputError(f"No hint was found in {_PATIENCE} s: the graph is too hard from here.")
     needed = set(graph.kept)
@@ -43,14 +45,14 @@ def hint(dag: Dag, rules: PebbleSettings, moves: Sequence[PebbleMove], par: int)
 
 
 def _plans(
-    graph: Numbered, par: int, held: set[int], reached: set[int]
+    graph: Numbered, least: int, held: set[int], reached: set[int]
 ) -> Iterator[Placements | None]:
     yield []
     if len(graph) > search.MOST_NODES:
         return
     masks = search.Masks(graph)
     position = [sum(masks.bits[node] for node in nodes) for nodes in (held, reached)]
-    for pebbles in range(max(par, len(graph.kept)), len(graph) + 2):
+    for pebbles in range(max(least, len(graph.kept)), len(graph) + 2):
         try:
             plan = yield from search.shortest_schedule(masks, pebbles, math.inf, *position)
         except search.TooManyStatesError:

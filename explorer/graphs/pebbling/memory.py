@@ -81,7 +81,7 @@ def amount(size: float, in_bytes: bool = False) -> str:
 def least_cost(
     dag: Dag, settings: PebbleSettings, budget: MemoryBudget, effort: int = 1
 ) -> Job[MemoryPlan]:
-    """With an `effort` of 0, the first plan that is found is not improved."""
+    """Find a cheap plan within a budget. With an `effort` of 0, the first one is not improved."""
     planner = _Planner(dag, settings)
     limit = budget.limit(planner.base.peak_memory)
     floor, reason = planner.floor()

@@ -105,6 +105,10 @@ class Schedule:
         weights = np.append(np.ones(len(self.ids)) if sizes is None else sizes, 0.0)  # NONE: 0
         return np.append(0, np.cumsum(weights[self.placed] - weights[self.lifted]))
 
+    def memory_in_use(self, dag: Dag) -> NDArray[np.float64]:
+        """At each step, the total size of the graph's nodes that hold a pebble."""
+        return self.in_use([dag.nodes[name].size for name in self.ids])
+
     @cached_property
     def stays(self) -> tuple[Integers, Integers, Integers]:
         """For each placement: its node, and the steps at which the pebble comes and goes."""
@@ -121,3 +125,9 @@ class Schedule:
     def held_at(self, step: int) -> list[str]:
         nodes, starts, ends = self.stays
         return [self.ids[node] for node in nodes[(starts <= step) & (step < ends)].tolist()]
+
+
+def peaks_of(load: NDArray[np.float64], most: int) -> tuple[Integers, NDArray[np.float64]]:
+    """Cut a load into at most so many stretches, and return where each starts and its peak."""
+    starts = np.unique(np.linspace(0, len(load) - 1, most).astype(int))
+    return starts, np.maximum.reduceat(load, starts)

@@ -15,7 +15,7 @@ from torch.utils.checkpoint import checkpoint
 from explorer.core.dag import Dag
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress
-from explorer.graphs.document import Measured
+from explorer.graphs.measurements import Measured
 from explorer.graphs.pebbling.game import PebbleMove
 from explorer.graphs.training.replay import replay
 from explorer.models.structure import blocks, left_unchanged
@@ -53,6 +53,7 @@ def now(device: torch.device) -> float:
 
 @contextmanager
 def rehearsal(work: Pass) -> Iterator[None]:
+    """Run a trial step, and afterwards put the module and the random generators back."""
     with (
         own_torch_state(0, work.device),
         left_unchanged(work.module),

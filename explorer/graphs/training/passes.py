@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_map_only
 
 from explorer.core.errors import ExplorerError, InputError
 from explorer.core.text import parse_json
-from explorer.graphs.document import TraceSettings
+from explorer.graphs.settings import TraceSettings
 from explorer.models import user_code
 from explorer.models.hooks import state_of
 from explorer.models.model import Model

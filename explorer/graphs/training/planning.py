@@ -54,7 +54,7 @@ def checked_plan(
     limit = max(budget.limit(base_peak), least)
     yield Progress("Timing the operators")
     search = partial(least_cost, dag, RUNNABLE, MemoryBudget(limit, False))
-    try:  # any plan that fits will do for that
+    try:  # any plan that fits will do for the timing
         first = yield from quietly(search(effort=0))
     except InputError:
         first = yield from quietly(search())
@@ -91,12 +91,9 @@ class TrainingStep:
         """In bytes, with the gradients, and without the weights and the batch."""
         self.measured_peak = checked.measured_peak
         self.base_peak = checked.base_peak
-        """That of an ordinary step. It is measured if the budget is a share, or else predicted."""
-        self._work, self._budget, self._checked = (
-            work._replace(inputs=(), keywords={}),
-            budget,
-            checked,
-        )
+        """An ordinary step's peak: measured if the budget is a share, and otherwise predicted."""
+        self._work = work._replace(inputs=(), keywords={})
+        self._budget, self._checked = budget, checked
         self._plans = {_signature(work): (checked.tape, list(checked.plan.schedule))}
 
     def __call__(self, *inputs: Any, **keywords: Any) -> Tensor:
@@ -117,12 +114,12 @@ class TrainingStep:
     def _plan(self, work: Pass) -> tuple[Tape, list[PebbleMove]]:
         """Plan for another shape. A batch that is no larger needs no search, and no trial run."""
         tape, first = trace(work, runnable=True), self._checked
-        candidates = [base_plan(Dag(tape.nodes), RUNNABLE).schedule]
+        dag = Dag(tape.nodes)
+        candidates = [base_plan(dag, RUNNABLE).schedule]
         if _wiring(tape) == _wiring(first.tape):
             candidates.append(first.plan.schedule)
         for schedule in candidates:
-            sizes = [tape.nodes[name].size for name in schedule.ids]
-            if schedule.in_use(sizes).max() <= self.predicted_peak:
+            if schedule.memory_in_use(dag).max() <= self.predicted_peak:
                 return tape, list(schedule)
         return tape, list(finish(checked_plan(work, tape, self._budget, first.limit)).plan.schedule)
 
@@ -140,7 +137,7 @@ def _wiring(tape: Tape) -> Mapping[str, object]:
 
 
 def _signature(work: Pass) -> tuple[object, ...]:
-    """Collect all that a tape takes as fixed."""
+    """Collect all that a tape depends on, so that a batch with the same can reuse its plan."""
 
     def fixed(it: Any) -> object:
         if isinstance(it, Tensor):

@@ -7,6 +7,7 @@ the model writes into its buffers goes to copies, and reaches the buffers only a
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 import torch
@@ -105,8 +106,8 @@ class _Replay:
             read, write = torch.get_rng_state, torch.set_rng_state
         else:
             backend = torch.get_device_module(device)
-            read = lambda: backend.get_rng_state(device)  # noqa: E731
-            write = lambda state: backend.set_rng_state(state, device)  # noqa: E731
+            read = partial(backend.get_rng_state, device)
+            write = partial(backend.set_rng_state, device=device)
         now = read()
         first = self.first_states.setdefault(id(call), now)
         write(first)

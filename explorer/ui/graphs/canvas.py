@@ -10,7 +10,7 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent
 from explorer.core.dag import CycleError, Dag, Drawing, Edge, Group, Node, Point
 from explorer.core.errors import InputError
 from explorer.graphs import edits
-from explorer.graphs.statements import facts
+from explorer.graphs.statements import memory_and_work
 from explorer.ui.graphs.folds import Folds
 from explorer.ui.graphs.marks import CanvasMarks
 from explorer.ui.graphs.name_editor import NameEditor
@@ -127,14 +127,16 @@ class GraphCanvas(Canvas):
     def describe(self, node: str) -> str:
         dag = self.drawing.dag
         if box := self.folds.box(node):
-            return "\n".join([box.text, *facts(dag, box.members), "Double-click to unfold it."])
+            return "\n".join(
+                [box.text, *memory_and_work(dag, box.members), "Double-click to unfold it."]
+            )
         its = dag.nodes[node]
         lines = [dag.name(node)]
         if its.arguments:
             named = [*map(dag.name, its.arguments[:6]), *(["…"] if its.arguments[6:] else [])]
             lines.append(f"= {its.function or '?'}({', '.join(named)})")
         if (its.size, its.cost) != (1, 1):
-            lines += facts(dag, [node])
+            lines += memory_and_work(dag, [node])
         return "\n".join([*lines, *filter(None, [self.marks.captions.get(node)])])
 
     # Edits

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
@@ -16,13 +16,22 @@ from explorer.core.runner import Lane
 from explorer.graphs import clipboard, edits, family
 from explorer.graphs.document import GraphsDocument
 from explorer.graphs.layout import LAYER_GAP
-from explorer.graphs.placing import is_quick, laid_out, layout_job
+from explorer.graphs.placing import is_quick, laid_out, with_positions
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.inputs import FamilyPanel
 from explorer.ui.widgets.actions import Shortcut, make_action
 from explorer.ui.workspace.context import Context
 
 _QUICKLY_READ = 100_000  # characters
+
+
+class _Dropped(NamedTuple):
+    """The family that was dropped last, whose graph follows the palette's parameters."""
+
+    family: str
+    before: Drawing
+    centre: Point
+    after: Drawing
 
 
 class Editing:
@@ -35,8 +44,7 @@ class Editing:
     ) -> None:
         self._context, self._canvas, self._families = context, canvas, families
         self.actions: dict[str, QAction] = {}
-        self._live: tuple[str, Drawing, Point, Drawing] | None = None
-        """The family last dropped, the drawing before it, where, and the drawing after."""
+        self._dropped: _Dropped | None = None
         add = partial(self._add_action, menu)
         add("Add Input", partial(self.add_node, "input"), "I")
         add("Add Function", partial(self.add_node, "function"), "N")
@@ -121,12 +129,13 @@ class Editing:
         palette = self._families
         palette.choose(name)
         palette.forms[name].set_value(family.parameters(name).checked(values))
-        self._live = name, Drawing(Dag({})), edits.centre_of(drawing), drawing
+        self._dropped = _Dropped(name, Drawing(Dag({})), edits.centre_of(drawing), drawing)
 
     def follow_parameters(self, name: str) -> None:
         """Redraw the palette's tile, and the graph it dropped if nothing has changed since."""
-        if self._live and self._live[0] == name and self._live[3] is self._canvas.drawing:
-            self._build(name, *self._live[1:3])
+        last = self._dropped
+        if last and last.family == name and last.after is self._canvas.drawing:
+            self._build(name, last.before, last.centre)
         else:
             self._build(name, None, None)
 
@@ -143,7 +152,7 @@ class Editing:
                     piece,
                     centre,
                 )
-                self._live = name, base, centre, canvas.drawing
+                self._dropped = _Dropped(name, base, centre, canvas.drawing)
 
         try:
             values = palette.values(name)
@@ -184,7 +193,9 @@ class Editing:
                 self._canvas.fit()
 
         title = f"Laying out {before.name}"
-        context.jobs.start(Lane.PROCESS, layout_job, before, key="layout", title=title, done=arrive)
+        context.jobs.start(
+            Lane.PROCESS, as_job, laid_out, before, key="layout", title=title, done=arrive
+        )
 
     def reverse(self) -> None:
         self._canvas.apply("Reverse Edges", lambda old: replace(edits.reverse(old), positions={}))
@@ -236,7 +247,7 @@ class Editing:
 
         piece = clipboard.read(text) if len(text) <= _QUICKLY_READ else None
         if piece and (piece.placed or is_quick(piece.dag)):
-            arrive(piece if piece.placed else laid_out(piece))
+            arrive(with_positions(piece))
         else:
             job = as_job, clipboard.read_placed, text
             self._context.jobs.start(Lane.PROCESS, *job, key="paste", title="Pasting", done=arrive)

@@ -14,7 +14,7 @@ from explorer.core.settings import Settings
 from explorer.core.text import counted
 from explorer.graphs import edits
 from explorer.graphs.formats.attributes import whole
-from explorer.graphs.statements import facts
+from explorer.graphs.statements import memory_and_work
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.widgets.controls import box, column, icon_button, label, row
 from explorer.ui.widgets.form import SettingsForm
@@ -81,7 +81,9 @@ class Inspector(Panel):
         self.title.setText("Node" if alone else f"Group of {count}" if group else count)
         name = group[-1] if group else dag.name(nodes[-1]) if alone else ""
         self.form.leave_out(_SHARED if group else ())
-        self.facts.setText("\n".join(facts(dag, nodes)) if group or dag.of_operators else "")
+        self.facts.setText(
+            "\n".join(memory_and_work(dag, nodes)) if group or dag.of_operators else ""
+        )
         self.facts.setVisible(bool(group) or dag.of_operators)
         shown = {key: getattr(node, key) for key in _SHARED}
         self.form.set_value(_Fields(label=name, **shown))

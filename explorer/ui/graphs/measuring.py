@@ -7,7 +7,8 @@ from PySide6.QtGui import QGuiApplication
 
 from explorer.core.dag import Dag
 from explorer.core.runner import Lane
-from explorer.graphs.document import GraphsDocument, Measurement, fingerprint
+from explorer.graphs.document import GraphsDocument, fingerprint
+from explorer.graphs.measurements import Measurement
 from explorer.graphs.model_graph import measure_plan, script_for
 from explorer.graphs.pebbling.memory import MemoryPlan, amount
 from explorer.graphs.statements import about_measurement
@@ -121,9 +122,8 @@ class Measuring:
         def arrive(result: tuple[Dag, MemoryPlan, Measurement]) -> None:
             dag, chosen, found = result
             context.results.put("measure", fingerprint(drawing), found)
-            if (
-                graph := context.document.graph
-            ).drawing.dag is drawing.dag and not drawing.dag.is_timed:
+            graph = context.document.graph
+            if graph.drawing.dag is drawing.dag and not drawing.dag.is_timed:
                 timed = graph.with_drawing(replace(graph.drawing, dag=dag))
                 context.commit("Time the Operators", context.document.with_graph(timed))
                 self._choose(chosen)

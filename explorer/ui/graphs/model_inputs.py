@@ -10,8 +10,9 @@ from explorer.core.dag import Drawing
 from explorer.core.errors import InputError
 from explorer.core.runner import Lane
 from explorer.graphs import folding
-from explorer.graphs.document import GraphsDocument, OpenGraph, Origin, TraceSettings
+from explorer.graphs.document import GraphsDocument, OpenGraph
 from explorer.graphs.model_graph import trace_model, trace_named
+from explorer.graphs.settings import Origin, TraceSettings
 from explorer.models.opening import with_model
 from explorer.models.source import ONNX, Source
 from explorer.ui.widgets.controls import OneLine, box, button, column, label, row
@@ -26,7 +27,7 @@ _FOR_TORCH = "backward", "timed", "input_shape", "keywords", "loss"
 
 
 class Tracer(QObject):
-    """It ties the graph in view to the model that it came from."""
+    """Ties the graph in view to the model that it came from."""
 
     def __init__(self, context: Context[GraphsDocument]) -> None:
         super().__init__(context)
@@ -42,13 +43,11 @@ class Tracer(QObject):
     @property
     def model(self) -> OpenModel | None:
         """The open model that the graph in view shows."""
-        origin = self.origin
-        here = [
-            it
-            for it in self._context.models.all
-            if origin and it.source.location == origin.source.location
-        ]
-        exact = [it for it in here if origin and it.source.identity == origin.source.identity]
+        if (origin := self.origin) is None:
+            return None
+        wanted = origin.source
+        here = [it for it in self._context.models.all if it.source.location == wanted.location]
+        exact = [it for it in here if it.source.identity == wanted.identity]
         return next(iter(exact or here), None)
 
     def with_source(self, settings: TraceSettings, act: Callable[[Source], object]) -> None:
@@ -107,7 +106,7 @@ class Tracer(QObject):
 
 
 class ModelPanel(InputPanel[GraphsDocument]):
-    """It is shown beside a graph that came from a model."""
+    """The settings of the trace, shown beside a graph that came from a model."""
 
     def __init__(self, context: Context[GraphsDocument], tracer: Tracer) -> None:
         super().__init__(
@@ -131,11 +130,8 @@ class ModelPanel(InputPanel[GraphsDocument]):
         origin = self._tracer.origin
         self.setVisible(origin is not None and self.context.page not in ("tokens", "architectures"))
         if origin and origin != self._drawn:
-            self._drawn, self._settings, is_onnx = (
-                origin,
-                origin.settings,
-                origin.source.kind == ONNX,
-            )
+            self._drawn, self._settings = origin, origin.settings
+            is_onnx = origin.source.kind == ONNX
             self.name.setText(origin.source.name)
             self.form.show_settings(origin.settings)
             described = (model := self._tracer.model) and model.description
@@ -206,20 +202,17 @@ class TraceDialog(QDialog):
             return
         self._tracer.agreed.add(settings.loss)
         self.notice.inform("Tracing…" if model else "Loading PyTorch and tracing…")
-        job = (
-            (model.source, trace_model, settings, model.source)
-            if model
-            else (self.name.text(), settings)
-        )
-        self._jobs.start(
-            Lane.MODEL if model else Lane.PROCESS,
-            with_model if model else trace_named,
-            *job,
+        start = partial(
+            self._jobs.start,
             key="trace",
             title="Tracing a model",
             done=self._open,
             failed=self.notice.report,
         )
+        if model:
+            start(Lane.MODEL, with_model, model.source, trace_model, settings, model.source)
+        else:
+            start(Lane.PROCESS, trace_named, self.name.text(), settings)
 
     def _open(self, drawing: Drawing) -> None:
         self.notice.hide()

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 from explorer.core.text import counted
 from explorer.graphs.pebbling.game import describe
 from explorer.graphs.pebbling.memory import amount
-from explorer.graphs.pebbling.schedule import Schedule
+from explorer.graphs.pebbling.schedule import Schedule, peaks_of
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.timeline import Timeline
 from explorer.ui.widgets.colours import colours
@@ -42,8 +42,7 @@ class _LoadPlot(Plot):
         self.now.setPen(pg.mkPen(colours().text))
 
     def set_load(self, load: NDArray[np.float64], name: Callable[[float], str]) -> None:
-        starts = np.unique(np.linspace(0, len(load) - 1, _MOST_POINTS).astype(int))
-        peaks = np.maximum.reduceat(load, starts)
+        starts, peaks = peaks_of(load, _MOST_POINTS)
         edges = np.append(starts, len(load)) - 0.5
         self.set_line("load", np.repeat(edges, 2)[1:-1], np.repeat(peaks, 2), 1, fillLevel=0)
         self.item.setXRange(-0.5, max(len(load), 10) - 0.5, padding=0.005)
@@ -95,11 +94,10 @@ class Player(QWidget):
         """Show a schedule at its start, or with `at_end` at its end, animating one changed move."""
         old, before = self.schedule, self.step
         self.schedule = schedule = schedule or Schedule.of_moves([])
-        nodes = self._canvas.drawing.dag.nodes
-        sizes = [nodes[name].size for name in schedule.ids] if weighted else None
-        self._load, self.weighted = schedule.in_use(sizes), weighted
-        self._canvas.pebbles.weighed = self._canvas.drawing.dag if weighted else None
-        sized = partial(amount, in_bytes=self._canvas.drawing.dag.of_operators)
+        dag, self.weighted = self._canvas.drawing.dag, weighted
+        self._load = schedule.memory_in_use(dag) if weighted else schedule.in_use()
+        self._canvas.pebbles.weighed = dag if weighted else None
+        sized = partial(amount, in_bytes=dag.of_operators)
         self.plot.set_load(self._load, sized if weighted else "{:g}".format)
         self.timeline.set_schedule(schedule)
         self.transport.reset(len(schedule), len(schedule) if at_end else 0)

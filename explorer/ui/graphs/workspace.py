@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 from PySide6.QtGui import QKeySequence
 
 from explorer.core.dag import Drawing
-from explorer.core.text import counted
+from explorer.core.jobs import as_job
 from explorer.core.trees import Tree
 from explorer.graphs import edits, trees
 from explorer.graphs.document import GraphsDocument, OpenGraph, SavedResults
-from explorer.graphs.placing import is_quick, laid_out, layout_job, needs_layout
+from explorer.graphs.placing import is_quick, laid_out, needs_layout
+from explorer.graphs.statements import size_of
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.editing import Editing
 from explorer.ui.graphs.examples import EXAMPLES, drawing_of
@@ -276,8 +277,7 @@ class GraphsWorkspace(PagedWorkspace[GraphsDocument]):
             self.expression.refresh()
             for offer in (self.to_roles, self._to_roles_action):
                 offer.setVisible(trees.is_tree(self.canvas.drawing.dag))
-            dag = drawing.dag
-            self.canvas.corner = f"{counted(len(dag), 'node')}, {counted(dag.edge_count, 'edge')}"
+            self.canvas.corner = size_of(drawing.dag)
             if not drawing.placed:
                 self._lay_out_quietly(drawing)
 
@@ -298,7 +298,14 @@ class GraphsWorkspace(PagedWorkspace[GraphsDocument]):
 
         title = f"Laying out {drawing.name}"
         self.start(
-            Lane.PROCESS, layout_job, drawing, key="layout", title=title, done=arrive, ended=end
+            Lane.PROCESS,
+            as_job,
+            laid_out,
+            drawing,
+            key="layout",
+            title=title,
+            done=arrive,
+            ended=end,
         )
 
     def _trace_paths(self) -> None:

@@ -39,7 +39,7 @@ class CompositionCanvas(Canvas):
     def show_drawing(
         self, drawing: Drawing, texts: Mapping[str, str], marks: Marks | None = None
     ) -> None:
-        """It keeps the view for as long as the nodes stay where they are."""
+        """Show a drawing, and keep the view for as long as the nodes stay where they are."""
         self.marks, self.computing, self.tips, self.corner = marks or Marks(), None, {}, ""
         self.pebbles.show(())
         self._drawing, scene = drawing, scene_of(drawing, texts, self.marks)

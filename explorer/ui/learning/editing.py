@@ -7,9 +7,11 @@ from pathlib import Path
 
 from explorer.core.atomic import write_text
 from explorer.core.dag import Dag, Drawing
+from explorer.core.jobs import as_job
 from explorer.core.runner import Lane
+from explorer.core.tables import SUFFIXES
 from explorer.graphs.folding import without_groups
-from explorer.graphs.placing import is_quick, laid_out, layout_job
+from explorer.graphs.placing import is_quick, laid_out, with_positions
 from explorer.learning import task_file
 from explorer.learning.builtin import is_own, registered
 from explorer.learning.document import LearningDocument
@@ -24,16 +26,18 @@ from explorer.ui.workspace.context import Context
 
 LearningContext = Context[LearningDocument]
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
+TABLE_SUFFIXES = (*SUFFIXES, ".json")
 
 
 def place(context: LearningContext, drawing: Drawing, then: Callable[[Drawing], object]) -> None:
     """Hand the drawing on once it is laid out, which takes a job if it is large."""
     if drawing.placed or is_quick(drawing.dag):
-        then(drawing if drawing.placed else laid_out(drawing))
+        then(with_positions(drawing))
     else:
         title = f"Laying out {drawing.name}"
-        context.jobs.start(Lane.PROCESS, layout_job, drawing, key="layout", title=title, done=then)
+        context.jobs.start(
+            Lane.PROCESS, as_job, laid_out, drawing, key="layout", title=title, done=then
+        )
 
 
 def take_graph(
@@ -92,10 +96,7 @@ def example_document(name: str) -> LearningDocument:
     )
 
 
-def open_task(
-    context: LearningContext,
-    task: CompositionTask,
-) -> None:
+def open_task(context: LearningContext, task: CompositionTask) -> None:
     new = LearningDocument.of_task(task)
     page = "functions" if new.structure else "puzzle" if new.is_puzzle else "structure"
     place(context, new.drawing, lambda it: open_document(context, replace(new, drawing=it), page))

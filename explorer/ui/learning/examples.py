@@ -46,7 +46,7 @@ EXAMPLES = {
 
 
 def built_in(graph: str) -> Drawing:
-    """Its calls are labelled n1, n2 and so on, which no function is."""
+    """Lay out a built-in graph. Its calls are labelled n1, n2, …, unlike any function."""
     dag = GRAPHS[graph]()
     calls = enumerate(composition.calls(dag), 1)
     named = {name: dag.nodes[name]._replace(label=f"n{number}") for number, name in calls}

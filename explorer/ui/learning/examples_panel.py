@@ -102,7 +102,7 @@ class ExamplesPanel(InputPanel[LearningDocument]):
         self.line.clear()
 
     def _append(self, text: str, examples: Values) -> None:
-        """They are listed before the drawn ones, so the list moves to the last of them."""
+        """Add examples, and go to the last of them. They are listed before the drawn ones."""
         self.context.commit(text, self.document.with_examples(examples))
         self.list.setCurrentRow(self.list.count() - 1 - self._count_drawn())
 

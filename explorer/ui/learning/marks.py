@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from explorer.core.dag import Drawing
+from explorer.core.text import clipped
 from explorer.graphs.layout import node_width
 from explorer.learning.figures import SIDE, grid_of
 from explorer.learning.values import Domain
@@ -23,7 +24,7 @@ _GAP, _LETTER = 7, 8  # from a node to its marks; a generous width for one lette
 _MOST_STRETCH, _LONGEST_VALUE = 3.0, 12
 
 
-class _Roomy(Scene):
+class _SceneWithMarks(Scene):
     """Its bounds take in the marks beside its outermost nodes."""
 
     def bounds(self) -> Box:
@@ -32,8 +33,8 @@ class _Roomy(Scene):
 
 
 def scene_of(drawing: Drawing, texts: Mapping[str, str], marks: "Marks") -> Scene:
-    """With room beside each node for its marks. `texts` replaces the names of some nodes."""
-    scene = _Roomy.of(drawing)
+    """Make a scene with room for the marks. `texts` replaces the names of some nodes."""
+    scene = _SceneWithMarks.of(drawing)
     shown = [texts.get(name, text) for name, text in zip(scene.ids, scene.texts, strict=True)]
     half = scene.half.copy()
     half[:, 0] = [node_width(text) / 2 for text in shown]
@@ -88,17 +89,16 @@ class Marks:
     domain: Domain = field(default_factory=Domain)
 
     def text(self, value: Any) -> str:
-        text = self.domain.text(value)
-        return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 1]}…"
+        return clipped(self.domain.text(value), _LONGEST_VALUE)
 
     def room(self, name: str) -> tuple[float, float]:
         """The widths that its marks take to the left and to the right of a node."""
         letters = len(self.captions.get(name, ""))
         left = _GAP + min(_LETTER * letters, _LIST_WIDTH) if letters else 0
+        if self._listed(name):
+            return left, _GAP + _LIST_WIDTH
         badge = 0 if self.figures else len(self.text(self.values.get(name, 0)))
-        return left, _GAP + _LIST_WIDTH if self._listed(name) else _LETTER * (badge - 1) * (
-            badge > 3
-        )
+        return left, _LETTER * (badge - 1) if badge > 3 else 0
 
     def _listed(self, name: str) -> bool:
         return 1 < len(self.candidates.get(name, ())) <= _MOST_LISTED

@@ -76,10 +76,9 @@ class PuzzlePanel(InputPanel[LearningDocument]):
             figure, where = self.answer, "your answer"
         else:
             at = self.target = at[0], min(at[1], len(names))
-            figure, where = (
-                rows[at[0]][at[1]],
-                f"{[*map(name, names), 'y'][at[1]]} of row {at[0] + 1}",
-            )
+            line, column = at
+            headings = [*map(name, names), "y"]
+            figure, where = rows[line][column], f"{headings[column]} of row {line + 1}"
         self.caption.setText(f"Drawing {where}")
         self.pad.figure = figure
         self.pad.update()

@@ -40,7 +40,7 @@ class RegisterStrip(QWidget):
         self.update()
 
     def _shown(self) -> dict[int, QRectF]:
-        """Where there is too little room, those that the step touches come first."""
+        """Place the registers that fit, preferring those that the step touches."""
         room = max(1, (self.width() - 70) // _PITCH)
         idle = [not (each.read or each.written or each.forgotten) for each in self.registers]
         numbers = sorted(sorted(range(len(idle)), key=idle.__getitem__)[:room])

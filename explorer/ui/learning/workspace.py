@@ -11,7 +11,7 @@ from explorer.core.errors import InputError
 from explorer.core.project import Section
 from explorer.core.settings import Record
 from explorer.core.text import counted
-from explorer.graphs.placing import laid_out
+from explorer.graphs.placing import with_positions
 from explorer.learning import task_file
 from explorer.learning.document import LearningDocument
 from explorer.learning.examples_file import Examples
@@ -138,16 +138,12 @@ class LearningWorkspace(PagedWorkspace[LearningDocument]):
     def restore(self, section: Section) -> None:
         saved = _Saved.checked(section.data)
         document = LearningDocument.from_data(saved.study)
-        if not document.drawing.placed:
-            document = replace(document, drawing=laid_out(document.drawing))
+        document = replace(document, drawing=with_positions(document.drawing))
         if saved.experiment in TITLES.keys() - {"comparison"}:
             self.selection.experiment = saved.experiment
+        results = {**saved.reports, "search": saved.search, "growth": saved.growth}
         with self.drawing_once():
-            for job, (inputs, result) in {
-                **saved.reports,
-                "search": saved.search,
-                "growth": saved.growth,
-            }.items():
+            for job, (inputs, result) in results.items():
                 if result:
                     self.context.results.put(job, inputs, result)
             self.history.reset(document)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from explorer.core.runner import Lane
-from explorer.graphs.document import TraceSettings
+from explorer.graphs.settings import TraceSettings
 from explorer.models.document import ModelDocument, Question
 from explorer.models.opening import with_model
 from explorer.ui.workspace.context import Context

@@ -1,1 +1,1 @@
-"""The pages of the Graphs workspace. All but the last draw on one shared canvas."""
+"""The pages of the Graphs workspace. The first four draw on one shared canvas."""

@@ -14,17 +14,10 @@ from explorer.graphs.document import GraphsDocument
 from explorer.graphs.influence import for_people, log10
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.model_inputs import Tracer
-from explorer.ui.graphs.pages.shared import GraphPage, LipschitzSlider
+from explorer.ui.graphs.pages.shared import ABOUT_C, GraphPage, LipschitzSlider
 from explorer.ui.graphs.player import Player
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import (
-    box,
-    column,
-    label,
-    resized,
-    row,
-    tip,
-)
+from explorer.ui.widgets.controls import box, column, label, resized, row, tip
 from explorer.ui.widgets.exports import Rows, as_picture, as_table
 from explorer.ui.widgets.panels import Panel
 from explorer.ui.widgets.plots import Plot
@@ -125,8 +118,7 @@ class ArchitecturesPage(GraphPage):
         layout.addWidget(self.table)
         picture = as_picture(box(layout), "Architectures compared")
         self.constant, self.shapes = LipschitzSlider(context), context.form("influence.shapes")
-        about = "c is the most that a function can magnify a change in one of its arguments."
-        inputs = Panel("Architectures", about, self.constant, self.shapes)
+        inputs = Panel("Architectures", ABOUT_C, self.constant, self.shapes)
         self.arrange(picture, inputs=[inputs], findings=[caption])
         canvas.restyled.connect(lambda: self._shown and self._show(*self._shown))
 

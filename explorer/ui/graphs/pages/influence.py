@@ -10,7 +10,7 @@ from explorer.graphs.influence import Amount, Influence, added, for_people, infl
 from explorer.graphs.statements import about_influence
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.model_inputs import Tracer
-from explorer.ui.graphs.pages.shared import GraphPage, LipschitzSlider, SameWiring
+from explorer.ui.graphs.pages.shared import ABOUT_C, GraphPage, LipschitzSlider, SameWiring
 from explorer.ui.graphs.player import Player
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import Segmented, box, button, column, label
@@ -63,8 +63,7 @@ class InfluencePage(GraphPage):
             self.measure,
             self.sources,
         )
-        about = "c is the most that a function can magnify a change in one of its arguments."
-        constant = Panel("Lipschitz constant", about, self.constant)
+        constant = Panel("Lipschitz constant", ABOUT_C, self.constant)
         self.arrange(None, inputs=[constant], findings=[panel])
         context.changed.connect(self._paint)  # since any new drawing clears the canvas's colours
         canvas.restyled.connect(self._paint)
@@ -120,11 +119,7 @@ class InfluencePage(GraphPage):
             captions = {name: f"β {each:.2f}" for name, each in relative.items()}
         shades = [theme.tint(theme.nth(0), step / _SHADES) for step in range(_SHADES + 1)]
         most = max(values.values(), default=1) or 1
-        fills = {
-            index[name]: shades[round(_SHADES * value / most)]
-            for name, value in values.items()
-            if name in index
-        }
+        fills = {index[name]: shades[round(_SHADES * it / most)] for name, it in values.items()}
         self.canvas.marks.captions = captions
         self.canvas.set_fills(fills)
 

@@ -22,11 +22,7 @@ from explorer.ui.graphs.model_inputs import Tracer
 from explorer.ui.graphs.pages.shared import GraphPage
 from explorer.ui.graphs.player import Player
 from explorer.ui.graphs.points_plot import PointsPlot
-from explorer.ui.widgets.controls import (
-    button,
-    label,
-    row,
-)
+from explorer.ui.widgets.controls import button, label, row
 from explorer.ui.widgets.panels import Panel
 from explorer.ui.workspace.context import Context, NoResult
 

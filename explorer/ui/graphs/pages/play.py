@@ -14,11 +14,7 @@ from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.model_inputs import Tracer
 from explorer.ui.graphs.pages.shared import GraphPage, SameWiring
 from explorer.ui.graphs.player import Player
-from explorer.ui.widgets.controls import (
-    button,
-    label,
-    row,
-)
+from explorer.ui.widgets.controls import button, label, row
 from explorer.ui.widgets.panels import Panel
 from explorer.ui.workspace.context import Context, NoResult
 

@@ -13,17 +13,14 @@ from explorer.graphs.pebbling.game import PebbleSettings
 from explorer.ui.graphs.canvas import GraphCanvas
 from explorer.ui.graphs.model_inputs import Tracer
 from explorer.ui.graphs.player import Player
-from explorer.ui.widgets.controls import (
-    Slider,
-    label,
-    row,
-)
+from explorer.ui.widgets.controls import Slider, label, row
 from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.panels import Verdict
 from explorer.ui.widgets.report import Part
 from explorer.ui.workspace.context import Context, NoResult
 from explorer.ui.workspace.page import Page
 
+ABOUT_C = "c is the most that a function can magnify a change in one of its arguments."
 _STEPS = 20  # of the slider, for each unit of c
 
 
@@ -95,7 +92,7 @@ class GraphPage(Page[GraphsDocument]):
 
 
 class LipschitzSlider(QWidget):
-    """It edits the document's c. A drag shows at once, and becomes one undo step when it ends."""
+    """A slider for c. A drag shows at once, and becomes one undo step when it ends."""
 
     def __init__(self, context: Context[GraphsDocument]) -> None:
         super().__init__()

@@ -8,14 +8,10 @@ from PySide6.QtWidgets import QLineEdit
 from explorer.core.dag import Drawing
 from explorer.core.runner import Lane
 from explorer.examine.findings import Finding
-from explorer.graphs.document import (
-    EXAMPLE_TEXT,
-    GraphsDocument,
-    TokenInfluence,
-    TokenQuestion,
-    TokenSettings,
-)
+from explorer.graphs.document import GraphsDocument, TokenQuestion
 from explorer.graphs.influence import for_people
+from explorer.graphs.measurements import TokenInfluence
+from explorer.graphs.settings import EXAMPLE_TEXT, TokenSettings
 from explorer.graphs.tokens import TokenAnalysis, attend_and_measure
 from explorer.models.opening import with_model
 from explorer.models.source import source_of
@@ -124,11 +120,8 @@ class TokensPage(Page[GraphsDocument]):
     def _ask(self) -> TokenInfluence:
         models, model, choices = self.context.models, self.choice.chosen, self.document.influence
         if not (model and model.description and model.can("text")):
-            if (
-                (other := models.selected)
-                and not other.description
-                and (why := models.obstacle(other))
-            ):
+            other = models.selected
+            if other and not other.description and (why := models.obstacle(other)):
                 raise NoResult(*why)
             for other in models.all:
                 if other.can("text") and other.can("attention"):

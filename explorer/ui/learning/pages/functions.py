@@ -35,11 +35,8 @@ class FunctionsPage(Page[LearningDocument]):
         super().__init__(context)
         self._jobs = selection.jobs
         self.found: Labelling | None = None
-        self.canvas, self.verdict, self.answers = (
-            CompositionCanvas(),
-            Verdict(),
-            label(look="muted"),
-        )
+        self.canvas, self.verdict = CompositionCanvas(), Verdict()
+        self.answers = label(look="muted")
         self.verdict.clicked.connect(self._show_open_nodes)
         self.hide_new = button("Hide new ones", self._reshuffle)
         self.hide_new.setToolTip(tip("Give every node another function, at random."))

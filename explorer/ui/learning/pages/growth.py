@@ -93,8 +93,9 @@ class TasksPanel(InputPanel[LearningDocument]):
 
     def _remove(self) -> None:
         chosen = self.list.currentRow()
-        kept = [task for at, task in enumerate(self.document.tasks) if 0 <= chosen != at]
-        self.context.change("Remove Tasks", tasks=tuple(kept))
+        tasks = self.document.tasks
+        kept = tasks[:chosen] + tasks[chosen + 1 :] if chosen >= 0 else ()
+        self.context.change("Remove Tasks", tasks=kept)
 
 
 class GrowthPage(Page[LearningDocument]):

@@ -80,13 +80,9 @@ class PuzzlePage(Page[LearningDocument]):
         rows.names, rows.rows = [*map(document.dag.name, task.inputs)], task.examples.tolist()
         rows.lit = None if isinstance(self.panel.target, str) else self.panel.target
         self.clear()
-        arguments, inputs = (
-            (task, task.library, document.choices.search),
-            document.inputs_of("search"),
-        )
-        found = self._jobs.ask(
-            "puzzle", puzzle.narrow, *arguments, inputs=inputs, partial_results=True
-        )
+        job = puzzle.narrow, task, task.library, document.choices.search
+        inputs = document.inputs_of("search")
+        found = self._jobs.ask("puzzle", *job, inputs=inputs, partial_results=True)
         if found is not self.found:
             self.found = found
             self.rules.show_lines([rule.text() for rule in found.rules[:_MOST_LISTED]], 0)

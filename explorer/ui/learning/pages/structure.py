@@ -11,7 +11,7 @@ from explorer.learning import composition, statements
 from explorer.learning.document import LearningDocument
 from explorer.learning.library import call_text
 from explorer.learning.search import Candidate, Rival, SearchResult
-from explorer.learning.structure import front_report, learn_structure
+from explorer.learning.structure import front_chart, learn_structure
 from explorer.ui.learning import editing
 from explorer.ui.learning.canvas import CompositionCanvas
 from explorer.ui.learning.editing import LearningContext
@@ -118,7 +118,7 @@ class StructurePage(Page[LearningDocument]):
             self.list.addItem(f"{'Best' if each is search.best else kind}: {each.expression}")
         self.list.setCurrentRow(0)
         self.list.blockSignals(False)
-        self.chart.show_data(front_report(search, document.choices.search))
+        self.chart.show_data(front_chart(search))
 
     def _rows(self) -> Rows:
         yield "expression", "calls", "errors", "rival"
