@@ -15,9 +15,10 @@
 | `inspection`, `document` | What the Model workspace shows, and what a project saves of it |
 | `tokenizer`, `sentence_head`, `images` | What comes before and after the network |
 | `image_codes` | One vector for each image at each layer |
+| `examples` | The small pretrained models that the window offers |
 
-Only `model`, `source`, `opening`, `hub`, `images`, `image_codes`, `inspection` and `document` load
-no torch.
+Only `model`, `source`, `opening`, `hub`, `images`, `image_codes`, `inspection`, `document` and
+`examples` load no torch.
 """
 
 from explorer.core.registry import Registry

@@ -39,7 +39,7 @@ class ModelDocument:
     def question(self, source: Source, model: Description, layer: str = "") -> "Question":
         given = self.input_for(model)
         named = f"text {given}" if isinstance(given, str) else f"image {self._image_checksum}"
-        return Question(f"{source.identity} {model.weights}", named, layer)
+        return Question(model.identity(source), named, layer)
 
     @cached_property
     def _image_checksum(self) -> int:

@@ -12,7 +12,8 @@ from explorer.core.errors import InputError, refusing
 from explorer.core.jobs import Job, Progress
 from explorer.core.settings import Record
 from explorer.models.images import Picture, example_photographs, picture
-from explorer.models.model import Array, Model, ModuleInfo
+from explorer.models.model import Array, Model, ModuleInfo, input_layers
+from explorer.models.source import Source
 
 Given = str | bytes | None
 """A text, the bytes of an image file, or None for an example."""
@@ -34,10 +35,13 @@ class Description(Record):
     weights: str = ""
     """Their checksum, for a model that code builds from files that nobody else knows of."""
 
+    def identity(self, source: Source) -> str:
+        """Return a text that changes whenever the model's results may."""
+        return f"{source.identity} {self.weights}"
+
     @property
     def input_layers(self) -> list[str]:
-        """The blocks that read the input, which in an encoder-decoder are the encoder's."""
-        return [it for it in self.layers if self.kind != "encoder-decoder" or "decoder" not in it]
+        return input_layers(self.kind, self.layers)
 
     def block_of(self, path: str) -> str:
         """Return the one of `input_layers` that holds a module, or else the last."""

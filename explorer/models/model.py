@@ -246,6 +246,11 @@ def _html_table(rows: Mapping[str, object]) -> str:
     return f"<table>{''.join(cells)}</table>"
 
 
+def input_layers(kind: str, layers: Sequence[str]) -> list[str]:
+    """Return the blocks that read the input, which in an encoder-decoder are the encoder's."""
+    return [it for it in layers if kind != "encoder-decoder" or "decoder" not in it]
+
+
 def short_names(layers: Sequence[str]) -> tuple[str, ...]:
     """Keep the numbers of each path, as "2.1" of "stages.2.layers.1", if they tell them apart."""
     short = tuple(".".join(filter(str.isdecimal, it.split("."))) or it[-12:] for it in layers)

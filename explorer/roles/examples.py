@@ -41,4 +41,4 @@ EXAMPLES = {
     ),
 }
 
-LANGUAGE_EXAMPLE, LANGUAGE_MODEL = "roles-language", "google-t5/t5-small"
+LANGUAGE_EXAMPLE = "roles-language"

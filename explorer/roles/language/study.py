@@ -15,7 +15,7 @@ import numpy as np
 from explorer.core import limits
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress, quietly
-from explorer.models.model import Model, Written
+from explorer.models.model import Model, Written, input_layers
 from explorer.roles.language.fit import Terms, TokenFit
 from explorer.roles.language.layout import Layout, lay_out
 from explorer.roles.language.reader import Candidates, Prompt, Reader, Retriever, States
@@ -123,9 +123,8 @@ class Study:
 
     @property
     def blocks(self) -> list[str]:
-        """The blocks that read the prompt, which in an encoder-decoder are the encoder's."""
-        two_parts = self.model.kind == "encoder-decoder"
-        return [it for it in self.model.layers if not (two_parts and "decoder" in it)]
+        """The blocks that read the prompt."""
+        return input_layers(self.model.kind, self.model.layers)
 
     @property
     def layer(self) -> str:

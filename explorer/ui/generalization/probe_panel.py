@@ -17,8 +17,7 @@ from explorer.ui.widgets.controls import icon_button, narrow_choice, row
 from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.workspace.context import Context
 from explorer.ui.workspace.inputs import InputPanel, RunButton
-from explorer.ui.workspace.model_choice import ModelChoice
-from explorer.ui.workspace.models import WORKSPACE
+from explorer.ui.workspace.model_choice import PageModelChoice
 
 KEY = "probe"
 _JOBS = "explorer.generalization.probe.jobs"  # only a worker imports them, with scikit-learn
@@ -35,8 +34,7 @@ class ProbePanel(InputPanel[GeneralizationDocument]):
         )
         self._runs, self._sources = runs, list[Source]()
         self.subject = FileOrImages(context, runs, "A model")
-        self.models = ModelChoice(context.models, "images", "Open another model…")
-        self.models.names.activated.connect(self._open_another)
+        self.models = PageModelChoice(context.host, "images")
         self.data = narrow_choice("Images")
         self.data.activated.connect(lambda index: self.choose(self._sources[index]))
         self.open_button = icon_button("open", "Open images or codes", self._open_file)
@@ -72,9 +70,8 @@ class ProbePanel(InputPanel[GeneralizationDocument]):
         """Return a text of all that the probe in view depends on."""
         if file := self._runs.file:
             subject = file.digest
-        elif (model := self.models.chosen) and model.description:
-            subject = f"{model.source.identity} {model.description.weights}"
-            subject += f" {self.document.probed.known_as()}"
+        elif model := self.models.chosen:
+            subject = f"{model.identity} {self.document.probed.known_as()}"
         else:
             return ""
         return f"{subject} {self.settings.model_dump_json()}"
@@ -117,7 +114,3 @@ class ProbePanel(InputPanel[GeneralizationDocument]):
 
     def _open_file(self) -> None:
         self.context.host.choose_file("generalization")
-
-    def _open_another(self) -> None:
-        if self.models.chosen is None:
-            self.context.host.open_in(WORKSPACE, "")

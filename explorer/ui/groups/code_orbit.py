@@ -12,7 +12,16 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from explorer.groups.vision.measures import Planes
 from explorer.groups.vision.study import Study
 from explorer.ui.widgets.colours import colours, faded
-from explorer.ui.widgets.controls import CENTRED, LEFT, column, label, narrow_choice, resized, row
+from explorer.ui.widgets.controls import (
+    CENTRED,
+    LEFT,
+    column,
+    label,
+    narrow_choice,
+    resized,
+    row,
+    set_items,
+)
 from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.painted import Painted
 from explorer.ui.widgets.tables import Listing
@@ -213,8 +222,7 @@ class CodeOrbit(QWidget):
             self._worst.append(Step(image, number, source))
         self.worst.show_lines(lines)
         chosen = self.moves.currentText()
-        self.moves.clear()
-        self.moves.addItems([f"{each.symbol} {each.name}" for each in found.generators])
+        set_items(self.moves, [f"{each.symbol} {each.name}" for each in found.generators])
         self.moves.setCurrentText(chosen)
         self.image.setMaximum(len(planes.true) if planes else 1)
         self._choose()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox
 
 from explorer.groups.document import GroupsDocument
 from explorer.groups.group_file import GroupFile
@@ -17,7 +17,7 @@ from explorer.ui.groups.tile_view import Highlights
 from explorer.ui.groups.verdicts import MEANINGS, ConditionCard, breakable
 from explorer.ui.groups.witness_player import WitnessPlayer
 from explorer.ui.kit import Panel
-from explorer.ui.widgets.controls import box, column, label, leave_undo_to_window, row
+from explorer.ui.widgets.controls import box, column, label, leave_undo_to_window, row, scroll_to
 from explorer.ui.widgets.history import History
 from explorer.ui.widgets.panels import scrolling
 from explorer.ui.widgets.report import Chapter
@@ -119,7 +119,7 @@ class GroupFindings(QObject):
         yield Chapter(self.orbit_panel.title.text(), [self.orbits])
 
     def scroll_to_verdict(self) -> None:
-        _scroll_to(self.verdicts.title)
+        scroll_to(self.verdicts.title)
 
     # Selection and witnesses
 
@@ -179,7 +179,7 @@ class GroupFindings(QObject):
                 card.set_selected(condition == self.shown_witness)
         if name and finding:
             self.cards[name].body.addWidget(self.written)
-            _scroll_to(self.cards[name])
+            scroll_to(self.cards[name])
         self.highlights.marks = witness.marks
         self.player.play(witness)
         self.written.setText(breakable(witness.written))
@@ -188,11 +188,3 @@ class GroupFindings(QObject):
             self._select(witness.point)
         else:
             self._tell_views()
-
-
-def _scroll_to(widget: QWidget) -> None:
-    parent = widget.parentWidget()
-    while parent and not isinstance(parent, QScrollArea):
-        parent = parent.parentWidget()
-    if isinstance(parent, QScrollArea):
-        parent.ensureWidgetVisible(widget, 0, 8)

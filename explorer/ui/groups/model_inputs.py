@@ -1,7 +1,5 @@
 """The model that is tested under the scene's group, its images and its settings."""
 
-from collections.abc import Callable
-
 from explorer.core.runner import Lane
 from explorer.groups.document import GroupsDocument
 from explorer.groups.scenes.scene import Scene
@@ -15,20 +13,21 @@ from explorer.ui.widgets.history import History
 from explorer.ui.widgets.panels import Panel
 from explorer.ui.workspace.context import Context
 from explorer.ui.workspace.inputs import RunButton
-from explorer.ui.workspace.model_choice import ModelChoice
-from explorer.ui.workspace.models import WORKSPACE
+from explorer.ui.workspace.model_choice import PageModelChoice
 
 KEY = "model"
-"""Of the studies among the workspace's results."""
+"""The key under which the workspace's results hold the studies."""
 
 
 class ModelInputs(Panel):
     def __init__(self, context: Context[GroupsDocument], setup: History[Setup]) -> None:
         self._context, self._setup = context, setup
-        self.models = ModelChoice(context.models, "images", "Open another model…")
+        self.models = PageModelChoice(context.host, "images")
         self.folder = OneLine()
         self.choose = icon_button("open", "Choose a folder of images", self._choose_folder)
-        self.reset = icon_button("close", "Use the example photographs", self._setting(folder=""))
+        self.reset = icon_button(
+            "close", "Use the example photographs", lambda: self._change(folder="")
+        )
         self.form = FoldedForm(setup.value.settings, ("samples", "size"))
         self.form.editor("size").setSpecialValueText("Auto")
         self.run_button = RunButton(context, KEY, "Test the model", self.run)
@@ -43,8 +42,7 @@ class ModelInputs(Panel):
             self.form,
             self.run_button,
         )
-        self.form.changed.connect(lambda settings: self._setting(settings=settings)())
-        self.models.names.activated.connect(self._open_another)
+        self.form.changed.connect(lambda settings: self._change(settings=settings))
 
     def show_setup(self) -> None:
         folder = self._setup.value.folder
@@ -56,10 +54,10 @@ class ModelInputs(Panel):
 
     def question(self) -> Question | None:
         model, scene = self.models.chosen, self._context.document
-        if not (model and model.description and isinstance(scene, Scene)):
+        if not (model and isinstance(scene, Scene)):
             return None
         return Question(
-            model=f"{model.source.identity} {model.description.weights}",
+            model=model.identity,
             moves=scene.model_dump_json(include={"components", "others"}),
             setup=self._setup.value,
         )
@@ -81,17 +79,10 @@ class ModelInputs(Panel):
             )
             context.redraw()
 
-    def _setting(self, **changes: object) -> Callable[[], None]:
-        def commit() -> None:
-            if (setup := self._setup.value.model_copy(update=changes)) != self._setup.value:
-                self._setup.commit("Change the Model's Test", setup)
-
-        return commit
+    def _change(self, **changes: object) -> None:
+        if (setup := self._setup.value.model_copy(update=changes)) != self._setup.value:
+            self._setup.commit("Change the Model's Test", setup)
 
     def _choose_folder(self) -> None:
         if folder := self._context.host.choose_folder():
-            self._setting(folder=str(folder.absolute()))()
-
-    def _open_another(self) -> None:
-        if self.models.chosen is None:
-            self._context.host.open_in(WORKSPACE, "")
+            self._change(folder=str(folder.absolute()))

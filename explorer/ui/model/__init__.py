@@ -15,6 +15,6 @@ def register(registry: Registry) -> None:
             name,
             workspace=_NAME,
             title=example.title,
-            summary=example.summary,
+            summary=f"{example.summary} Download: {example.model.megabytes} MB.",
             thumbnail=f"{__name__}.thumbnails:paint",
         )

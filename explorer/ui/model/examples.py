@@ -1,31 +1,21 @@
-"""A small pretrained model of each kind, for the start page."""
+"""The start page's cards for the example models."""
 
 from typing import NamedTuple
 
+from explorer.models.examples import CAUSAL, ENCODER_DECODER, TEXT_ENCODER, VISION, ExampleModel
 
-class ModelExample(NamedTuple):
-    location: str
+
+class ModelCard(NamedTuple):
+    model: ExampleModel
     title: str
     summary: str
 
 
 EXAMPLES = {
-    "causal-model": ModelExample(
-        "distilbert/distilgpt2",
-        "A language model",
-        "distilgpt2 continues a text. Download: 356 MB.",
+    "causal-model": ModelCard(CAUSAL, "A language model", "distilgpt2 continues a text."),
+    "encoder-decoder-model": ModelCard(
+        ENCODER_DECODER, "An encoder-decoder", "t5-small translates and answers."
     ),
-    "encoder-decoder-model": ModelExample(
-        "google-t5/t5-small",
-        "An encoder-decoder",
-        "t5-small translates and answers. Download: 244 MB.",
-    ),
-    "text-encoder-model": ModelExample(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        "A text encoder",
-        "MiniLM embeds sentences. Download: 92 MB.",
-    ),
-    "vision-model": ModelExample(
-        "facebook/dinov2-small", "A vision model", "DINOv2 embeds patches. Download: 88 MB."
-    ),
+    "text-encoder-model": ModelCard(TEXT_ENCODER, "A text encoder", "MiniLM embeds sentences."),
+    "vision-model": ModelCard(VISION, "A vision model", "DINOv2 embeds patches."),
 }

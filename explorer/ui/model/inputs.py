@@ -27,6 +27,7 @@ from explorer.ui.widgets.controls import (
     leave_undo_to_window,
     narrow_choice,
     row,
+    set_items,
     tip,
 )
 from explorer.ui.widgets.notice import Notice
@@ -47,7 +48,7 @@ class ModelsPanel(InputPanel[ModelDocument]):
         )
         self.name = QLineEdit(placeholderText="Name, folder or file.py:function")
         self.name.setAccessibleName("A model's name, folder or file.py:function")
-        known = [*(it.location for it in EXAMPLES.values()), "microsoft/resnet-50"]
+        known = [*(it.model.location for it in EXAMPLES.values()), "microsoft/resnet-50"]
         self.name.setCompleter(completer := QCompleter(known, self))
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
@@ -141,10 +142,7 @@ class LayersPanel(InputPanel[ModelDocument]):
         self.setVisible(models.selected is not None)
         if not (model := models.selected):
             return
-        names = [it.source.name for it in models.all]
-        if names != [self.choice.itemText(at) for at in range(self.choice.count())]:
-            self.choice.clear()
-            self.choice.addItems(names)
+        set_items(self.choice, [it.source.name for it in models.all])
         self.choice.setCurrentIndex(models.all.index(model))
         self.choice.setToolTip(tip(model.source.location))
         fraction = model.ticket and model.ticket.fraction

@@ -11,9 +11,8 @@ from explorer.ui.workspace.models import OpenModel
 
 
 def examination_of(model: OpenModel) -> Question:
-    """An examination depends on the model alone. No module's path has brackets."""
-    assert model.description
-    return Question(ModelDocument().question(model.source, model.description).model, "", "(all)")
+    """Return what a model's examination is stored under. No layer is named "(all)"."""
+    return Question(model.identity, "", "(all)")
 
 
 def draw_in_graphs(

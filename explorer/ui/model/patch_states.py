@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 from explorer.models.images import Picture
 from explorer.models.inspection import States
 from explorer.ui.model.token_states import state_rows
+from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours
 from explorer.ui.widgets.controls import LEFT, resized
 from explorer.ui.widgets.exports import as_picture
@@ -14,12 +15,6 @@ from explorer.ui.widgets.layers import paint_cells
 from explorer.ui.widgets.painted import Painted, paint_heat
 
 _GAP, _STRIP = 14, 22
-_STEPS = {
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-}
 
 
 class PatchStates(Painted):
@@ -72,8 +67,8 @@ class PatchStates(Painted):
                 self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.states and (step := _STEPS.get(Qt.Key(event.key()))):
-            self._spot = (np.add(self.patch, step) + 0.5) / self._grid
+        if self.states and (step := ARROWS.get(Qt.Key(event.key()))):
+            self._spot = (np.add(self.patch, step[::-1]) + 0.5) / self._grid
             self.update()
         else:
             super().keyPressEvent(event)

@@ -26,7 +26,6 @@ class ModelWorkspace(PagedWorkspace[ModelDocument]):
     def __init__(self, host: Host) -> None:
         super().__init__(host, ModelDocument())
         context = self.context
-        self.shared = (self.open_example,)
         self.models_panel, self.layers_panel = ModelsPanel(context), LayersPanel(context)
         self.input_bar = InputBar(context)
         panels = {"models": self.models_panel, "layers": self.layers_panel}
@@ -55,7 +54,7 @@ class ModelWorkspace(PagedWorkspace[ModelDocument]):
         self.show_page("findings").examine()
 
     def open_example(self, name: str) -> None:
-        self.models_panel.open(EXAMPLES[name].location, download=True)
+        self.models_panel.open(EXAMPLES[name].model.location, download=True)
         self.redraw()
 
     def open_content(self, content: str | Path) -> None:
@@ -91,8 +90,7 @@ class ModelWorkspace(PagedWorkspace[ModelDocument]):
 
     def _follow_models(self) -> None:
         """Drop the results of models that have been closed or replaced."""
-        models, _ = self.host.models.saved()
-        kept = {self.document.question(it.source, it.description).model for it in models}
+        kept = {it.identity for it in self.host.models.all}
         for key, result in self.context.results.finished():
             if cast(Question, result.inputs).model not in kept:
                 self.context.results.forget(key)

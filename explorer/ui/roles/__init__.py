@@ -1,6 +1,7 @@
 """The Roles workspace."""
 
 from explorer.core.registry import Registry
+from explorer.models.examples import ENCODER_DECODER
 from explorer.roles.examples import EXAMPLES, LANGUAGE_EXAMPLE
 
 
@@ -20,6 +21,7 @@ def register(registry: Registry) -> None:
         LANGUAGE_EXAMPLE,
         workspace="roles",
         title="Who did what?",
-        summary="Swap two nouns inside t5-small as it translates. Download: 244 MB.",
+        summary="Swap two nouns inside t5-small as it translates. "
+        f"Download: {ENCODER_DECODER.megabytes} MB.",
         thumbnail="explorer.ui.roles.thumbnails:paint_swap",
     )

@@ -13,7 +13,16 @@ from explorer.roles.own.sentences import Sentences
 from explorer.roles.schemes.choice import scheme_names
 from explorer.roles.tasks.pairs import TaskChoice
 from explorer.ui.roles.training import Training
-from explorer.ui.widgets.controls import box, button, icon_button, label, narrow_choice, row, tip
+from explorer.ui.widgets.controls import (
+    box,
+    button,
+    icon_button,
+    label,
+    narrow_choice,
+    row,
+    set_items,
+    tip,
+)
 from explorer.ui.workspace.context import Context
 from explorer.ui.workspace.inputs import InputPanel
 from explorer.ui.workspace.model_choice import ModelChoice
@@ -51,8 +60,7 @@ class ModelPanel(InputPanel[RolesDocument]):
         ]
         if others != self._others:
             self._others = others
-            self.others.clear()
-            self.others.addItems([*map(_provenance, others)])
+            set_items(self.others, [*map(_provenance, others)])
             self.others.view().setMinimumWidth(self.others.view().sizeHintForColumn(0) + 20)
         self.others.setCurrentIndex(-1)
         self.others.setVisible(bool(others))
@@ -76,8 +84,7 @@ class SchemePanel(InputPanel[RolesDocument]):
         self.add(self.choice)
 
     def draw(self) -> None:
-        self.choice.clear()
-        self.choice.addItems(scheme_names(self.document.pair, self.document.schemes))
+        set_items(self.choice, scheme_names(self.document.pair, self.document.schemes))
         self.choice.setCurrentText(self.document.scheme_in_use)
 
 
@@ -144,10 +151,8 @@ class NetworkPanel(_RunPanel):
         choices = [TaskChoice(name=name) for name in registry().tasks.entries]
         choices += [it for it in self._choices if it.pairs and it != task]
         choices += [task] * (task not in choices)
-        if choices != self._choices:
-            self._choices = choices
-            self.task.clear()
-            self.task.addItems([choice.name for choice in choices])
+        self._choices = choices
+        set_items(self.task, [choice.name for choice in choices])
         if not self.context.jobs.running("task"):
             self.task.setCurrentIndex(choices.index(task))
 

@@ -26,7 +26,8 @@ from explorer.ui.roles.inputs import (
     SchemePanel,
     SentencesPanel,
 )
-from explorer.ui.roles.language.session import LanguagePanel, Session
+from explorer.ui.roles.language.inputs import LanguagePanel
+from explorer.ui.roles.language.session import NEED, Session
 from explorer.ui.roles.scores import CurvesPane, about_models
 from explorer.ui.roles.training import Training
 from explorer.ui.widgets.controls import Segmented, literal
@@ -171,7 +172,7 @@ class RolesWorkspace(PagedWorkspace[RolesDocument]):
         """Open it on the user's own models if they can do it, and otherwise on the shipped ones."""
         if name == LANGUAGE_EXAMPLE:
             with self.drawing_once():
-                self.session.open_example_model()
+                NEED.open_example(self.host.models)
                 fields = {"language.template": shipped("translation"), "language.every_layer": True}
                 self.context.change("Open Example", **fields)
                 self.show_page("prompt")

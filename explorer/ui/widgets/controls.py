@@ -1,11 +1,11 @@
 """Labels, buttons and boxes in the application's style. Labels never interpret markup."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, cast
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QObject, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import (
     QAction,
     QFont,
@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QSlider,
     QStyle,
@@ -108,6 +109,15 @@ def narrow_choice(name: str) -> QComboBox:
     return choice
 
 
+def set_items(choice: QComboBox, items: Sequence[str], usual: int = 0) -> None:
+    """Fill a list and choose its `usual` item, unless it holds these very items already."""
+    if list(items) != [choice.itemText(at) for at in range(choice.count())]:
+        with QSignalBlocker(choice):
+            choice.clear()
+            choice.addItems(items)
+            choice.setCurrentIndex(usual)
+
+
 def action_button(action: QAction) -> QToolButton:
     widget = QToolButton()
     widget.setDefaultAction(action)
@@ -155,6 +165,15 @@ def empty(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+def scroll_to(widget: QWidget) -> None:
+    """Bring a widget into view in the scroll area that holds it, if there is one."""
+    area = widget.parentWidget()
+    while area is not None and not isinstance(area, QScrollArea):
+        area = area.parentWidget()
+    if area is not None:
+        area.ensureWidgetVisible(widget, 0, 8)
 
 
 def local_files(data: QMimeData) -> list[Path]:

@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from explorer.graphs.outline import HEADING, Item, is_stack
 from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.controls import LEFT
 from explorer.ui.widgets.scene import Box, Indices, Scene
 
 _MOST_SHAPES = 150
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 SWITCH = 20.0
 """The side of the corner that holds a group's + or −."""
 
@@ -53,7 +53,7 @@ def paint_frames(painter: QPainter, scene: Scene, *, titled: bool) -> None:
                 painter,
                 QRectF(rect.x() + SWITCH, rect.y(), rect.width() - SWITCH, HEADING),
                 group[-1],
-                _LEFT,
+                LEFT,
             )
             _switch(painter, rect, plus=False)
 
@@ -92,7 +92,7 @@ def paint_shapes(painter: QPainter, scene: Scene, edges: Indices) -> None:
         covers = len(scene.nodes_in((rect.left(), rect.top(), rect.right(), rect.bottom())))
         if not covers and not any(map(rect.intersects, taken)):
             taken.append(rect)
-            painter.drawText(rect, _LEFT, shapes[edge])
+            painter.drawText(rect, LEFT, shapes[edge])
 
 
 def _switch(painter: QPainter, rect: QRectF, *, plus: bool) -> None:

@@ -6,10 +6,19 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from explorer.core.errors import ExplorerError, explain
-from explorer.ui.widgets.controls import button, column, empty, icon_button, label, restyle, row
+from explorer.ui.widgets.controls import (
+    button,
+    column,
+    empty,
+    icon_button,
+    label,
+    restyle,
+    row,
+    scroll_to,
+)
 from explorer.ui.widgets.panels import Symbol
 
 _WIDEST = 620
@@ -88,11 +97,8 @@ class Notice(QFrame):
         ground.installEventFilter(self)
 
     def scroll_into_view(self) -> None:
-        area = self.parentWidget()
-        while area is not None and not isinstance(area, QScrollArea):
-            area = area.parentWidget()
-        if area is not None and self.isVisible():
-            area.ensureWidgetVisible(self, 0, 8)
+        if self.isVisible():
+            scroll_to(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

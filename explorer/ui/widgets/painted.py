@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import CENTRED, LEFT, RIGHT, resized
 from explorer.ui.widgets.exports import Rows, as_picture
@@ -152,18 +153,11 @@ class HeatMap(Painted):
             self.picked.emit(*next(it for it in cells if self.cell(*it).contains(event.position())))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        keys = Qt.Key
-        steps = {
-            keys.Key_Up: (-1, 0),
-            keys.Key_Down: (1, 0),
-            keys.Key_Left: (0, -1),
-            keys.Key_Right: (0, 1),
-        }
-        if step := steps.get(keys(event.key())):
-            row, column = (np.add(self._cell, step) % self.values.shape).tolist()
+        if step := ARROWS.get(Qt.Key(event.key())):
+            row, column = (np.add(self._cell, step[::-1]) % self.values.shape).tolist()
             self._cell = row, column
             self.update()
-        elif event.key() in (keys.Key_Return, keys.Key_Enter):
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.picked.emit(*self._cell)
         else:
             super().keyPressEvent(event)

@@ -181,11 +181,11 @@ class Verdicts(QWidget):
             card.state(statement)
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    """A layout that scrolls when there is too little room, on its parent's ground."""
+def scrolling(content: QWidget | QLayout) -> QScrollArea:
+    """Let something scroll when there is too little room. The parent's background shows."""
     area = QScrollArea()
-    area.setWidget(content := box(layout))
-    for ground in (content, area.viewport()):
+    area.setWidget(widget := content if isinstance(content, QWidget) else box(content))
+    for ground in (widget, area.viewport()):
         ground.setAutoFillBackground(False)
     area.setWidgetResizable(True)
     area.setFrameShape(QFrame.Shape.NoFrame)

@@ -11,5 +11,6 @@ jobs.py       A workspace's background jobs, by key
 exporting.py  The export menu
 models.py     The project's open models, with the selected model and layer
 model_choice.py  The lists with which any workspace shows and changes that selection
+model_pages.py   What the pages that work on an open model share
 host.py       `Host`: what the shell lends a workspace
 """

@@ -3,8 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from explorer.ui.widgets.controls import column, narrow_choice
-from explorer.ui.workspace.models import OpenModel, ProjectModels
+from explorer.ui.widgets.controls import column, narrow_choice, set_items
+from explorer.ui.workspace.host import Host
+from explorer.ui.workspace.models import WORKSPACE, OpenModel, ProjectModels
 
 
 class ModelChoice(QWidget):
@@ -42,17 +43,34 @@ class ModelChoice(QWidget):
         selected = self._models.selected
         if (offered, selected) != (self._offered, self._selected):
             self._offered, self._selected = offered, selected
-            self.names.clear()
-            self.names.addItems(
-                [*(it.source.name for it in offered), *filter(None, [self._otherwise])]
-            )
-            self.names.setCurrentIndex(
-                offered.index(selected) if selected in offered else len(offered)
-            )
+            names = [it.source.name for it in offered]
+            set_items(self.names, [*names, self._otherwise] if self._otherwise else names)
+            self._show_selected()
         self.names.setHidden(not offered)
-        self.layers.clear()
-        if (model := self.chosen) and model.description and self._with_layer:
-            self.layers.addItems(model.description.input_layers)
+        model = self.chosen
+        if model and model.description and self._with_layer:
+            set_items(self.layers, model.description.input_layers)
             self.layers.setCurrentText(model.description.block_of(model.layer))
+        else:
+            self.layers.clear()
         self.layers.setHidden(not self.layers.count())
         self.changed.emit()
+
+    def _show_selected(self) -> None:
+        offered, selected = self._offered, self._selected
+        self.names.setCurrentIndex(offered.index(selected) if selected in offered else len(offered))
+
+
+class PageModelChoice(ModelChoice):
+    """It always shows the selected model, and its last entry leads to the Model workspace."""
+
+    def __init__(self, host: Host, ability: str) -> None:
+        super().__init__(host.models, ability, "Open another model…")
+        self._host = host
+
+    def _choose(self) -> None:
+        if self.chosen:
+            super()._choose()
+        else:
+            self._show_selected()
+            self._host.open_in(WORKSPACE, "")

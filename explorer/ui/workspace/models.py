@@ -1,12 +1,4 @@
-"""The project's open models, and the model and layer that are selected in every workspace.
-
-A page runs a job on the selected model like this:
-
-    model = context.models.selected
-    if obstacle := context.models.obstacle(model):
-        raise NoResult(*obstacle)
-    result = context.ask(key, with_model, model.source, job, model.layer, lane=Lane.MODEL)
-"""
+"""The project's open models, and the model and layer that are selected in every workspace."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -48,6 +40,11 @@ class OpenModel:
     ticket: Ticket | None = None
     stale: bool = False
     """Whether its files have changed since `source` was noted."""
+
+    @property
+    def identity(self) -> str:
+        """What a result of this model is stored under. It is empty until the model has loaded."""
+        return self.description.identity(self.source) if self.description else ""
 
     def can(self, ability: str) -> bool:
         return self.description is not None and ability in self.description.can
@@ -94,6 +91,12 @@ class ProjectModels(QObject):
         if self.selected and layer != self.selected.layer:
             self.selected.layer = layer
             self.changed.emit()
+
+    def select_block(self, layer: str) -> None:
+        """Select a layer that a chart names, unless it is no block, as the output is not."""
+        model = self.selected
+        if model and model.description and layer in model.description.layers:
+            self.select_layer(layer)
 
     def close(self, model: OpenModel) -> None:
         self._stop(model)

@@ -129,6 +129,11 @@ class Page(QObject, Generic[D]):
             elif coming is not awaited:
                 self._grace.start(_GRACE_IF_LISTED if coming.listed else _GRACE)
 
+    def _redraw_in_view(self) -> None:
+        """Connect a signal that comes from outside the workspace to this, and not to `redraw`."""
+        if self.in_view:
+            self.redraw()
+
     def _show_state(self) -> None:
         self._grace.stop()
         with self.context.drawing():

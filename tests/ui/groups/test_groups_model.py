@@ -44,6 +44,13 @@ def test_a_model_is_tested_explored_saved_and_goes_stale(
     window.open_content("Model", f"{tmp_path / 'net.py'}:build")
     settle()
     window.show_page("groups")
+    qtbot.keyClick(page.inputs.models.names, Qt.Key.Key_Down)  # to "Open another model…"
+    assert window.page == "Model"
+    window.show_page("groups")
+    assert (page.inputs.models.names.currentText(), page.area.button.text()) == (
+        "build",
+        "Test the model",
+    )
     answer(folder)
     qtbot.mouseClick(page.inputs.choose, LEFT)
     qtbot.mouseClick(page.area.button, LEFT)

@@ -1,11 +1,9 @@
 """Any model's read-outs by layer, on seen and on withheld combinations, and where they err."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QFormLayout, QStackedWidget
+from PySide6.QtWidgets import QFormLayout, QStackedWidget
 
 from explorer.core.runner import Lane
 from explorer.examine.findings import Finding
@@ -13,33 +11,37 @@ from explorer.generalization.document import GeneralizationDocument
 from explorer.generalization.probe import statements
 from explorer.generalization.probe.results import Probe, ProbeSettings
 from explorer.generalization.provenance import digest_of
+from explorer.models.examples import VISION
 from explorer.models.model import short_names
-from explorer.models.source import source_of
 from explorer.ui.generalization.error_grid import ErrorGrid
 from explorer.ui.generalization.galleries import Gallery, Strip
 from explorer.ui.generalization.probe_panel import KEY, ProbePanel
 from explorer.ui.generalization.runs import Runs
 from explorer.ui.widgets.charts import Chart
-from explorer.ui.widgets.controls import Segmented, box, column, label, narrow_choice, row
+from explorer.ui.widgets.controls import (
+    Segmented,
+    box,
+    column,
+    label,
+    narrow_choice,
+    row,
+    set_items,
+)
 from explorer.ui.widgets.painted import HeatMap
 from explorer.ui.widgets.panels import Panel, Verdicts
 from explorer.ui.widgets.report import Part
 from explorer.ui.workspace.context import Context, NoResult
+from explorer.ui.workspace.model_pages import ModelNeed, best_so_far, refuse_stale
 from explorer.ui.workspace.page import Page
 
-_EXAMPLE = "facebook/dinov2-small"
+_NEED = ModelNeed(
+    ("images",),
+    "Do a model's layers tell each factor in combinations that no label showed?",
+    "Open one that reads images in the Model workspace, or start with an example.",
+    VISION,
+)
 _VIEWS = {"layers": "By layer", "errors": "Errors"}
 _MOST_WORST = 14
-
-
-def _offer(choice: QComboBox, items: Sequence[str], usual: int) -> int:
-    """Fill a choice, keeping what the user chose while the items stay. Return its place."""
-    if list(items) != [choice.itemText(at) for at in range(choice.count())]:
-        with QSignalBlocker(choice):
-            choice.clear()
-            choice.addItems(items)
-            choice.setCurrentIndex(usual)
-    return choice.currentIndex()
 
 
 class ProbePage(Page[GeneralizationDocument]):
@@ -88,20 +90,11 @@ class ProbePage(Page[GeneralizationDocument]):
         for signal in (*signals, *(choice.activated for choice in self.choices.values())):
             signal.connect(self._redraw_in_view)
 
-    def _redraw_in_view(self) -> None:
-        if self.in_view:
-            self.redraw()
-
     def choose_layer(self, layer: str) -> None:
         if layer:
-            self._layer, model = layer, self.panel.models.chosen
-            if (
-                not self.runs.file
-                and model
-                and model.description
-                and layer in model.description.layers
-            ):
-                self.context.models.select_layer(layer)
+            self._layer = layer
+            if not self.runs.file:
+                self.context.models.select_block(layer)
             self.redraw()
 
     def _show_errors(self) -> None:
@@ -114,11 +107,14 @@ class ProbePage(Page[GeneralizationDocument]):
         found, choices = probe.findings, self.choices
         layers, names = [it.layer for it in found.layers], [it.name for it in found.factors]
         layer = layers.index(statements.layer_named(found, self._layer).layer)
-        _offer(choices["Layer"], layers, layer)
+        set_items(choices["Layer"], layers)
         choices["Layer"].setCurrentIndex(layer)
-        factor = _offer(choices["Factor"], ["All", *names], 0) - 1
+        set_items(choices["Factor"], ["All", *names])
+        factor = choices["Factor"].currentIndex() - 1
         first, second = [*dict.fromkeys([*found.region, *range(len(names))]), 0][:2]
-        axes = _offer(choices["Down"], names, first), _offer(choices["Across"], names, second)
+        set_items(choices["Down"], names, first)
+        set_items(choices["Across"], names, second)
+        axes = choices["Down"].currentIndex(), choices["Across"].currentIndex()
         self._stack.setCurrentIndex(list(_VIEWS).index(self.views.value()))
         for name in ("Down", "Across"):
             self._form.setRowVisible(choices[name], self.views.value() == "errors")
@@ -150,47 +146,29 @@ class ProbePage(Page[GeneralizationDocument]):
 
     def _probe(self) -> tuple[Probe, str]:
         """Return the probe of the present inputs, and a word on it if it is not finished."""
-        models, model, file = self.context.models, self.panel.models.chosen, self.runs.file
-        if file:
+        models = self.context.models
+        if file := self.runs.file:
             name = file.title
-        elif model:
-            name = model.source.name
-            if model.stale and (obstacle := models.obstacle(model)):
-                raise NoResult(*obstacle)
         else:
-            opening = models.selected
-            if opening and not opening.description and (obstacle := models.obstacle(opening)):
-                raise NoResult(*obstacle)
-            raise NoResult(
-                "Do a model's layers tell each factor in combinations that no label showed?\n"
-                "Open one that reads images in the Model workspace, or start with an example.",
-                "Try dinov2-small (88 MB)",
-                lambda: models.open(source_of(_EXAMPLE), download=True),
-            )
-        result = self.context.results.find(KEY, self.panel.question())
-        if result and result.value and result.state != "failed":
-            if result.state != "running" and self._has_changed(result.value):
-                changed = (
-                    f"{self.document.probed.name} or its images have changed since this probe."
-                )
-                raise NoResult(changed, "Probe again", self.panel.run)
-            first = "First results, from few images. " * result.value.findings.is_preview
-            ending = {"running": result.message, "cancelled": "Stopped early."}
-            return result.value, first + ending.get(result.state, "")
-        if result and result.state == "running":
-            raise NoResult(result.message)
+            refuse_stale(models, model := _NEED.selected(models))
+            name = model.source.name
         untested = f"{name} has not been probed with these settings."
-        raise NoResult(result.message if result else untested, "Probe", self.panel.run)
+        offer = NoResult(untested, "Probe", self.panel.run)
+        result = self.context.results.find(KEY, self.panel.question())
+        probe, remark = best_so_far(result, offer, self._refuse_changed)
+        return probe, "First results, from few images. " * probe.findings.is_preview + remark
 
-    def _has_changed(self, probe: Probe) -> bool:
-        """Tell whether a file is known to hold other images by now. A missing one is not."""
+    def _refuse_changed(self, probe: Probe) -> None:
+        """Refuse a probe whose file is known to hold other images by now. A missing one is not."""
         source, digest = self.document.probed, probe.findings.digest
+        now = digest
         with suppress(NoResult):
             if digest and not source.is_missing:
                 asked = source, probe
                 now = self.context.ask("probed", digest_of, source, inputs=asked, lane=Lane.PROCESS)
-                return now != digest
-        return False
+        if now != digest:
+            changed = f"{source.name} or its images have changed since this probe."
+            raise NoResult(changed, "Probe again", self.panel.run)
 
     def open_finding(self, finding: Finding) -> None:
         self.runs.showing_file, self._layer = False, ""

@@ -1,20 +1,17 @@
 """The influence of a text's tokens: by the model's attention, and as it is measured."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
 from explorer.core.dag import Drawing
-from explorer.core.runner import Lane
 from explorer.examine.findings import Finding
 from explorer.graphs.document import GraphsDocument, TokenQuestion
 from explorer.graphs.influence import for_people
 from explorer.graphs.measurements import TokenInfluence
 from explorer.graphs.settings import EXAMPLE_TEXT, TokenSettings
 from explorer.graphs.tokens import TokenAnalysis, attend_and_measure
-from explorer.models.opening import with_model
-from explorer.models.source import source_of
+from explorer.models.examples import CAUSAL
 from explorer.ui.graphs.pages.shared import LipschitzSlider
 from explorer.ui.graphs.token_views import ShadedWords, TokenDag
 from explorer.ui.widgets.controls import box, button, column, label, leave_undo_to_window
@@ -22,11 +19,17 @@ from explorer.ui.widgets.form import SettingsForm
 from explorer.ui.widgets.panels import Panel, Verdict, scrolling
 from explorer.ui.widgets.report import Part
 from explorer.ui.widgets.tables import Table
-from explorer.ui.workspace.context import Context, NoResult
-from explorer.ui.workspace.model_choice import ModelChoice
+from explorer.ui.workspace.context import Context
+from explorer.ui.workspace.model_choice import PageModelChoice
+from explorer.ui.workspace.model_pages import ModelNeed, ask_model, refuse_stale
 from explorer.ui.workspace.page import Page
 
-_EXAMPLE = "distilbert/distilgpt2"
+_NEED = ModelNeed(
+    ("text", "attention"),
+    "This view needs a text model with attention.",
+    "Open one in the Model workspace.",
+    CAUSAL,
+)
 _COLUMNS = {
     "Token": "",
     "δ": "The sum of c^length over its paths",
@@ -77,10 +80,10 @@ class TokensPage(Page[GraphsDocument]):
         )
         picture = box(column(self.text, self.area.holding(scrolling(views)), spacing=10, margin=12))
         self.arrange(picture, inputs=[self._build_inputs()], findings=[findings])
-        context.models.changed.connect(lambda: self.redraw() if self.in_view else None)
+        context.models.changed.connect(self._redraw_in_view)
 
     def _build_inputs(self) -> Panel:
-        self.choice = ModelChoice(self.context.models, "attention", "No model")
+        self.choice = PageModelChoice(self.context.host, "attention")
         self.form = SettingsForm(self.document.influence.tokens, ("position", "top_k"))
         self.form.edited.connect(
             lambda: self.context.change(
@@ -118,30 +121,13 @@ class TokensPage(Page[GraphsDocument]):
         )
 
     def _ask(self) -> TokenInfluence:
-        models, model, choices = self.context.models, self.choice.chosen, self.document.influence
-        if not (model and model.description and model.can("text")):
-            other = models.selected
-            if other and not other.description and (why := models.obstacle(other)):
-                raise NoResult(*why)
-            for other in models.all:
-                if other.can("text") and other.can("attention"):
-                    use = f"Use {other.source.name}", partial(models.select, other)
-                    raise NoResult("This view needs a text model with attention.", *use)
-            raise NoResult(
-                "This view needs a text model with attention. Open one in the Model workspace.",
-                "Try distilgpt2 (356 MB)",
-                partial(models.open, source_of(_EXAMPLE), download=True),
-            )
-        which = f"{model.source.identity} {model.description.weights}"
-        question = TokenQuestion(which, choices.text, choices.tokens.position, choices.tokens.top_k)
-        if obstacle := models.obstacle(model):
-            stored = self.context.results.find("tokens", question)
-            if model.stale or not (stored and isinstance(stored.value, TokenInfluence)):
-                raise NoResult(*obstacle)
-            return stored.value
-        job = with_model, model.source, attend_and_measure, choices.text, choices.tokens
-        found: TokenInfluence = self.context.ask("tokens", *job, inputs=question, lane=Lane.MODEL)
-        return found
+        context, choices = self.context, self.document.influence
+        refuse_stale(context.models, model := _NEED.selected(context.models))
+        text, settings = choices.text, choices.tokens
+        question = TokenQuestion(model.identity, text, settings.position, settings.top_k)
+        return ask_model(
+            context, model, "tokens", attend_and_measure, text, settings, inputs=question
+        )
 
     def open_finding(self, finding: Finding) -> None:
         usual = {"influence.text": EXAMPLE_TEXT, "influence.tokens": TokenSettings()}

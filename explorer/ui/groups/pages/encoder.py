@@ -16,7 +16,6 @@ from explorer.groups.encoder import Encoder, EncoderSettings, GridFactor
 from explorer.groups.encoder_statements import about_encoder
 from explorer.groups.equivariance import Equivariance, measure
 from explorer.ui.groups.findings import GroupFindings
-from explorer.ui.groups.pages.shared import scrolled
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import (
     CENTRED,
@@ -30,7 +29,7 @@ from explorer.ui.widgets.controls import (
     row,
 )
 from explorer.ui.widgets.exports import Rows, as_picture
-from explorer.ui.widgets.panels import Panel, Verdicts
+from explorer.ui.widgets.panels import Panel, Verdicts, scrolling
 from explorer.ui.widgets.report import Part
 from explorer.ui.workspace.context import Context
 from explorer.ui.workspace.page import Page
@@ -185,7 +184,7 @@ class EncoderPage(Page[GroupsDocument]):
             "muted",
         )
         picture = column(column(title, caption, spacing=2, margin=10), spacing=0)
-        picture.addWidget(scrolled(self.plots), 1)
+        picture.addWidget(scrolling(self.plots), 1)
         about = "Click a factor's verdict to give its plot all the room."
         verdicts = Panel("Verdict", about, self.headline, self.summary, self.verdicts)
         self.arrange(picture, inputs=[self.inputs], findings=[verdicts])

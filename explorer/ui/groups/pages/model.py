@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -20,22 +19,34 @@ from explorer.groups.vision import pixel_moves, statements
 from explorer.groups.vision.document import Setup
 from explorer.groups.vision.pictures import digest_of
 from explorer.groups.vision.study import Study
-from explorer.models.source import source_of
+from explorer.models.examples import VISION
 from explorer.ui.groups.code_orbit import CodeOrbit
 from explorer.ui.groups.findings import GroupFindings
 from explorer.ui.groups.model_inputs import KEY, ModelInputs
-from explorer.ui.groups.pages.shared import scrolled
 from explorer.ui.groups.variance_bars import VarianceBars
 from explorer.ui.widgets.charts import Chart
-from explorer.ui.widgets.controls import Segmented, box, column, label, narrow_choice, row
-from explorer.ui.widgets.panels import Panel, Verdicts
+from explorer.ui.widgets.controls import (
+    Segmented,
+    box,
+    column,
+    label,
+    narrow_choice,
+    row,
+    set_items,
+)
+from explorer.ui.widgets.panels import Panel, Verdicts, scrolling
 from explorer.ui.widgets.report import Part
 from explorer.ui.workspace.context import Context, NoResult
+from explorer.ui.workspace.model_pages import ModelNeed, best_so_far, refuse_stale
 from explorer.ui.workspace.page import Page
 
-_EXAMPLE = "facebook/dinov2-small"
+_NEED = ModelNeed(
+    ("images",),
+    "Is a network invariant or equivariant to these moves, and at which layer?",
+    "Open one that reads images in the Model workspace, or start with an example.",
+    VISION,
+)
 _VIEWS = {"profile": "Layers", "variance": "Variance", "orbit": "Orbit", "curve": "Images"}
-_QUESTION = "Is a network invariant or equivariant to these moves, and at which layer?"
 _BAND = "A band is the spread over images."
 
 
@@ -53,7 +64,9 @@ class ModelPage(Page[GroupsDocument]):
         self.study: Study | None = None
         self._layer = ""
         """The layer that was chosen here. Until one is, it is the last."""
-        self._setup, self._visit = findings.model_setup, 0
+        self._setup = findings.model_setup
+        self._visit = 0
+        """It counts the user's returns to this page, at each of which the folder is read again."""
         self._outdated: Study | None = None
         """The study whose folder was last found to hold other images."""
         self.views, self.verdicts, self.remarks = Segmented(_VIEWS), Verdicts(), label(look="muted")
@@ -63,7 +76,7 @@ class ModelPage(Page[GroupsDocument]):
         self.captions = {name: label(look="muted") for name in ("profile", "variance", "curve")}
         self._stack = QStackedWidget()
         self._add_view(self.captions["profile"], self.profile)
-        self._add_view(self.captions["variance"], scrolled(self.variance))
+        self._add_view(self.captions["variance"], scrolling(self.variance))
         self._stack.addWidget(self.orbit)
         self._add_view(self.captions["curve"], self.curve)
         about = (
@@ -92,10 +105,6 @@ class ModelPage(Page[GroupsDocument]):
         layout.setStretchFactor(picture, 1)
         self._stack.addWidget(box(layout))
 
-    def _redraw_in_view(self) -> None:
-        if self.in_view:
-            self.redraw()
-
     def _check_folder(self) -> None:
         """Read the folder again, as the user may have changed it in another program."""
         if self._setup.value.folder:
@@ -107,9 +116,8 @@ class ModelPage(Page[GroupsDocument]):
 
     def choose_layer(self, layer: str) -> None:
         if self.layers.findText(layer) >= 0:
-            self._layer, model = layer, self.inputs.models.chosen
-            if model and model.description and layer in model.description.layers:
-                self.context.models.select_layer(layer)
+            self._layer = layer
+            self.context.models.select_block(layer)
             self.redraw()
 
     def _show_witness(self, witness: str) -> None:
@@ -125,11 +133,8 @@ class ModelPage(Page[GroupsDocument]):
         names = [each.layer for each in found.layers]
         layer = self._layer if self._layer in names else names[-1]
         offered = [name for name in statements.MEASURES if getattr(found.pixels, name)]
-        for choice, items in ((self.layers, names), (self.measures, offered)):
-            if items != [choice.itemText(at) for at in range(choice.count())]:
-                with QSignalBlocker(choice):
-                    choice.clear()
-                    choice.addItems(items)
+        set_items(self.layers, names)
+        set_items(self.measures, offered)
         self.layers.setCurrentText(layer)
         self.verdicts.state(statements.statements(found, layer))
         self.remarks.setText(" ".join([*filter(None, [status]), *statements.remarks(found)]))
@@ -149,7 +154,7 @@ class ModelPage(Page[GroupsDocument]):
 
     def _study(self) -> tuple[Study, str]:
         """Return the study of the present inputs, and a word on it if it is not finished."""
-        scene, models, model = self.document, self.context.models, self.inputs.models.chosen
+        scene, models = self.document, self.context.models
         assert isinstance(scene, Scene)
         try:
             pixel_moves.pixel_moves(pixel_moves.of_scene(scene))
@@ -157,41 +162,23 @@ class ModelPage(Page[GroupsDocument]):
             example = EXAMPLES[SCENE]
             use = partial(self.context.commit, f"Open {example.title}", example.scene)
             raise NoResult(as_sentence(str(error)), f"Use {example.title}", use) from error
-        if model is None:
-            opening = models.selected
-            if opening and not opening.description and (obstacle := models.obstacle(opening)):
-                raise NoResult(*obstacle)
-            if other := next((it for it in models.all if it.can("images")), None):
-                raise NoResult(_QUESTION, f"Use {other.source.name}", partial(models.select, other))
-            raise NoResult(
-                f"{_QUESTION}\n"
-                "Open one that reads images in the Model workspace, or start with an example.",
-                "Try dinov2-small (88 MB)",
-                lambda: models.open(source_of(_EXAMPLE), download=True),
-            )
-        if model.stale and (obstacle := models.obstacle(model)):
-            raise NoResult(*obstacle)
-        result = self.context.results.find(KEY, self.inputs.question())
-        if result and result.value and result.state != "failed":
-            if result.state != "running" and self._has_changed(result.value):
-                changed = "The images in the folder have changed since this test."
-                raise NoResult(changed, "Test again", self.inputs.run)
-            stopped = "Stopped early." if result.state == "cancelled" else ""
-            return result.value, result.message if result.state == "running" else stopped
-        if result and result.state == "running":
-            raise NoResult(result.message)
+        refuse_stale(models, model := _NEED.selected(models))
         untested = f"{model.source.name} has not been tested with these moves and settings."
-        raise NoResult(result.message if result else untested, "Test the model", self.inputs.run)
+        offer = NoResult(untested, "Test the model", self.inputs.run)
+        result = self.context.results.find(KEY, self.inputs.question())
+        return best_so_far(result, offer, self._refuse_changed)
 
-    def _has_changed(self, study: Study) -> bool:
-        """Tell whether the folder is known to hold other images by now. A missing one is not."""
+    def _refuse_changed(self, study: Study) -> None:
+        """Refuse a study whose folder is known to hold other images. A missing one is not."""
         setup, digest = self._setup.value, study.findings.digest
         with suppress(NoResult):
             if digest:
                 asked = setup.folder, setup.settings.samples, setup.settings.seed
                 now = self.context.ask("folder", _digest, *asked, inputs=(study, self._visit))
                 self._outdated = study if now not in ("", digest) else None
-        return self._outdated is study
+        if self._outdated is study:
+            changed = "The images in the folder have changed since this test."
+            raise NoResult(changed, "Test again", self.inputs.run)
 
     def open_finding(self, finding: Finding) -> None:
         self.context.commit("Open Finding", EXAMPLES[SCENE].scene)

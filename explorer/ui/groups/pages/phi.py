@@ -16,12 +16,13 @@ from explorer.groups.views.diagrams import sides
 from explorer.groups.views.overview import MOST_CELLS, Overview
 from explorer.groups.views.tiles import Tiles, coordinate
 from explorer.ui.groups.findings import GroupFindings
-from explorer.ui.groups.pages.shared import GroupPage, scrolled
+from explorer.ui.groups.pages.shared import GroupPage
 from explorer.ui.groups.tile_view import Caption, Highlights, Placed, TileView, paint_tile
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import button
 from explorer.ui.widgets.exports import Rows, as_picture
+from explorer.ui.widgets.panels import scrolling
 from explorer.ui.workspace.context import Context, NoResult
 
 _SMALLEST, _LARGEST = 28, 92
@@ -183,7 +184,7 @@ def _y(axis: int) -> str:
 class PhiPage(GroupPage):
     def __init__(self, context: Context[GroupsDocument], findings: GroupFindings) -> None:
         self.grid = PhiGrid(findings.highlights)
-        super().__init__(context, findings, "The coordinates φ", scrolled(self.grid))
+        super().__init__(context, findings, "The coordinates φ", scrolling(self.grid))
         self.reset = button("Reset φ", lambda: self._commit("Reset φ", ()))
         self.tools.addWidget(self.reset)
         self.grid.chosen.connect(lambda tile: findings.choose(tile) if tile.point >= 0 else None)

@@ -11,11 +11,12 @@ from explorer.groups.document import GroupsDocument
 from explorer.groups.notation import amount
 from explorer.groups.views.overview import OrderBar, Overview, ProductGrid
 from explorer.ui.groups.findings import GroupFindings
-from explorer.ui.groups.pages.shared import GroupPage, scrolled
+from explorer.ui.groups.pages.shared import GroupPage
 from explorer.ui.groups.tile_view import Caption, Highlights, Placed, TileView
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import LEFT, box, column, resized
+from explorer.ui.widgets.controls import LEFT, column, resized
 from explorer.ui.widgets.exports import Rows, as_picture
+from explorer.ui.widgets.panels import scrolling
 from explorer.ui.workspace.context import Context
 
 _SMALLEST, _LARGEST, _LARGEST_TREE = 28, 88, 120  # a tile's side
@@ -25,7 +26,7 @@ _MARGIN, _GAP, _TITLE_HEIGHT, _TITLE_WIDTH = 10, 7, 24, 54
 class ProductPage(GroupPage):
     def __init__(self, context: Context[GroupsDocument], findings: GroupFindings) -> None:
         self.grid, self.bars = ProductPicture(findings.highlights), OrderBars()
-        self._scroller = scrolled(box(column(self.grid, self.bars)))
+        self._scroller = scrolling(column(self.grid, self.bars))
         super().__init__(context, findings, "Subgroup product", self._scroller)
         self.grid.chosen.connect(findings.choose)
         self.grid.chosen.connect(lambda: self._reveal(self.grid.placed[self.grid.current]))

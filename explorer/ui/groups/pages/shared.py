@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.core.jobs import Job
 from explorer.core.runner import Lane
@@ -126,17 +126,6 @@ def too_large(overview: Overview, most: int) -> NoResult:
         f"This view takes groups of up to {most:,} elements, fewer on very many points, and "
         f"the order of G is {amount(overview.order)}. Verdicts and orbits have no such limit."
     )
-
-
-def scrolled(widget: QWidget) -> QScrollArea:
-    area = QScrollArea()
-    area.setWidget(widget)
-    area.setWidgetResizable(True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    for part in (widget, area.viewport()):
-        part.setAutoFillBackground(False)
-    return area
 
 
 def generated(overview: Overview, table: CayleyTable, subgroup: Subgroup) -> str:

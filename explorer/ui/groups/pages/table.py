@@ -20,13 +20,15 @@ from explorer.groups.table import CayleyTable
 from explorer.groups.views.overview import MOST_DRAWN, Overview
 from explorer.groups.views.tiles import Tile
 from explorer.ui.groups.findings import GroupFindings
-from explorer.ui.groups.pages.shared import GroupPage, brief, scrolled, too_large
+from explorer.ui.groups.pages.shared import GroupPage, brief, too_large
 from explorer.ui.groups.tile_painting import paint_symbol
 from explorer.ui.groups.tile_view import Highlights
 from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
+from explorer.ui.widgets.controls import set_items
 from explorer.ui.widgets.exports import Rows, as_picture
 from explorer.ui.widgets.layers import Layer, paint_cells
+from explorer.ui.widgets.panels import scrolling
 from explorer.ui.workspace.context import Context
 
 _MARGIN, _LARGEST = 8, 52
@@ -186,7 +188,7 @@ class TableGrid(QWidget):
 class TablePage(GroupPage):
     def __init__(self, context: Context[GroupsDocument], findings: GroupFindings) -> None:
         self.grid, self.cosets = TableGrid(findings.highlights), QComboBox()
-        super().__init__(context, findings, "Multiplication table", scrolled(self.grid))
+        super().__init__(context, findings, "Multiplication table", scrolling(self.grid))
         self.cosets.setAccessibleName("Arrange by the cosets of")
         self.cosets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.cosets.activated.connect(self._arrange)
@@ -199,9 +201,8 @@ class TablePage(GroupPage):
 
     def present(self, overview: Overview) -> None:
         count, before = len(overview.subgroup_orders), self.cosets.currentIndex()
-        self.cosets.clear()
-        self.cosets.addItems([f"Cosets of {component(index)}" for index in range(count)])
-        self.cosets.setCurrentIndex(before if 0 <= before < count else 0)
+        names = [f"Cosets of {component(index)}" for index in range(count)]
+        set_items(self.cosets, names, before if 0 <= before < count else 0)
         self.cosets.setVisible(overview.table is not None)
         self.clashes.setVisible(overview.table is not None)
         if not overview.table:

@@ -9,18 +9,31 @@ from explorer.core.runner import Lane
 from explorer.examine.findings import Examination, Finding
 from explorer.examine.questions import QUESTIONS, examine_model
 from explorer.models.document import ModelDocument
+from explorer.models.examples import CAUSAL
 from explorer.models.opening import with_model
-from explorer.ui.model.examples import EXAMPLES
 from explorer.ui.model.links import draw_in_graphs, examination_of
 from explorer.ui.widgets.charts import Chart
-from explorer.ui.widgets.controls import OneLine, box, button, column, label, narrow_choice, row
+from explorer.ui.widgets.controls import (
+    OneLine,
+    box,
+    button,
+    column,
+    label,
+    narrow_choice,
+    row,
+    set_items,
+)
 from explorer.ui.widgets.panels import Panel, Verdicts
 from explorer.ui.widgets.pictures import screen_only
 from explorer.ui.widgets.report import Part
 from explorer.ui.workspace.context import Context, NoResult
+from explorer.ui.workspace.model_pages import ModelNeed
 from explorer.ui.workspace.models import OpenModel
 from explorer.ui.workspace.page import Page
 
+_NEED = ModelNeed(
+    (), "Open a model.", "Every analysis that suits it then runs with one click.", CAUSAL
+)
 _CHART_LINES = 14
 
 
@@ -41,11 +54,8 @@ class FindingCard(QWidget):
 
 
 class ExaminePage(Page[ModelDocument]):
-    def __init__(
-        self, context: Context[ModelDocument], open_example: Callable[[str], None]
-    ) -> None:
+    def __init__(self, context: Context[ModelDocument]) -> None:
         super().__init__(context)
-        self._open_example = open_example
         self._shown: dict[OpenModel, Examination] = {}
         self._others: list[OpenModel] = []
         self.cards: dict[tuple[OpenModel, str], FindingCard] = {}
@@ -91,27 +101,18 @@ class ExaminePage(Page[ModelDocument]):
 
     def draw(self) -> None:
         models = self.context.models
-        if not (model := models.selected):
-            raise NoResult(
-                "Open a model, and every analysis that suits it runs with one click.",
-                "Try distilgpt2 (356 MB)",
-                partial(self._open_example, next(iter(EXAMPLES))),
-            )
-        if not model.description:
-            raise NoResult(*models.obstacle(model) or ("",))
-        if (others := [it for it in models.all if it.description and it is not model]) != (
-            self._others
-        ) or not self.beside.count():
-            self._others = others
-            self.beside.clear()
-            self.beside.addItems(["No other model", *(it.source.name for it in others)])
-        states = {it: self._state_of(it) for it in filter(None, (model, self._other))}
+        model = _NEED.selected(models, self.document.opening)
+        others = [it for it in models.all if it.description and it is not model]
+        set_items(self.beside, ["No other model", *(it.source.name for it in others)])
+        self._others = others
+        states = {it: self._state_of(it) for it in (model, self._other) if it}
         found = {it: examination for it, (examination, _) in states.items() if examination}
-        if model not in found or not (found[model].findings or not states[model][1]):
-            if states[model][1].endswith("…"):
-                raise NoResult(states[model][1])
+        examination, status = states[model]
+        if examination is None or (status and not examination.findings):
+            if self.context.jobs.running(examination_of(model).key):
+                raise NoResult(status)
             invitation = "Every analysis that suits it runs, for a few minutes."
-            words = states[model][1] or f"{model.source.name} has not been examined. {invitation}"
+            words = status or f"{model.source.name} has not been examined. {invitation}"
             raise NoResult(words, "Examine", self.examine)
         self.status.setText("\n".join(filter(None, (status for _, status in states.values()))))
         self.skipped.setText(_skipped(list(found.values())))

@@ -1,18 +1,15 @@
 """What the selected model outputs, and the states of its selected layer."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from explorer.core.jobs import Job
-from explorer.core.runner import Lane
 from explorer.models.document import ModelDocument
+from explorer.models.examples import CAUSAL
 from explorer.models.inspection import Description, Output, States, output_of, states_of
-from explorer.models.opening import with_model
-from explorer.ui.model.examples import EXAMPLES
 from explorer.ui.model.layer_tree import shape_text
 from explorer.ui.model.links import draw_in_graphs
 from explorer.ui.model.patch_states import PatchStates
@@ -23,18 +20,23 @@ from explorer.ui.widgets.panels import Panel, Symbol
 from explorer.ui.widgets.pictures import screen_only
 from explorer.ui.widgets.report import Part
 from explorer.ui.workspace.context import Context, NoResult
+from explorer.ui.workspace.model_pages import ModelNeed, ask_model
 from explorer.ui.workspace.models import OpenModel
 from explorer.ui.workspace.page import Page
 
+_NEED = ModelNeed(
+    (),
+    "Open a model by its name, or drop its folder on this window.",
+    "Then run it, and look inside it.",
+    CAUSAL,
+)
 _MOST_COMPARED = 128  # tokens
 
 
 class StatesPage(Page[ModelDocument]):
-    def __init__(
-        self, context: Context[ModelDocument], open_example: Callable[[str], None]
-    ) -> None:
+    def __init__(self, context: Context[ModelDocument]) -> None:
         super().__init__(context)
-        self._open_example, self._last_key = open_example, ""
+        self._last_key = ""
         self.title, self.shape = OneLine(look="title"), label(look="muted")
         self.tokens, self.patches = TokenStates(), PatchStates()
         self.cosines = HeatMap("Cosines between tokens")
@@ -54,7 +56,7 @@ class StatesPage(Page[ModelDocument]):
     def _build_status(self) -> None:
         """Above a saved result, this says why its model cannot give another."""
         self.status, self._status_symbol = label(), Symbol()
-        self.status_button = button("", self._overcome)
+        self.status_button = button("", self._clear_obstacle)
         line = row(self._status_symbol, self.status, self.status_button, margin=7)
         screen_only(self.status_button)
         line.setStretch(1, 1)
@@ -85,50 +87,38 @@ class StatesPage(Page[ModelDocument]):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
     def draw(self) -> None:
-        model = self.context.models.selected
-        described = model and model.description
-        self.about_panel.setVisible(bool(described))
-        if model is None:
+        models = self.context.models
+        try:
+            model = _NEED.selected(models, self.document.opening)
+        except NoResult:
+            self.about_panel.hide()
             self.output_panel.hide()
-            raise NoResult(
-                "Open a model by its name, or drop its folder on this window.\n"
-                "Then run it, and look inside it.",
-                "Try distilgpt2 (356 MB)",
-                partial(self._open_example, next(iter(EXAMPLES))),
-            )
-        if not described:
-            self.output_panel.hide()
-            raise NoResult(*self.context.models.obstacle(model) or ("",))
+            raise
+        described = model.description
+        assert described
         self._show_about(model, described)
-        if "run" not in described.can:
+        if not model.can("run"):
             self.output_panel.hide()
-            graph_only = "An ONNX file is drawn and planned, and not run.", "Draw in Graphs"
-            raise NoResult(
-                *self.context.models.obstacle(model) or (*graph_only, self.draw_in_graphs)
-            )
+            if obstacle := models.obstacle(model):
+                raise NoResult(*obstacle)
+            graph_only = "An ONNX file is drawn and planned, and not run."
+            raise NoResult(graph_only, "Draw in Graphs", self.draw_in_graphs)
         try:  # first, since it is the quicker of the two
             self._show_states(model, described)
         finally:
             self._show_output(model, described)
 
     def _ask(self, model: OpenModel, job: Callable[..., Job[Any]], layer: str = "") -> Any:
-        """Return a stored result even if the model is not loaded, and otherwise compute it."""
+        """Ask for a job's result on the document's input, at a layer if one is given."""
         assert model.description
         question = self.document.question(model.source, model.description, layer)
-        if obstacle := self.context.models.obstacle(model):
-            stored = self.context.results.find(question.key, question)
-            if not stored or stored.state != "finished":
-                raise NoResult(*obstacle)
-            return stored.value
-        arguments = [model.source, job, self.document.input_for(model.description)]
+        arguments = [self.document.input_for(model.description)]
         if layer:
             arguments.append(layer)
             if question.key != self._last_key:  # or a walk down the tree would queue every layer
                 self.context.results.abandon(self._last_key)
                 self._last_key = question.key
-        return self.context.ask(
-            question.key, with_model, *arguments, inputs=question, lane=Lane.MODEL
-        )
+        return ask_model(self.context, model, question.key, job, *arguments, inputs=question)
 
     def _show_states(self, model: OpenModel, described: Description) -> None:
         if not model.layer:
@@ -188,6 +178,7 @@ class StatesPage(Page[ModelDocument]):
             f"Revision {source.revision[:10]}" if source.revision else "",
         )
         self.about.setText("\n".join(filter(None, lines)))
+        self.about_panel.show()
         self.graph_button.setEnabled(model.state == "ready" and model.can("graph"))
 
     def parts(self) -> Sequence[Part]:
@@ -205,7 +196,7 @@ class StatesPage(Page[ModelDocument]):
         }
         return [{name: fact for name, fact in facts.items() if fact}, *super().parts()]
 
-    def _overcome(self) -> None:
+    def _clear_obstacle(self) -> None:
         models = self.context.models
         if models.selected and (obstacle := models.obstacle(models.selected)):
             obstacle.act()

@@ -84,7 +84,7 @@ class LayersPage(Page[RolesDocument]):
         self.arrange(content, findings=[verdicts])
 
     def draw(self) -> None:
-        self.session.layer  # noqa: B018 (without a model, it offers one)
+        self.session.require_model()
         for it in self._tests:
             it.draw(self.session)
 

@@ -19,7 +19,7 @@ from explorer.ui.roles.command import SequenceView
 from explorer.ui.roles.drawing import GUTTER
 from explorer.ui.roles.training import Training
 from explorer.ui.widgets.colours import colours
-from explorer.ui.widgets.controls import LEFT, Slider, column, label, resized, row
+from explorer.ui.widgets.controls import LEFT, Slider, column, label, resized, row, set_items
 from explorer.ui.widgets.exports import as_picture
 from explorer.ui.widgets.painted import Bar, Bars, Painted, paint_heat
 from explorer.ui.widgets.panels import Panel, Verdict
@@ -135,8 +135,7 @@ class ConstructionPage(Page[RolesDocument]):
     def draw(self) -> None:
         document = self.document
         names, chosen = scheme_names(document.pair, document.schemes), self.scheme.currentText()
-        self.scheme.clear()
-        self.scheme.addItems(names)
+        set_items(self.scheme, names)
         self.scheme.setCurrentText(chosen if chosen in names else LEARNED)
         studied, name, own = document.pair, self.scheme.currentText(), document.schemes
         known = set(self._words) <= set(studied.network.task.words) and studied.network.knows(
