@@ -61,7 +61,11 @@ def _read(path: Path, sizes: Mapping[str, int]) -> tuple[Drawing, int]:
                 0 <= it < 1e100 for it in its[4:7]
             ):
                 raise ValueError(f"the name or the shape of {node!r} is broken")
-    notes = [f"The open dimensions {', '.join(assumed)} were taken as 1."] if assumed else []
+    notes = []
+    if len(assumed) == 1:
+        notes.append(f"The open dimension {assumed[0]} was taken as 1.")
+    elif assumed:
+        notes.append(f"The open dimensions {listed(assumed)} were taken as 1.")
     for what in ("size", "cost"):
         if kinds := [it.function or name for name, it in dag.nodes.items() if it.unknown == what]:
             which = listed(list(dict.fromkeys(kinds)))

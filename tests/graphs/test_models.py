@@ -129,7 +129,7 @@ def test_onnx(tmp_path):
         "flat": (("skip",), 1024, 256, 0),
         "head": (("flat",), 40, 2 * 10 * 256, 10_240),
     }
-    assert drawing.assumption == "The open dimensions batch were taken as 1."
+    assert drawing.assumption == "The open dimension batch was taken as 1."
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -226,7 +226,7 @@ def test_open_dimensions_can_be_set(tmp_path):
     model = open_model(
         one_operator(tmp_path, helper.make_node("Relu", ["x"], ["y"]), [-1, "time", "bands"])
     )
-    assert model.graph().assumption == "The open dimensions x[0], time, bands were taken as 1."
+    assert model.graph().assumption == "The open dimensions x[0], time and bands were taken as 1."
     drawing = finish(trace_model(model, TraceSettings(batch=2, length=3, dimensions="bands=5")))
     assert (drawing.dag.nodes["Relu_0"].shape, drawing.assumption) == ("2×3×5", "")
     with pytest.raises(

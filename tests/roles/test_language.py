@@ -245,6 +245,20 @@ def test_an_answer_is_a_whole_word_without_its_rival(output, right):
 
 
 @pytest.mark.parametrize(
+    ("name", "rival", "shown"),
+    [
+        ("copying", None, "A cat."),
+        ("copying", " A cat.\nOutput", "A cat."),
+        ("copying", " A dog.\nOutput", "A cat."),
+        ("copying", " A cat.\nInput", " A cat.\nOutput"),
+        ("sentences", None, " A cat.\nOutput"),
+    ],
+)
+def test_what_follows_the_answer_is_shown_only_where_it_matters(name, rival, shown):
+    assert shipped(name).abridged(" A cat.\nOutput", rival) == shown
+
+
+@pytest.mark.parametrize(
     ("changes", "words"),
     [
         ({"prompt": "no frame"}, "needs {sentence}"),

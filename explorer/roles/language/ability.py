@@ -5,7 +5,7 @@ import re
 from explorer.core.jobs import Job, Progress, quietly
 from explorer.core.settings import Record
 from explorer.roles.language.study import Study
-from explorer.roles.language.template import Sentence, Template
+from explorer.roles.language.template import Sentence, Template, first_line
 from explorer.roles.scores import Rate
 
 _SHOWN, _CHECKED = 6, 48
@@ -66,7 +66,7 @@ def check_ability(study: Study) -> Job[Ability]:
 
 def is_answer(template: Template, sentence: Sentence, output: str) -> bool:
     """The first line must hold the answer, and no rival for a slot that the answer names."""
-    line, answer = output.strip().partition("\n")[0], template.fill(template.answer, sentence)
+    line, answer = first_line(output), template.fill(template.answer, sentence)
     held = dict(sentence.fillers)
     rivals = [
         held[other]

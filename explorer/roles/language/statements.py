@@ -6,6 +6,7 @@ from explorer.core.statement import Statement
 from explorer.roles.language.ability import Ability
 from explorer.roles.language.operation import PromptSurgery
 from explorer.roles.language.table import PatchTable
+from explorer.roles.language.template import first_line
 from explorer.roles.language.thematic import RolesByLayer
 from explorer.roles.language.where import CausalMap
 from explorer.roles.scores import FEWEST_TESTED, Rate
@@ -155,8 +156,7 @@ def about_prompt_surgery(it: PromptSurgery) -> Statement:
     text += " The length changes, so the new tokens have fitted states." * any(
         token.new for token in it.tokens
     )
-    first_line = unedited.strip().partition("\n")[0]
-    control = f"Without the edit: “{first_line}”"
+    control = f"Without the edit: “{first_line(unedited)}”"
     if it.share < 1:
         return Statement(None, f"{it.share:.0%} of the edit is applied", text, control=control)
     if it.one_token and it.candidates:

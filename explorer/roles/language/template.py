@@ -155,6 +155,14 @@ class Template(Record):
         """The sentence, after the fillers of any slots that stand in the prompt alone."""
         return self.fill(self._line(sentence.frame), sentence)
 
+    def abridged(self, output: str, rival: str | None = None) -> str:
+        """Cut an output to the line that holds the answer, since a causal model writes on after it.
+
+        It stays whole if only its later lines tell it from `rival`, which it is compared with.
+        """
+        differs_later = rival and rival != output and first_line(rival) == first_line(output)
+        return first_line(output) if self.answer and not differs_later else output
+
     def words(self, sentence: Sentence) -> list[Word]:
         """The words of its line. A filler counts as one word."""
         held = dict(sentence.fillers)
@@ -190,6 +198,10 @@ class Template(Record):
     def _line(self, frame: int) -> str:
         outside = [it for it in self.slots(frame) if it not in slots_in(self.frames[frame])]
         return "".join(f"{{{slot}}}: " for slot in outside) + self.frames[frame]
+
+
+def first_line(output: str) -> str:
+    return output.strip().partition("\n")[0]
 
 
 def slots_in(text: str) -> list[str]:

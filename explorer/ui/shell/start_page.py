@@ -107,7 +107,9 @@ class StartPage(QWidget):
         self.setLayout(row(side, shelves, spacing=0))
 
     def _open_model(self) -> None:
-        self.model_chosen.emit(self.model_name.text())
+        typed = self.model_name.text()
+        self.model_name.clear()  # a name that is refused stays in the Model workspace's field
+        self.model_chosen.emit(typed)
 
     def _open_folder(self) -> None:
         if folder := self._choose_folder():

@@ -68,6 +68,7 @@ def reopen(window, press, answer, settle, tmp_path):
 def test_opening_running_and_closing(qtbot, window, enter, click, drop, settle, held, tmp_path):
     folder = tiny.save("gpt2", tmp_path / "writer")
     enter(window.start_page.model_name, str(folder))
+    assert window.start_page.model_name.text() == ""
     workspace, script = window.project.workspaces["Model"], api.open_model(folder)
     page, tree = workspace.page("states"), workspace.layers_panel.tree
     enter(workspace.input_bar.text, "the cat sat")

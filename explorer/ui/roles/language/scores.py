@@ -68,7 +68,7 @@ class ScoresPage(Page[RolesDocument]):
         self.examples.show_lines(
             [
                 f"{MARK_SIGNS[it.output == it.expected]}{line(it.original)}  →  "
-                + one_line(it.output)
+                + one_line(table.template.abridged(it.output, it.expected))
                 for it in table.examples
             ]
         )

@@ -182,12 +182,12 @@ class PromptPage(ChainPage):
         self.where.setText(f"{whose} token's state at {at}")
         self.all_tokens.setVisible(token is not None)
         self._output_title.setText("Nearest" if found.candidates else "Output")
-        self.output.setText(one_line(found.shown.output) or "(no text)")
-        self.expected.setText(
-            "…" if found.shown.expected is None else one_line(found.shown.expected)
-        )
+        shown = _abridged(template, found.shown)
+        self.output.setText(one_line(shown.output) or "(no text)")
+        self.expected.setText("…" if shown.expected is None else one_line(shown.expected))
         if found.history:
-            lines = map(_entry, [None, *every], every, found.history)
+            history = [_abridged(template, it) for it in found.history]
+            lines = map(_entry, [None, *every], every, history)
             self.show_history(list(lines), [it.works for it in found.history])
         elif self.steps.count() != len(every):
             self.clear()
@@ -295,6 +295,14 @@ def _heading(text: str, gap: int = 0) -> QLabel:
 def _bindings(template: Template, target: Target) -> list[Binding]:
     moves = dict(target.moves)
     return [Binding(it.text, moves.get(it.slot, it.slot)) for it in template.words(target.sentence)]
+
+
+def _abridged(template: Template, outcome: Outcome) -> Outcome:
+    output, expected = outcome.output, outcome.expected
+    return Outcome(
+        output=template.abridged(output, expected),
+        expected=expected and template.abridged(expected, output),
+    )
 
 
 def _entry(before: Target | None, target: Target, outcome: Outcome) -> str:

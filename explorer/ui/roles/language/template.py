@@ -103,7 +103,7 @@ class TemplatePage(Page[RolesDocument]):
             [
                 MARK_SIGNS[it.right]
                 + it.sentence
-                + f"  →  {one_line(it.output)}" * ability.generates
+                + f"  →  {one_line(template.abridged(it.output))}" * ability.generates
                 for it in ability.examples
             ]
         )
