@@ -11,7 +11,7 @@ from explorer.core.jobs import Job, Progress
 T = TypeVar("T")
 
 TICK = Progress()
-"""What the engine yields between small steps. `Budget.attempt` passes on only a few."""
+"""What the engine yields between small steps. `TimeBudget.attempt` passes on only a few."""
 
 _REPORT_EVERY = 0.04
 _GRACE = 0.25  # seconds that a question gets once the time is up,

@@ -1,6 +1,6 @@
 """Does an encoder turn each factor's steps into an affine map, and keep the factors apart?
 
-`measure` does the work once. `statements.about_encoder` then compares it with a tolerance.
+`measure` does the work once, and `encoder_statements.py` then compares it with a tolerance.
 Lengths are relative to the codes' spread, their root-mean-square distance from their mean.
 """
 

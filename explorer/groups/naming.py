@@ -115,12 +115,16 @@ def _cycles(group: Group) -> Job[tuple[tuple[int, int], ...]]:
 def _candidates(order: int) -> Iterator[tuple[str, int]]:
     n, factorial = 3, 6
     while factorial <= 2 * order:
-        yield from [("S", n)] * (factorial == order) + [("A", n)] * (factorial == 2 * order)
+        if factorial == order:
+            yield "S", n
+        if factorial == 2 * order:
+            yield "A", n
         n, factorial = n + 1, factorial * (n + 1)
     if order <= limits.DEGREE.most:
-        yield from [("D", order // 2)] * (order % 2 == 0) + [("Q", order)] * (
-            order.bit_count() == 1
-        )
+        if order % 2 == 0:
+            yield "D", order // 2
+        if order.bit_count() == 1:
+            yield "Q", order
 
 
 def _family(group: Group) -> Job[str | None]:

@@ -36,15 +36,13 @@ def _conditions(analysis: Analysis) -> dict[str, Any]:
 
 
 def _structure(analysis: Analysis, settings: GroupSettings) -> Job[dict[str, Any]]:
-    group, budget = (
-        analysis.conditions.group,
-        TimeBudget(max(analysis.seconds_left, min(settings.timeout, _SPARE))),
-    )
+    group, least = analysis.conditions.group, min(settings.timeout, _SPARE)
+    budget = TimeBudget(max(analysis.seconds_left, least))
     found, split = None, None
     if group and group.order <= settings.count_up_to:
         split = yield from budget.attempt(splittings(group), "Direct factors")
         found = yield from budget.attempt(lattice(group), "Subgroups")
-    seconds = max(min(analysis.seconds_left, naming.SECONDS), min(settings.timeout, _SPARE))
+    seconds = max(min(analysis.seconds_left, naming.SECONDS), least)
     names = yield from naming.names(analysis.conditions, TimeBudget(seconds))
     return {
         "name": names.group,

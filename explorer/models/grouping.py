@@ -68,19 +68,14 @@ def _tidied(nodes: Mapping[str, Node], names: list[str], depth: int) -> Iterator
 def _stacks(nodes: Mapping[str, Node], parts: Mapping[str, list[str]]) -> Paths:
     """Find the neighbours that are numbered alike and run the same operators on the same shapes."""
 
-    def build(title: str) -> object:
-        found = _NUMBERED.fullmatch(title)
-        return (
-            (
-                found[1],
-                [(nodes[it].function, nodes[it].shape, nodes[it].cost) for it in parts[title]],
-            )
-            if found
-            else title
-        )
+    def likeness(title: str) -> object:
+        if not (numbered := _NUMBERED.fullmatch(title)):
+            return title
+        members = (nodes[name] for name in parts[title])
+        return numbered[1], [(it.function, it.shape, it.cost) for it in members]
 
     stacks: Paths = {}
-    for _, run in groupby(parts, build):
+    for _, run in groupby(parts, likeness):
         if len(titles := list(run)) > 1:
             last = titles[-1][len(titles[-1].rstrip("0123456789")) :]
             stacks |= dict.fromkeys(titles, (f"{titles[0]}–{last} ×{len(titles)}",))

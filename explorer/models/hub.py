@@ -107,7 +107,7 @@ def _weights(names: list[str]) -> list[str]:
 
 
 def _needed(source: Source, names: list[str]) -> list[str]:
-    """The configuration comes last, so that a download that was cut short is not taken as whole."""
+    """List the files to fetch. The configuration is last, so a cut download never looks whole."""
     if _CONFIG not in names or not _weights(names):
         lacking = "PyTorch weights" if _CONFIG in names else _CONFIG
         raise InputError(f"{source.location} is no model for transformers: it has no {lacking}")

@@ -41,7 +41,7 @@ def read(path: Path) -> Drawing:
 
 
 def _read(path: Path, sizes: Mapping[str, int]) -> tuple[Drawing, int]:
-    """Also return the number of weights."""
+    """Return the file's graph, and its number of weights."""
     limits.ARRAY_BYTES.check(path.stat().st_size)
     if importlib.util.find_spec("onnx") is None:
         raise ExplorerError(f"{path}: reading ONNX needs its package: pip install onnx")
@@ -58,7 +58,7 @@ def _read(path: Path, sizes: Mapping[str, int]) -> tuple[Drawing, int]:
         for node, its in dag.nodes.items():
             # protobuf gives bytes for a name that is not UTF-8.
             if {type(node), type(its.function)} != {str} or not all(
-                0 <= it < 1e100 for it in its[4:7]
+                0 <= it < 1e100 for it in (its.size, its.cost, its.parameters)
             ):
                 raise ValueError(f"the name or the shape of {node!r} is broken")
     notes = []
@@ -155,7 +155,7 @@ def _scopes(operator: Any) -> Group:
 
 
 def _reads(operator: Any) -> Iterator[str]:
-    """Its inputs, and whatever the bodies of its branches and loops take from outside."""
+    """Yield its inputs, and whatever the bodies of its branches and loops take from outside."""
     pending = [operator]
     while pending:
         each = pending.pop()

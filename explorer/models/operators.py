@@ -10,8 +10,12 @@ from torch.utils.flop_counter import flop_registry
 from explorer.models.tape import all_of
 
 _BATCH_NORMS = {"native_batch_norm", "cudnn_batch_norm", "miopen_batch_norm"}
-_ROW_BY_ROW = {"_softmax": 1, "_log_softmax": 1, "_softmax_backward_data": 2}
-_ROW_BY_ROW["_log_softmax_backward_data"] = 2  # each with the place of its argument `dim`
+_ROW_BY_ROW = {  # each with the place of its argument `dim`
+    "_softmax": 1,
+    "_log_softmax": 1,
+    "_softmax_backward_data": 2,
+    "_log_softmax_backward_data": 2,
+}
 _LOOK_UPS = {"embedding", "index", "index_select", "gather"}
 
 
@@ -76,9 +80,8 @@ def operations(operator: Any, arguments: Any, keywords: Any, out: Any) -> int:
     if name.startswith("_scaled_dot_product"):
         query, key, value = arguments[backward : backward + 3]
         pairs = query.numel() // query.shape[-1] * key.shape[-2]
-        by_key, by_value = (
-            (3, 2) if backward else (1, 1)
-        )  # the backward pass forms the scores again
+        # The backward pass forms the scores again.
+        by_key, by_value = (3, 2) if backward else (1, 1)
         return int(2 * pairs * (by_key * key.shape[-1] + by_value * value.shape[-1]))
     if name.startswith(("mkldnn_rnn_layer", "_cudnn_rnn")):
         steps = arguments[0].numel() // arguments[0].shape[-1]

@@ -35,13 +35,13 @@ def load(source: Source) -> Model:
     with about(source.location), quiet_transformers(), own_torch_state(seed=0):
         config, kind = _configuration(folder, source.tower)
         reads_text = kind.main_input_name == "input_ids"
-        before = _tokenizer(folder) if reads_text else _processor(folder)
+        preprocessor = _tokenizer(folder) if reads_text else _processor(folder)
         with refusing("its weights cannot be loaded"), advice_on_memory(device):
             module = _module(folder, config, kind, getattr(torch, source.precision, "auto"))
             module.to(device).eval()
         if reads_text:
-            return TextModel(module, source.name, before, read_head(folder), private=True)
-        return VisionModel(module, source.name, before, private=True)
+            return TextModel(module, source.name, preprocessor, read_head(folder), private=True)
+        return VisionModel(module, source.name, preprocessor, private=True)
 
 
 def _configuration(folder: Path, tower: str) -> tuple[Any, Any]:

@@ -41,7 +41,7 @@ class TextModel(TorchModel):
             self.kind = "causal" if self.kind == "text encoder" else self.kind
             self.can += ("generate",)
         self.can += ("embed",) if head else ()
-        self._rehearse()
+        self._run_example()
 
     def tokens(self, text: str) -> list[Token]:
         return self._tokenizer.tokens(text)

@@ -49,7 +49,7 @@ class TorchModel(Model):
         self.device = self._device.type
         self._ordered = False
         if example is not None:
-            self._rehearse()
+            self._run_example()
 
     def run(
         self, inputs: Any, capture: str | Iterable[str] = (), patch: Patches | None = None
@@ -201,7 +201,7 @@ class TorchModel(Model):
         projected = (getattr(output, name, None) for name in ("text_embeds", "image_embeds"))
         return next((it for it in projected if it is not None), None)
 
-    def _rehearse(self) -> None:
+    def _run_example(self) -> None:
         """Run the example, to learn the order of the layers."""
         self.run(self.example)
 

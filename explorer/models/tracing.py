@@ -150,12 +150,12 @@ def _record(work: Pass, fake: bool) -> Tape:
 def _undisturbed(work: Pass, tape: Tape) -> Iterator[None]:
     """Keep torch's short cuts and logs out of the trace, and note what Python changed meanwhile."""
 
-    def dice() -> tuple[Any, bytes, int]:
+    def generators() -> tuple[Any, bytes, int]:
         state: Any = np.random.get_state()
         return random.getstate(), state[1].tobytes(), state[2]
 
     log = logging.getLogger("torch._subclasses.fake_tensor")
-    attributes, before = plain_attributes(work.module), dice()
+    attributes, before = plain_attributes(work.module), generators()
     with ExitStack() as undo:
         undo.callback(setattr, log, "disabled", log.disabled)
         undo.callback(
@@ -169,7 +169,7 @@ def _undisturbed(work: Pass, tape: Tape) -> Iterator[None]:
     after = plain_attributes(work.module)
     if changed := [name for name, value in attributes.items() if after.get(name) != value]:
         tape.obstacle = f"the model changes its own {changed[0]}, which a plan would leave as it is"
-    if dice() != before:
+    if generators() != before:
         tape.obstacle = "the model draws from Python's or numpy's generator, which a plan would not"
 
 
@@ -251,9 +251,8 @@ def _needed(tape: Tape, outputs: set[str], training: bool) -> dict[str, Node]:
     for name, node in tape.nodes.items():
         if name in needed:
             maker = node.arguments[0] if name in tape.gradients else name
-            by_call.setdefault(id(tape.calls[maker]) if maker in tape.calls else maker, []).append(
-                name
-            )
+            call = id(tape.calls[maker]) if maker in tape.calls else maker
+            by_call.setdefault(call, []).append(name)
     if training:  # like the weights, the batch is there before the step
         tape.nodes |= {name: tape.nodes[name]._replace(size=0) for name in tape.inputs}
     nodes = {}

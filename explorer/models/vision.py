@@ -29,7 +29,7 @@ class VisionModel(TorchModel):
             self.example = np.zeros((1, self._channels, *size), np.float32)
         if private and processor is None:
             self.can = tuple(each for each in self.can if each != "images")
-        self._rehearse()
+        self._run_example()
 
     def pixels(self, images: Any, resize: bool = True) -> Array:
         if "images" not in self.can:

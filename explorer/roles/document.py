@@ -75,7 +75,7 @@ class RolesDocument:
     language: LanguageDocument = field(default_factory=LanguageDocument)
 
     def with_pair(self, pair: ModelAndRoles) -> "RolesDocument":
-        """Other models, with those chains that they can follow."""
+        """Return it with other models, and with those chains that they can follow."""
         model, document = pair.network, self
         chains = [chain for chain in (self.chain, *self.earlier) if _suits(chain, pair)]
         first, *rest = chains or [Chain(model.split.test[0])]
@@ -96,7 +96,7 @@ class RolesDocument:
         return [it for it in (self.chain, *self.earlier) if it.steps and it not in examples]
 
     def keeping(self, old: "RolesDocument") -> "RolesDocument":
-        """These models in the document that they replace, with the chains that still apply."""
+        """Put these models into the document that they replace, with the chains that apply."""
         names = {scheme.name for scheme in old.schemes}
         schemes = (*old.schemes, *(it for it in self.schemes if it.name not in names))
         first, *rest = dict.fromkeys([old.chain, *old.earlier, *self._own_chains])
@@ -105,7 +105,7 @@ class RolesDocument:
         return replace(old, schemes=schemes, chain=first, earlier=tuple(rest)).with_pair(self.pair)
 
     def with_task(self, choice: TaskChoice) -> "RolesDocument":
-        """With that task's usual settings; the seed and the device stay."""
+        """Return it with a task and that task's usual settings. The seed and the device stay."""
         kept = self.network_settings.model_dump(include={*_KEPT, "architecture"})
         task = None if choice.pairs else choice.task  # pairs have none, and are slow to build
         settings = NetworkSettings().but({**(task.network_defaults if task else {}), **kept})
@@ -117,7 +117,7 @@ class RolesDocument:
         return RoleSettings().but({**(task.role_defaults if task else {}), **kept})
 
     def with_chain(self, chain: Chain) -> "RolesDocument":
-        """Another chain in hand. The present one is kept, if it has any steps."""
+        """Make another chain the current one. The present one is kept, if it has any steps."""
         kept = [each for each in (self.chain, *self.earlier) if each.steps and each != chain]
         return replace(self, chain=chain, earlier=tuple(kept))
 
@@ -130,7 +130,7 @@ class RolesDocument:
         return name in (GIVEN, TOGETHER, SLOTS, *scheme_names(self.pair, self.schemes))
 
     def with_tree(self, tree: Tree) -> tuple["RolesDocument", str]:
-        """With that tree among the schemes, and its name there."""
+        """Return it with a tree among its schemes, and the tree's name there."""
         lengths = sorted(set(map(len, self.pair.network.task.outputs)))
         if len(tree.leaves) not in lengths:
             near = min(lengths, key=lambda length: abs(length - len(tree.leaves)))

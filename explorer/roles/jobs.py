@@ -25,7 +25,7 @@ from explorer.roles.vocabulary import in_chunks
 from explorer.training.device import choose_device, load_torch
 
 
-class Examination(NamedTuple):
+class FollowedChain(NamedTuple):
     history: list[surgery.Surgery]
     """The unedited encoding, and then each step of the chain."""
     findings: SurgeryEvidence
@@ -82,17 +82,17 @@ def operate(
     return list(chain.from_iterable(parts))
 
 
-def examine(
+def follow_chain(
     pair: ModelAndRoles,
     edits: Chain,
     step: int = -1,
     share: float = 1,
     scheme: str = LEARNED,
     own: OwnSchemes = (),
-) -> Job[Examination]:
+) -> Job[FollowedChain]:
     """Apply a chain of edits, and gather evidence for `step` with `share` of it applied."""
     fitted = yield from binder(pair, scheme, own)
     if scheme != LEARNED:  # a role that the user chose is one of ROLE's
         edits = Chain.through(*edits.sequences, hold=edits.hold)
     *history, shown = surgery.follow(pair.network, fitted, edits, step, share)
-    return Examination(history, SurgeryEvidence.of(pair.network.task, fitted, shown))
+    return FollowedChain(history, SurgeryEvidence.of(pair.network.task, fitted, shown))

@@ -93,9 +93,9 @@ def about_sweep(sweep: Sweep) -> Statement:
         headline = "Words can be replaced; roles are untested"
         text += " Too few sequences differ only in the order of two words."
     else:
-        shoved = sweep.swaps[RANDOM]
-        holds, samples = swap.share >= 0.5 and swap.exceeds(shoved), swap.tried
-        control += f" They swap {sweep.swaps[BAG].share:.1%} and {shoved.share:.1%}."
+        at_random = sweep.swaps[RANDOM]
+        holds, samples = swap.share >= 0.5 and swap.exceeds(at_random), swap.tried
+        control += f" They swap {sweep.swaps[BAG].share:.1%} and {at_random.share:.1%}."
         headline = "Surgery works" if holds else "Words can be replaced, but swaps mostly fail"
     return Statement(holds, headline, text, samples=samples, control=control)
 

@@ -40,7 +40,7 @@ def test_held_roles_stay_with_their_places():
 def test_an_edit_applies_gradually():
     chain = chain_of("jump twice", "run twice")
     none, half, whole = (
-        finish(jobs.examine(PAIR, chain, 1, it)).findings.surgery for it in (0, 0.5, 1)
+        finish(jobs.follow_chain(PAIR, chain, 1, it)).findings.surgery for it in (0, 0.5, 1)
     )
     assert (none.output, whole.output) == (("I_JUMP",) * 2, ("I_RUN",) * 2)
     assert half.after == pytest.approx((none.after + whole.after) / 2, abs=1e-5)
@@ -49,14 +49,14 @@ def test_an_edit_applies_gradually():
 def test_a_filler_in_a_strange_role_is_flagged():
     held, words = PAIR.roles.record.fillers, ("jump", "twice", "and", "run")
     role = next(role for role in held if "jump" not in held[role])
-    history, last = finish(jobs.examine(PAIR, Chain(words, (ChainStep(words, (0, role)),))))
+    history, last = finish(jobs.follow_chain(PAIR, Chain(words, (ChainStep(words, (0, role)),))))
     assert last.surgery.pinned
     assert [it.unseen for it in history] == [(), (0,)]
     assert (history[1].removed, history[1].new[0]) == ((0,), ("jump", role))
 
 
 def test_words_with_no_meaning_are_decoded_but_not_judged():
-    findings = finish(jobs.examine(PAIR, chain_of("jump and run", "jump and"))).findings
+    findings = finish(jobs.follow_chain(PAIR, chain_of("jump and run", "jump and"))).findings
     assert findings.surgery.expected is None
     assert findings.surgery.output
     assert about_surgery(findings.surgery)[:2] == (None, "There is nothing to compare with")
@@ -75,13 +75,13 @@ def test_the_sweep_meets_its_targets_and_its_controls_fail():
     ]
     assert list(totals[0]) == list(totals[1])
     for chain in result.failures[::10]:
-        assert finish(jobs.examine(PAIR, chain)).findings.surgery.works is False
+        assert finish(jobs.follow_chain(PAIR, chain)).findings.surgery.works is False
 
 
 def test_a_chosen_role_is_not_judged():
     chain = Chain(
         ("jump", "twice"), (ChainStep(("jump", "twice"), (0, 0)), ChainStep(("run", "twice")))
     )
-    examined = finish(jobs.examine(PAIR, chain, 1, 1))
+    examined = finish(jobs.follow_chain(PAIR, chain, 1, 1))
     assert [it.works for it in examined.history] == [True, None, True]
     assert about_surgery(examined.findings.surgery)[:2] == (None, "A word is in another role")

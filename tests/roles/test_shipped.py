@@ -27,7 +27,7 @@ def edit(original, edited):
 
 
 def examine(edit):
-    return finish(jobs.examine(PAIR, Chain.through(*edit))).findings
+    return finish(jobs.follow_chain(PAIR, Chain.through(*edit))).findings
 
 
 @pytest.fixture(scope="module")

@@ -95,8 +95,8 @@ def pixel_moves(subgroups: Subgroups) -> list[PixelMove]:
         for word in words:
             if callable(word):
                 symbol = f"[{len(found) + 1}]"
-                name = getattr(word, "__name__", "<").replace("<lambda>", "<")
-                name = f"move {len(found) + 1}" if name == "<" else name
+                name = getattr(word, "__name__", "<lambda>")
+                name = f"move {len(found) + 1}" if name == "<lambda>" else name
                 found.append(PixelMove(name, symbol, index, partial(_checked, name, word)))
                 continue
             symbol = spelt((symbols[each], power) for each, power in word)

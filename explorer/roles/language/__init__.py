@@ -9,6 +9,7 @@ ability.py     Whether the model can do the template's task at all
 operation.py   One chain of edits, as the window shows it
 table.py       Many held-out edits, against their controls
 where.py       The causal map, by layer and token
+by_layer.py    Swaps at one block at a time
 thematic.py    Thematic role against word order, by layer
 statements.py  The verdicts
 document.py    What the workspace holds of all this, and the results that a project saves

@@ -43,14 +43,14 @@ class LanguageDocument(Record):
     """The one token that is patched, after a click on the causal map."""
 
     def chains(self, template: Template) -> list[Chain]:
-        """Those that the template can follow, the one in hand first. There always is one."""
+        """Return the current chain or a new one, and then the earlier ones that still suit."""
         chains = [it for it in (self.chain, *self.earlier) if it and _suits(it, template)]
         if self.chain in chains:
             return chains
         return [_first_chain(template.model_dump_json(), self.settings.seed), *chains]
 
     def with_chain(self, chain: Chain, keep: bool = True) -> "LanguageDocument":
-        """Another chain in hand. With `keep`, the present one joins the earlier ones."""
+        """Make another chain the current one. With `keep`, the present one joins the earlier."""
         old = (self.chain, *self.earlier) if keep else self.earlier
         earlier = tuple(it for it in old if it and it.steps and it != chain)
         return self.model_copy(update={"chain": chain, "earlier": earlier, "token": None})

@@ -77,8 +77,8 @@ def needs_roles(own: Rate, bag: Rate) -> bool:
 def _about_swaps(table: PatchTable) -> Statement:
     if undecided := _undecided(table, "swap", "Swaps"):
         return undecided
-    swap, replace, random, bag = map(
-        table.telling.__getitem__, ("swap", "replace", "random", "bow_swap")
+    swap, replace, random, bag = (
+        table.telling[it] for it in ("swap", "replace", "random", "bow_swap")
     )
     text = (
         f"After two bindings are swapped, the output is the swapped sentence's in {swap.share:.0%}"
@@ -98,18 +98,18 @@ def _about_substitution(table: PatchTable) -> Statement:
     own, bag, withheld = (
         table.rates[it] for it in ("substitution", "bow_substitution", "withheld")
     )
-    text = (
-        f"With the fitted sum in place of the states, {own.share:.0%} of the outputs stay the same"
-    )
-    text += f", and {withheld.share:.0%} with a filler in a slot that the fit never saw it in."
-    text = text if withheld.tried else text.partition(", and ")[0] + "."
+    text = "With the fitted sum in place of the states, "
+    text += f"{own.share:.0%} of the outputs stay the same"
+    if withheld.tried:
+        text += f", and {withheld.share:.0%} with a filler in a slot that the fit never saw it in"
+    text += "."
     holds: bool | None = own.share >= 0.5
     headline = "The states are sums of bindings" if holds else "Bindings do not explain the states"
     if own.tried < FEWEST_TESTED:
         holds, headline = None, "Too little data for substitution"
     elif holds and not needs_roles(own, bag):
-        holds, headline = None, "A bag of words does " + "nearly " * (bag.share < own.share)
-        headline += "as well"
+        how = "nearly as well" if bag.share < own.share else "as well"
+        holds, headline = None, f"A bag of words does {how}"
         text += " That is no evidence of bindings."
     control = f"A bag of words gives {bag.share:.0%}."
     return Statement(holds, headline, text, "substitution", own.tried, control)

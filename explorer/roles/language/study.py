@@ -142,6 +142,11 @@ class Study:
         """To replace all of an encoder's states is to replace its last ones."""
         return self.blocks if self.model.kind == "causal" else [self.model.encoder_output()]
 
+    def serves(self, template: Template, settings: PatchSettings) -> bool:
+        """Tell whether it has drawn the sentences that these would. Layer and scheme may differ."""
+        own = settings.but({"layer": self.settings.layer, "scheme": self.settings.scheme})
+        return (template, own) == (self.template, self.settings)
+
     def layout(self, sentence: Sentence) -> Layout:
         if sentence not in self._layouts:
             layout = lay_out(self.model, self.template, sentence)
@@ -285,6 +290,7 @@ class Study:
                 right[strength] = sum(
                     (yield from quietly(self.reader.gives(prompts, wanted, among)))
                 )
+            # Of equally good strengths, a moderate one wins.
             self._strengths[key] = max(right, key=lambda it: (right[it], -abs(it - 1.6)))
         return self._strengths[key]
 
@@ -299,13 +305,7 @@ def in_kept_study(
 ) -> Job[T]:
     """Run `job(study, *arguments)`. The model holds its last study, so both are freed together."""
     study: Study | None = vars(model).get("_roles_study")
-    drawn = settings.but({"layer": "", "scheme": SLOTS})
-    if not (
-        study
-        and study.model is model
-        and (study.template, study.settings.but({"layer": "", "scheme": SLOTS}))
-        == (template, drawn)
-    ):
+    if not (study and study.model is model and study.serves(template, settings)):
         study = vars(model)["_roles_study"] = Study(model, template, settings)
     study.settings, study.own = settings, own
     return (yield from job(study, *arguments))

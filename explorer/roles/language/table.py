@@ -135,14 +135,14 @@ def score_edits(study: Study) -> Job[PatchTable]:
     def edited(fit: TokenFit, edits: Sequence[_Edit]) -> list[Prompt]:
         return [study.edited(fit, old, real[old], new, layers) for old, new in edits]
 
-    def shoved(edit: _Edit) -> Prompt:
+    def moved_at_random(edit: _Edit) -> Prompt:
         """Move each token as far as the edit does, in a random direction."""
         ((ids, states),), before = edited(fit, [edit]), real[edit[0]]
         patch = {}
         for layer, after in states.items():
-            shove = noise.standard_normal(after.shape, np.float32)
-            far = np.linalg.norm(after - before[layer], axis=1) / np.linalg.norm(shove, axis=1)
-            patch[layer] = before[layer] + shove * far[:, None]
+            direction = noise.standard_normal(after.shape, np.float32)
+            far = np.linalg.norm(after - before[layer], axis=1) / np.linalg.norm(direction, axis=1)
+            patch[layer] = before[layer] + direction * far[:, None]
         return Prompt(ids, patch)
 
     def roles_alone() -> list[Prompt]:
@@ -156,7 +156,7 @@ def score_edits(study: Study) -> Job[PatchTable]:
         "replace": (replacements, lambda: edited(fit, replacements)),
         "swap": (swaps, lambda: edited(fit, swaps)),
         "role_only": (swaps, roles_alone),
-        "random": (main, lambda: list(map(shoved, main))),
+        "random": (main, lambda: list(map(moved_at_random, main))),
         "bow_substitution": (same, lambda: substituted(bag, whole)),
         "bow_replace": (replacements, lambda: edited(bag, replacements)),
         "bow_swap": (swaps, lambda: edited(bag, swaps)),

@@ -142,10 +142,8 @@ class OrbitPlane(Painted):
     def _draw_key(self, painter: QPainter) -> None:
         assert self.study
         metrics, x = self.fontMetrics(), 4.0
-        y, names = (
-            metrics.height() / 2,
-            [f"{it.symbol} {it.name}" for it in self.study.findings.generators],
-        )
+        y = metrics.height() / 2
+        names = [f"{it.symbol} {it.name}" for it in self.study.findings.generators]
         for number, name in enumerate([*names, "predicted", "nearer to another"]):
             if number < len(names):
                 painter.setPen(self._pen(number, 1, 1.6))
@@ -213,12 +211,11 @@ class CodeOrbit(QWidget):
             image, number, source = map(int, np.unravel_index(at, planes.misses.shape))
             generator, nearest = found.generators[number], planes.nearest[image, number, source]
             right, taken = found.members[generator.targets[source]], found.members[nearest]
-            lines.append(
+            line = (
                 f"Image {image + 1}: {generator.symbol} from {found.members[source]} misses "
                 f"{right} by {planes.misses[image, number, source]:.0%} of a typical step"
-                + f", and is nearest to {taken}"
-                * (taken != right)
             )
+            lines.append(line if taken == right else f"{line}, and is nearest to {taken}")
             self._worst.append(Step(image, number, source))
         self.worst.show_lines(lines)
         chosen = self.moves.currentText()

@@ -43,11 +43,8 @@ class GroupFindings(QObject):
         self._build_verdicts()
 
     def _build_orbits(self) -> None:
-        self.player, self.orbits, self.point = (
-            WitnessPlayer(),
-            OrbitRows(self.highlights),
-            QSpinBox(),
-        )
+        self.player, self.orbits = WitnessPlayer(), OrbitRows(self.highlights)
+        self.point = QSpinBox()
         self.orbits.chosen.connect(self.choose)
         self.point.setAccessibleName("Point whose orbits are shown")
         self.point.setToolTip("The point whose orbits are shown")

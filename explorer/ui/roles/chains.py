@@ -49,7 +49,7 @@ class ChainPage(Page[RolesDocument]):
 
     @property
     def chains(self) -> Sequence[Chain]:
-        """The one in hand, and then the earlier ones."""
+        """The current chain, and then the earlier ones."""
         raise NotImplementedError
 
     def take_up(self, text: str, chain: Chain, keep: bool = True) -> None:

@@ -98,7 +98,7 @@ class ScoresPanel(Panel):
 
 
 def _scores(studied: ModelAndRoles) -> list[list[str]]:
-    """Under their headings. With no decoder there is no column of accuracies."""
+    """List the scores under their headings. With no decoder there are no accuracies."""
     found: list[tuple[str, float | None, float | None]] = []
     if isinstance(studied.network, Network):
         found.append(("Network", studied.network.record.accuracy, None))

@@ -109,7 +109,7 @@ class Training:
         *arguments: object,
         then: Callable[[], object] = lambda: None,
     ) -> None:
-        """Its model always goes into the document, where it is saved."""
+        """Start a training. Its model always goes into the document, where it is saved."""
 
         def finished(studied: ModelAndRoles) -> None:
             meanwhile = context.document

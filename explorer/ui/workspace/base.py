@@ -69,13 +69,13 @@ class Workspace(QWidget):
     def add_action(
         self, text: str, slot: Callable[[], object], *shortcuts: Shortcut, icon: str = ""
     ) -> QAction:
-        """An entry in this workspace's menu."""
+        """Add an entry to this workspace's menu."""
         action = make_action(self, text, slot, *shortcuts, icon=icon)
         self.menu.addAction(action)
         return action
 
     def add_export(self, text: str, slot: Callable[[], object], *shortcuts: Shortcut) -> QAction:
-        """An entry in the export menu for what is no picture or table."""
+        """Add an entry to the export menu, for a file that is neither a picture nor a table."""
         action = make_action(self, text, slot, *shortcuts)
         self.export_menu.insertAction(self.exports.always[-1], action)
         self.exports.always.insert(-1, action)
@@ -137,21 +137,21 @@ class Workspace(QWidget):
         """Show what one of this workspace's file formats has read, as one undo step."""
 
     def contents(self) -> Sequence[Any]:
-        """What is open here and could be of use elsewhere, as plain data."""
+        """Return what is open here and could be of use elsewhere, as plain data."""
         return ()
 
     def chapters(self) -> Iterable[Chapter]:
-        """The report's content. Unless this is overridden, it is what is in view."""
+        """Return the report's content. Unless this is overridden, it is what is in view."""
         return [Chapter("", [self])]
 
     def restore(self, section: Section) -> None:
         """Take up what `save` returned. If this raises, the section is kept as it was."""
 
     def save(self) -> Section | None:
-        """This workspace's part of the project file. Another thread writes it: do not change it."""
+        """Return its part of the project file. Another thread writes it, so do not change it."""
         return None
 
     def save_later(self) -> Callable[[], Section | None]:
-        """What `save` gives now, for another thread to ask for. Override it if that is slow."""
+        """Return a function that gives what `save` gives now. Override it if `save` is slow."""
         section = self.save()
         return lambda: section

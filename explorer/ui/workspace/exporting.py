@@ -46,7 +46,7 @@ class Exports(Exporter):
             self._notice.attempt(export)
 
     def in_view(self) -> list[Exportable]:
-        """The largest picture first."""
+        """List the marked widgets that are in view, the largest picture first."""
         marks = self._workspace.findChildren(Exportable)
         return sorted(
             (mark for mark in marks if mark.widget.isVisibleTo(self._workspace)),
@@ -93,7 +93,7 @@ class Exports(Exporter):
         self.attempt(act)
 
     def save_report(self, title: str, chapters: Callable[[], Iterable[Chapter]]) -> None:
-        """The widgets are read in one go, so that the report is of one moment."""
+        """Save the report. The widgets are read in one go, so that it is of one moment."""
 
         def act() -> None:
             if path := self.ask(title, {"Web page": (".html",)}):
@@ -113,7 +113,7 @@ class Exports(Exporter):
         *arguments: object,
         lane: Lane = Lane.PROCESS,
     ) -> None:
-        """For a file that takes long. The job is listed, and can be cancelled."""
+        """Write a file that takes long, in a job that is listed and can be cancelled."""
         ticket = self._host.jobs.start(
             lane,
             job,
@@ -125,7 +125,7 @@ class Exports(Exporter):
         ticket.writes = path.name
 
     def write_pictures(self, path: Path, write: Callable[[Path], object], *, slow: bool) -> None:
-        """For a `write` that paints. If it is slow it runs in a process, and so must pickle."""
+        """Run a `write` that paints. If it is slow it runs in a process, and so must pickle."""
         if slow:
             self.write_in_background(path, painting_job(partial(write, path)))
         else:

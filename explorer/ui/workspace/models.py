@@ -292,9 +292,9 @@ def is_for_models(path: Path, in_view: bool) -> bool:
 
 
 def _same_but_for_revision(one: Source, other: Source) -> bool:
-    """Two revisions of a model on the hub are two models, if the second was asked for by name."""
-    as_well = other.path is not None or other.revision in ("", one.revision)
-    return as_well and one.but({"revision": ""}) == other.but({"revision": ""})
+    """Tell whether `other` reopens `one`. Another revision named on the hub is another model."""
+    may_replace = other.path is not None or other.revision in ("", one.revision)
+    return may_replace and one.but({"revision": ""}) == other.but({"revision": ""})
 
 
 def _first_layer(model: Description) -> str:

@@ -86,7 +86,7 @@ class Results(QObject):
         self.changed.emit()
 
     def supply(self, key: str, inputs: object, value: object, start: Callable[[], None]) -> None:
-        """See that these inputs get a result: one that is there, `value`, or else `start`'s."""
+        """Unless these inputs have a result, store `value`, or call `start` if that is None."""
         if (found := self.find(key, inputs)) and found.state in ("running", "finished"):
             return
         if value is None:

@@ -39,10 +39,8 @@ class ProductPage(GroupPage):
         self.bars.setVisible(overview.grid is None)
 
     def follow(self) -> None:
-        for placed in [each for each in self.grid.placed if self.highlights.mark_of(each.tile)][
-            -1:
-        ]:
-            self._reveal(placed)
+        if marked := [each for each in self.grid.placed if self.highlights.mark_of(each.tile)]:
+            self._reveal(marked[-1])
 
     def _reveal(self, placed: Placed) -> None:
         centre = placed.area.center().toPoint()

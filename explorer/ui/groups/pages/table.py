@@ -149,9 +149,8 @@ class TableGrid(QWidget):
 
     def _paint_cells(self, painter: QPainter) -> None:
         theme, side, count = colours(), self._side, len(self.tiles)
-        shares = (
-            (0.26, 0.5, 0.12) if side >= _SYMBOLS_FROM else (0.65, 1, 0.3)
-        )  # pale under a symbol
+        # The tints are pale under a symbol.
+        shares = (0.26, 0.5, 0.12) if side >= _SYMBOLS_FROM else (0.65, 1, 0.3)
         cosets = [
             theme.tint(theme.nth(index), shares[index // len(theme.series) % 3])
             for index in range(count // self._coset)

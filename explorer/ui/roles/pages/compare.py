@@ -182,7 +182,7 @@ class ComparePage(Page[RolesDocument]):
         return self.comparison.fits[rows[0].row()] if self.comparison and rows else None
 
     def _barred(self) -> list[compare.SchemeFit]:
-        """Those that have a score, or may yet get one."""
+        """List the fits that get a bar, which are those that have a score or may yet get one."""
         fits = self.comparison.fits if self.comparison else []
         return [fit for fit in fits if fit.score or fit.note == compare.PENDING]
 
@@ -244,7 +244,7 @@ class ComparePage(Page[RolesDocument]):
             self.context.change("Remove Scheme", schemes=kept)
 
     def _rows(self) -> Rows:
-        """Unrounded."""
+        """Return the table for export, with its numbers unrounded."""
         records = of_schemes(self.comparison) if self.comparison else []
         return [*map(list, records[:1]), *(list(record.values()) for record in records)]
 

@@ -91,7 +91,9 @@ class SurgeryPage(ChainPage):
         for view in (operation.original, operation.edited):
             view.offers_roles = document.scheme_in_use == LEARNED
         arguments = chain, self.step, self.share.value() / 100, *self.training.require_scheme()
-        history, findings = self.context.ask("surgery", jobs.examine, document.pair, *arguments)
+        history, findings = self.context.ask(
+            "surgery", jobs.follow_chain, document.pair, *arguments
+        )
         operation.show_findings(findings)
         self.show_history(
             list(map(_entry, [None, *history], history)), [it.works for it in history]
