@@ -141,7 +141,8 @@ import sys
 import explorer.cli.roles, explorer.ui.roles.workspace, explorer.ui.roles.thumbnails
 from explorer.roles import document, jobs
 opened = document.RolesDocument()
-print(next(jobs.examine(opened.pair, opened.chain)).message, {"torch", "scipy"} & set(sys.modules))
+first = next(jobs.follow_chain(opened.pair, opened.chain))
+print(first.message, {"torch", "scipy"} & set(sys.modules))
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "Loading PyTorch set()\n", result.stderr

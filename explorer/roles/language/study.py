@@ -8,13 +8,13 @@ import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import takewhile
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from explorer.core import limits
 from explorer.core.errors import InputError
-from explorer.core.jobs import Job, Progress, quietly
+from explorer.core.jobs import Job, Progress, quietly, relayed
 from explorer.models.model import Model, Written, input_layers
 from explorer.roles.language.fit import Terms, TokenFit
 from explorer.roles.language.layout import Layout, lay_out
@@ -83,12 +83,12 @@ def _unordered(sentence: Sentence) -> tuple[int, frozenset[str]]:
 
 def _counting(job: Job[T], message: str) -> Job[T]:
     """Run a part of a larger job, and say in words how far it is."""
-    while True:
-        try:
-            done = next(job).fraction
-        except StopIteration as end:
-            return cast(T, end.value)
-        yield Progress(f"{message}: {done:.0%}" if done and done < 1 else message)
+
+    def in_words(news: Progress) -> Progress:
+        done = news.fraction
+        return Progress(f"{message}: {done:.0%}" if done and done < 1 else message)
+
+    return relayed(job, in_words)
 
 
 class Study:

@@ -3,12 +3,12 @@
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from explorer.core.errors import InputError
-from explorer.core.jobs import Job, Progress
+from explorer.core.jobs import Job, Progress, relayed
 from explorer.roles.baselines import (
     Baselines,
     baselines,
@@ -254,13 +254,10 @@ def _withhold(seen: Bound, tested: Bound, seed: int) -> set[Binding]:
 
 def _part(job: Job[T], index: int, count: int) -> Job[T]:
     """Run one of `count` similar jobs, and report its progress as a share of the whole."""
-    try:
-        while True:
-            news = next(job)
-            done = None if news.fraction is None else (index + news.fraction) / count
-            curves = news.curves if done is not None else {}
-            yield replace(news, message="", fraction=done, step=(done or 0) * count, curves=curves)
-    except StopIteration as end:
-        return cast(T, end.value)
-    finally:
-        job.close()
+
+    def as_share(news: Progress) -> Progress:
+        done = None if news.fraction is None else (index + news.fraction) / count
+        curves = news.curves if done is not None else {}
+        return replace(news, message="", fraction=done, step=(done or 0) * count, curves=curves)
+
+    return relayed(job, as_share)
