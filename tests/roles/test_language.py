@@ -5,13 +5,14 @@ from functools import cache
 
 import numpy as np
 import pytest
+import transformers
 
 from explorer import api
 from explorer.core.jobs import finish
 from explorer.roles.chain import ChainStep
 from explorer.roles.language import statements, where
 from explorer.roles.language.ability import check_ability, is_answer
-from explorer.roles.language.by_layer import swaps_by_layer
+from explorer.roles.language.by_layer import SwapsByLayer, swaps_by_layer
 from explorer.roles.language.document import chain_through
 from explorer.roles.language.operation import Target, operate, patched
 from explorer.roles.language.study import Study, split
@@ -20,6 +21,7 @@ from explorer.roles.language.template import SHIPPED, Template, read_template, s
 from explorer.roles.language.thematic import roles_by_layer
 from explorer.roles.scores import Rate
 from explorer.roles.settings import PatchSettings
+from tests.examine.small import reader
 from tests.models import tiny
 from tests.roles.planted import NOUNS, TEMPLATE, Planted
 
@@ -76,6 +78,26 @@ def test_a_model_that_cannot_do_the_task_is_told_so_first():
 )
 def test_only_bindings_pass_the_swaps_by_layer(kind, holds):
     assert finish(swaps_by_layer(study(kind))).statement().holds is holds
+
+
+def test_blocks_where_a_bag_of_words_swaps_too_are_counted():
+    bindings, bag = (tuple(Rate(it, 40) for it in its) for its in ((40, 30, 5), (38, 4, 5)))
+    said = SwapsByLayer(layers=("a", "b", "c"), bindings=bindings, bag=bag).statement()
+    assert (said.holds, said.headline, said.witness) == (True, "Swaps work at 2 of 3 blocks", "b")
+    assert "At 1 of the 2, they work nearly as well without roles" in said.sentence
+
+
+@pytest.mark.parametrize("head", ["SequenceClassification", "QuestionAnswering"])
+def test_a_task_head_does_not_change_what_is_found_in_an_encoder(head):
+    encoder, tokenizer = reader()
+    headed = getattr(transformers, f"BertFor{head}")(encoder.config)
+    headed.bert = encoder
+    bare, found = (
+        api.patch_roles(api.open_model(it, tokenizer), "sentences", sentences=200, tested=20)
+        for it in (encoder, headed)
+    )
+    assert dict(found, layer="") == dict(bare, layer="")
+    assert bare["replace"] > 0.5
 
 
 def test_few_sentences_neither_pass_nor_fail():

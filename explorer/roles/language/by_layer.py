@@ -31,10 +31,11 @@ class SwapsByLayer(Record):
         text = f"The clearest is {layer}, where {best.share:.0%} of the swaps work."
         if best.share < 0.5:
             return Statement(False, "No single block suffices", text, layer, best.tried, control)
-        working = sum(it.share >= 0.5 for it in self.bindings)
-        headline = f"Swaps work at {working} of {len(self.layers)} blocks"
+        working = [it for it in zip(self.bindings, self.bag, strict=True) if it[0].share >= 0.5]
+        headline = f"Swaps work at {len(working)} of {len(self.layers)} blocks"
         holds = needs_roles(best, bag) or None
-        text += " Moving the words' own vectors does nearly as well." * (not holds)
+        if wordy := sum(not needs_roles(*it) for it in working):
+            text += f" At {wordy} of the {len(working)}, they work nearly as well without roles."
         return Statement(holds, headline, text, layer, best.tried, control)
 
     def chart(self) -> ChartData:

@@ -18,6 +18,7 @@ Candidates = Mapping[str, "Prompt"]
 """For an encoder, the sentences among which the nearest is sought."""
 
 _TOKENS_A_BATCH = 1_400
+_NARROWEST_EMBEDDING = 8
 _TIE = 1e-3  # of the candidates' spread; rounding must not tell two equal embeddings apart
 
 
@@ -134,11 +135,17 @@ class Retriever(Reader):
         return found
 
     def _embed(self, prompts: Sequence[Prompt]) -> Job[list[Array]]:
-        """Take the model's own embedding, a classifier's logits, or else the mean of the states."""
+        """Take the model's own embedding, or else the mean of its last states.
+
+        A task head is passed over, since a few logits cannot tell hundreds of sentences apart.
+        """
+        model, last = self._model, self._model.encoder_output()
 
         def embed(rows: TokenRows, patch: States, places: list[int]) -> Iterable[Array]:
-            run = self._model.run(rows, patch=patch)
+            run = model.run(rows, last, patch)
             vectors = run.output if run.embedding is None else run.embedding
+            if model.labels or vectors.shape[-1] < _NARROWEST_EMBEDDING:
+                vectors = run.states[last]
             return list(vectors.mean(1) if vectors.ndim == 3 else vectors)
 
         return self._batched(prompts, embed)

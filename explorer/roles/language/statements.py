@@ -124,7 +124,7 @@ def _about_roles_alone(table: PatchTable) -> Statement:
         return Statement(None, "Roles alone cannot be tested here", cause, "role_only")
     moved, random = table.telling["role_only"], table.telling["random"]
     text = f"With no word's vector touched, {moved.share:.0%} of the outputs are the swapped "
-    text += f"sentence's. The roles were moved {table.strength:g} times their difference."
+    text += f"sentence's. The roles were moved by {table.strength:g} × their difference."
     holds, headline = None, "Roles alone sometimes swap the meaning"
     if not moved.exceeds(random):
         holds, headline = False, "Roles alone change nothing"
