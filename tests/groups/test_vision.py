@@ -118,6 +118,16 @@ def test_a_code_that_ignores_one_subgroup_is_only_partly_equivariant():
     assert "It ignores N₁" in repr(found)
 
 
+def test_a_faint_subgroup_does_not_stay_apart_if_what_it_does_is_mixed():
+    def faint(x):
+        corner = x[:, :, 0, 0] - x[:, :, -1, -1]
+        return torch.cat([x.mean((2, 3)), 0.01 * corner], 1)
+
+    found = api.check_equivariance(Net(faint), IMAGES, twin=False)
+    assert 0 < found["layers"][-1]["mixed"] < 0.05
+    assert "It nearly ignores N₁" in repr(found)
+
+
 def test_a_constant_code_and_too_few_images_are_undecided():
     assert output(lambda x: torch.full((len(x), 3), 0.1))["verdict"] == "undecided"
     for count in (1, 4, 11):

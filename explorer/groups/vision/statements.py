@@ -91,11 +91,17 @@ def _apart(found: Findings, at: Measures) -> list[Statement]:
         return [Statement(None, "Mixing is not measured", sentence, "variance")]
     sentence = f"{at.mixed.value:.0%} of the variance within orbits is mixed.{unseen}"
     moving = 1 - at.invariant.value
-    still = [it for it, own in zip(subgroups(found), at.own, strict=True) if own < moving / 1000]
-    holds: bool | None = at.mixed.value <= 1 - NEARLY_ALL
+    # A subgroup that does less than may be mixed would pass, however much of it is mixed.
+    allowed = 1 - NEARLY_ALL
+    least = moving * min(allowed, max(at.mixed.value / allowed, 1e-3))
+    still = {it: own for it, own in zip(subgroups(found), at.own, strict=True) if own < least}
+    holds: bool | None = at.mixed.value <= allowed
     headline = "The subgroups stay apart" if holds else "The subgroups mix"
     if holds and still:
-        holds, headline = None, f"It ignores {listed(list(map(component, still)))}"
+        how = "ignores" if max(still.values()) < moving / 1000 else "nearly ignores"
+        holds, headline = None, f"It {how} {listed(list(map(component, still)))}"
+        moves = [it.name for it in found.generators if it.subgroup in still]
+        sentence = f"The code hardly changes under {listed(moves)}. {sentence}"
     control = f"Mixed: {_beside(found, at, 'mixed')}."
     return [Statement(holds, headline, sentence, "variance", at.images, control)]
 
