@@ -89,7 +89,7 @@ class GraphsWorkspace(PagedWorkspace[GraphsDocument]):
 
     def _add_actions(self) -> None:
         add, canvas = self.add_action, self.canvas
-        new = add("New Graph", partial(self._open, OpenGraph(), "New Graph"), "Ctrl+T", icon="add")
+        new = add("New Graph", self._new_graph, "Ctrl+T", icon="add")
         add("Open Graph or ONNX Model…", partial(self.host.choose_file, "graphs"), icon="open")
         add("Trace a Torch Model…", lambda: self.trace_dialog.show())
         self._to_roles_action = add("Use as Role Scheme", self._hand_to_roles, icon="roles")
@@ -172,6 +172,11 @@ class GraphsWorkspace(PagedWorkspace[GraphsDocument]):
 
     def _open(self, graph: OpenGraph, text: str) -> None:
         self.history.commit(text, self.document.opening(graph))
+
+    def _new_graph(self) -> None:
+        self._open(OpenGraph(), "New Graph")
+        if self.context.page == "tokens":  # which has no canvas
+            self.show_page("solve")
 
     def _show_graph(self, index: int) -> None:
         if not self.toolbar.tabs.hasFocus():

@@ -15,6 +15,12 @@ LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 EMPTY = QPoint(60, 330)
 
 
+def test_a_new_graph_leaves_the_page_that_has_no_canvas(user, graphs):
+    graphs.show_page("tokens")
+    user.keys("Ctrl+T")
+    assert graphs.expression.isVisible()
+
+
 def test_drawing_from_nothing_and_undoing_it_all(user, graphs, drop):
     start = graphs.history.value
     user.keys("Ctrl+T")
