@@ -59,11 +59,13 @@ def _memory(model: Model) -> Job[Answer]:
     drawing = yield from trace_model(model, TraceSettings(backward=trains))
     dag = drawing.dag
     plan = base = base_plan(dag, RUNNABLE)
-    for percent in (50, 75, 90):
+    said = about_plan(base)._replace(sentence="No plan was found that saves a tenth of that.")
+    for percent in range(50, 100, 10):
         with suppress(InputError):
             plan = yield from least_cost(dag, RUNNABLE, MemoryBudget(percent, True))
+            said = about_plan(plan)
             break
-    said, what = about_plan(plan), "A training step" if trains else "The forward pass"
+    what = "A training step" if trains else "The forward pass"
     size = f"{what} on the default batch has {counted(len(dag.nodes), 'node')}."
     sentence = " ".join(filter(None, (said.sentence, size, drawing.assumption)))
     control = f"With nothing recomputed, it is {amount(plan.base_peak_memory, plan.in_bytes)}."
@@ -73,7 +75,7 @@ def _memory(model: Model) -> Job[Answer]:
     for name, each in (("Planned", plan), ("Nothing recomputed", base)):
         (line,) = charts.in_use(dag, each.schedule, True).series
         lines.append(Series(name=name, x=line.x, y=tuple(y / unit for y in line.y)))
-    return [said], ChartData(x_title="step", y_title=title, series=tuple(lines)), None
+    return [said], ChartData(x_title="step", y_title=title, series=tuple(lines)), plan
 
 
 def _in_study(model: Model, job: Callable[["Study"], Job[Answer]], given: object) -> Job[Answer]:
@@ -188,8 +190,11 @@ def examine_model(model: Model) -> Job[Examination]:
     """Ask every question that suits the model, and yield the examination so far before each."""
     findings: list[Finding] = []
     skipped, asked = [], []
+    can: set[str] = set(model.can)
+    if model.kind == "module" and getattr(model.example, "ndim", 4) != 4:
+        can.discard("images")  # a plain module is offered them, but its example says otherwise
     for question in QUESTIONS:
-        if lacking := [it for it in question.needs if it not in model.can]:
+        if lacking := [it for it in question.needs if it not in can]:
             skipped.append(Skipped(question=question.words, why=_LACKING[lacking[0]]))
         else:
             asked.append(question)

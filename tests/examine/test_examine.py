@@ -38,6 +38,12 @@ def test_a_constant_model_passes_nothing():
     assert by_question(found, "skipped", "why")[BINDINGS] == "The model reads no text."
 
 
+def test_a_module_of_vectors_is_asked_only_of_memory():
+    found = api.examine(api.open_model(torch.nn.Linear(10, 2), input_shape="4,10"))
+    assert "No plan was found" in by_question(found, "findings", "verdict")[MEMORY]
+    assert by_question(found, "skipped", "why")[SYMMETRIES] == "The model reads no images."
+
+
 def test_a_refused_question_leaves_the_others_and_the_report_keeps_text_as_text(cli, tmp_path):
     folder = tiny.save("gpt2", tmp_path / "<i>short")
     outcome = cli("examine", folder, "--json", "--out", report := tmp_path / "r.html")

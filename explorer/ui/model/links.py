@@ -1,8 +1,8 @@
 """What the Model workspace and its pages share: the way to Graphs, and an examination's key."""
 
-from functools import partial
-
+from explorer.core.dag import Drawing
 from explorer.core.runner import Lane
+from explorer.examine.findings import Finding
 from explorer.graphs.settings import TraceSettings
 from explorer.models.document import ModelDocument, Question
 from explorer.models.opening import with_model
@@ -16,9 +16,15 @@ def examination_of(model: OpenModel) -> Question:
 
 
 def draw_in_graphs(
-    context: Context[ModelDocument], model: OpenModel, *, backward: bool = False
+    context: Context[ModelDocument], model: OpenModel, finding: Finding | None = None
 ) -> None:
+    """Open the model's forward pass, or the graph and the plan of a finding on its memory."""
     from explorer.graphs.model_graph import trace_model
+
+    def show(drawing: Drawing) -> None:
+        context.host.open_in("graphs", drawing)
+        if finding:
+            context.host.open_in("graphs", finding)
 
     if context.models.require(model, context.notice):
         context.jobs.start(
@@ -26,9 +32,9 @@ def draw_in_graphs(
             with_model,
             model.source,
             trace_model,
-            TraceSettings(backward=backward),
+            TraceSettings(backward=bool(finding) and model.can("run")),
             model.source,
             key="graph",
             title=f"Tracing {model.source.name}",
-            done=partial(context.host.open_in, "graphs"),
+            done=show,
         )

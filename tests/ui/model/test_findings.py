@@ -43,6 +43,19 @@ def test_a_vision_finding_opens_at_once(qtbot, window, drop, click, settle, tmp_
         assert words_of(first_verdict(page)) == words_of(first_verdict(card))
 
 
+def test_an_examination_is_cancelled_from_its_page(qtbot, window, drop, settle, tmp_path):
+    drop(window, save_reader(tmp_path / "reader"))
+    settle()
+    workspace = window.project.workspaces["Model"]
+    qtbot.mouseClick(workspace.examine_button, Qt.MouseButton.LeftButton)
+    page = workspace.page("findings")
+    qtbot.waitUntil(page.cancel_button.isVisible, timeout=120_000)
+    qtbot.mouseClick(page.cancel_button, Qt.MouseButton.LeftButton)
+    settle()
+    assert (page.status.text(), page.cancel_button.isVisible()) == ("reader: Cancelled.", False)
+    assert (window.models.selected, TOKENS) in page.cards
+
+
 def test_two_models_are_examined_reported_saved_and_visited(
     qtbot, window, drop, click, settle, press, answer, export, tmp_path
 ):
@@ -67,6 +80,12 @@ def test_two_models_are_examined_reported_saved_and_visited(
     window.show_page("Model")
     click(page.cards[writer, MEMORY].link)
     assert window.project.workspaces["graphs"].document.graph.drawing.name == "writer"
+    planned = first_verdict(page.cards[writer, MEMORY])
+    opened = window.project.workspaces["graphs"].page("memory").verdict
+    assert opened.headline.text() == planned.headline.text()
+    assert opened.sentence.text().startswith("That is")
+    window.show_page("Model")
+    assert (page.beside.currentText(), (reader, MEMORY) in page.cards) == ("reader", True)
     window.models.select(reader)
     window.show_page("Model")
     answer(tmp_path / "p.cexp")

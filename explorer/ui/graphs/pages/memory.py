@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit
 from explorer.core.dag import Dag
 from explorer.core.errors import InputError
 from explorer.core.runner import Lane
+from explorer.examine.findings import Finding
 from explorer.graphs.charts import cost_title, measured_points, point_of
 from explorer.graphs.document import GraphsDocument
 from explorer.graphs.pebbling.game import PebbleSettings
@@ -34,6 +35,7 @@ class MemoryPage(GraphPage):
         super().__init__(context, canvas, player, tracer)
         self.plans: list[MemoryPlan] = []
         self.plan: MemoryPlan | None = None
+        self._found: tuple[Dag, MemoryPlan | None] | None = None
         self.verdict.clicked.connect(self.player.go_to_peak)
         self.verdict.setToolTip("Click to see the moment when most memory is in use")
         self.plot = PointsPlot(
@@ -67,7 +69,7 @@ class MemoryPage(GraphPage):
 
     def draw(self) -> None:
         if self.take_up((self.dag, self.rules)):
-            self.plan = None
+            self.plan = self._found[1] if self._found and self._found[0] is self.dag else None
             self.context.jobs.cancel("plan")
         self.plan_button.setEnabled(bool(self.dag.nodes))
         self.measuring.draw(None)
@@ -100,6 +102,12 @@ class MemoryPage(GraphPage):
         self.plot.set_named(measured_points(measured) if measured and self.dag.is_timed else {})
         if self.player.schedule is not plan.schedule:
             self.player.set_schedule(plan.schedule, weighted=True)
+
+    def open_finding(self, finding: Finding) -> None:
+        """Start from Examine's plan, once its graph has been laid out."""
+        self._found = self.document.graph.drawing.dag, finding.result
+        self.take_up(None)
+        self.redraw()
 
     def leave(self) -> None:
         super().leave()

@@ -18,6 +18,7 @@ from explorer.ui.widgets.controls import (
     box,
     button,
     column,
+    empty,
     label,
     narrow_choice,
     row,
@@ -34,7 +35,7 @@ from explorer.ui.workspace.page import Page
 _NEED = ModelNeed(
     (), "Open a model.", "Every analysis that suits it then runs with one click.", CAUSAL
 )
-_CHART_LINES = 14
+_CHART_LINES, _GAP = 14, 14
 
 
 class FindingCard(QWidget):
@@ -57,23 +58,27 @@ class ExaminePage(Page[ModelDocument]):
     def __init__(self, context: Context[ModelDocument]) -> None:
         super().__init__(context)
         self._shown: dict[OpenModel, Examination] = {}
-        self._others: list[OpenModel] = []
+        self._others: list[OpenModel | None] = [None]
+        self._other: OpenModel | None = None
+        self._names = row(spacing=_GAP, margin=_GAP)
         self.cards: dict[tuple[OpenModel, str], FindingCard] = {}
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFrameShape(QFrame.Shape.NoFrame)
         self.beside = narrow_choice("The model beside it")
         self.beside.activated.connect(self._examine_other)
         self.status, self.skipped = label(look="muted"), label(look="muted")
+        self.cancel_button = button("Cancel", self._cancel)
         compare = Panel(
             "Beside it",
             "Another open model is asked the same questions, on the same inputs.",
             self.beside,
-            self.status,
         )
         self._not_asked = Panel(
             "Skipped", "These questions do not suit the model, or it refused them.", self.skipped
         )
-        self.arrange(self._scroll, findings=[compare, self._not_asked])
+        self._progress = box(column(self.status, row(self.cancel_button, None)))
+        cards = column(self._names, self._scroll, spacing=0)
+        self.arrange(cards, findings=[compare, self._progress, self._not_asked])
 
     def examine(self, model: OpenModel | None = None) -> None:
         """Start on a model, by default the selected one, unless that is under way or done."""
@@ -90,13 +95,14 @@ class ExaminePage(Page[ModelDocument]):
             context.results.start(question.key, *job, inputs=question, lane=Lane.MODEL, title=title)
         context.redraw()
 
-    @property
-    def _other(self) -> OpenModel | None:
-        place = self.beside.currentIndex()
-        return self._others[place - 1] if place > 0 else None
+    def _cancel(self) -> None:
+        for model in filter(None, (self._other, self.context.models.selected)):
+            self.context.jobs.cancel(examination_of(model).key)
 
-    def _examine_other(self) -> None:
-        self.examine(self._other)
+    def _examine_other(self, place: int) -> None:
+        self._other = self._others[place]
+        if self._other:
+            self.examine(self._other)
         self.redraw()
 
     def draw(self) -> None:
@@ -104,17 +110,23 @@ class ExaminePage(Page[ModelDocument]):
         model = _NEED.selected(models, self.document.opening)
         others = [it for it in models.all if it.description and it is not model]
         set_items(self.beside, ["No other model", *(it.source.name for it in others)])
-        self._others = others
-        states = {it: self._state_of(it) for it in (model, self._other) if it}
+        if self._other is model:  # a click on its card selects it, and the two stay side by side
+            self._other = next((it for it in self._shown if it is not model), None)
+        self._others, self._other = [None, *others], self._other if self._other in others else None
+        self.beside.setCurrentIndex(self._others.index(self._other))
+        states = {it: self._state_of(it) for it in models.all if it in (model, self._other)}
+        running = {it for it in states if self.context.jobs.running(examination_of(it).key)}
         found = {it: examination for it, (examination, _) in states.items() if examination}
         examination, status = states[model]
         if examination is None or (status and not examination.findings):
-            if self.context.jobs.running(examination_of(model).key):
-                raise NoResult(status)
+            if model in running:
+                raise NoResult(status, "Cancel", self._cancel)
             invitation = "Every analysis that suits it runs, for a few minutes."
             words = status or f"{model.source.name} has not been examined. {invitation}"
             raise NoResult(words, "Examine", self.examine)
         self.status.setText("\n".join(filter(None, (status for _, status in states.values()))))
+        self._progress.setVisible(bool(self.status.text()))
+        self.cancel_button.setVisible(bool(running))
         self.skipped.setText(_skipped(list(found.values())))
         self._not_asked.setVisible(bool(self.skipped.text()))
         if list(found.items()) != list(self._shown.items()):
@@ -133,10 +145,11 @@ class ExaminePage(Page[ModelDocument]):
     def _lay_out(self, found: dict[OpenModel, Examination]) -> None:
         """Give each question a row, and each model a column."""
         grid, self._shown, self.cards = QGridLayout(), found, {}
-        grid.setContentsMargins(14, 14, 14, 14)
-        grid.setHorizontalSpacing(14)
+        grid.setContentsMargins(_GAP, 0, _GAP, _GAP)
+        grid.setHorizontalSpacing(_GAP)
+        empty(self._names)
         for place, model in enumerate(found):
-            grid.addWidget(OneLine(model.source.name, look="title"), 0, place)
+            self._names.addWidget(OneLine(model.source.name, look="title"), 1)
             grid.setColumnStretch(place, 1)
         for words in (question.words for question in QUESTIONS):
             answers = [
@@ -161,7 +174,7 @@ class ExaminePage(Page[ModelDocument]):
     def _visit(self, model: OpenModel, finding: Finding) -> None:
         self.context.models.select(model)
         if finding.page == "memory":
-            draw_in_graphs(self.context, model, backward=model.can("run"))
+            draw_in_graphs(self.context, model, finding)
         else:
             self.context.host.open_in(finding.workspace, finding)
 
