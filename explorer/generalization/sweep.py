@@ -7,6 +7,7 @@ import contextlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from explorer import __version__
 from explorer.core.atomic import write_text
 from explorer.core.errors import InputError
 from explorer.core.folders import cache_folder, prune
-from explorer.core.jobs import Job, Progress
+from explorer.core.jobs import Job, Progress, relayed
 from explorer.core.settings import Settings, naming
 from explorer.core.tables import write_rows
 from explorer.core.text import read_json
@@ -138,14 +139,12 @@ def _here(source: Source, left: Sequence[Recipe], before: int) -> Job[None]:
         yield from load_torch()
         choose_device(left[0].model.device)
     for number, recipe in enumerate(left, before + 1):
-        prefix = f"Run {number} of {before + len(left)}: "
-        with contextlib.closing(run_row(source, recipe)) as job:
-            try:
-                while news := next(job):
-                    message = news.message and prefix + news.message
-                    yield Progress(message, news.fraction, news.device)
-            except StopIteration as end:
-                yield Progress(partial=end.value)
+        told = partial(_prefixed, f"Run {number} of {before + len(left)}: ")
+        yield Progress(partial=(yield from relayed(run_row(source, recipe), told)))
+
+
+def _prefixed(prefix: str, news: Progress) -> Progress:
+    return Progress(news.message and prefix + news.message, news.fraction, news.device)
 
 
 def _recall(path: Path) -> SweepRow | None:

@@ -17,13 +17,6 @@ Pixels = NDArray[np.uint8]
 Cell = tuple[int, int]
 """A row and a column."""
 
-ARROWS: dict[int, Cell] = {
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-}
-
 _DARKEST = np.array([43, 50, 66])  # black stands out too much in one theme, and not in the other
 
 

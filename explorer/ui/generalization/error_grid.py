@@ -7,13 +7,13 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from explorer.generalization.probe.results import Probe
 from explorer.ui.generalization.drawing import (
-    ARROWS,
     Cell,
     Figure,
     Lattice,
     paint_frame,
     paint_text,
 )
+from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import LEFT
 from explorer.ui.widgets.exports import Rows, as_picture
@@ -101,9 +101,10 @@ class ErrorGrid(Figure):
         self._choose(None if cell == self.current else cell)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := ARROWS.get(event.key()):
-            row, column = self.current or (-step[0], -step[1])
-            self._choose(self.lattice().within(row + step[0], column + step[1]))
+        if step := ARROWS.get(Qt.Key(event.key())):
+            across, down = step
+            row, column = self.current or (-down, -across)
+            self._choose(self.lattice().within(row + down, column + across))
         elif event.key() == Qt.Key.Key_Escape:
             self._choose(None)
         else:

@@ -6,7 +6,6 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from explorer.generalization.grid import GridView
 from explorer.ui.generalization.drawing import (
-    ARROWS,
     Cell,
     Figure,
     Lattice,
@@ -15,6 +14,7 @@ from explorer.ui.generalization.drawing import (
     paint_hatch,
     paint_text,
 )
+from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import LEFT
 from explorer.ui.widgets.exports import as_picture
@@ -115,8 +115,9 @@ class FactorGrid(Figure):
             self._finish()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := ARROWS.get(event.key()):
-            moved = self.lattice().within(self._cursor[0] + step[0], self._cursor[1] + step[1])
+        if step := ARROWS.get(Qt.Key(event.key())):
+            (across, down), (row, column) = step, self._cursor
+            moved = self.lattice().within(row + down, column + across)
             extending = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             self._mark(self._anchor if extending else moved, moved)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):

@@ -7,12 +7,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from explorer.generalization.data.dataset import Images
 from explorer.ui.generalization.drawing import (
-    ARROWS,
     Figure,
     Lattice,
     paint_frame,
     paint_image,
 )
+from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours
 
 
@@ -71,7 +71,7 @@ class Strip(Gallery):
             self._choose(cell[1])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := ARROWS.get(event.key()):
+        if step := ARROWS.get(Qt.Key(event.key())):
             self._choose(self.lattice().within(0, self.current + sum(step))[1])
         else:
             super().keyPressEvent(event)

@@ -6,12 +6,12 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from explorer.generalization.evaluation.results import ONE_HOT, Readout, Readouts
 from explorer.generalization.statements import figure, title_of
 from explorer.ui.generalization.drawing import (
-    ARROWS,
     Figure,
     Lattice,
     paint_frame,
     paint_text,
 )
+from explorer.ui.widgets.canvas import ARROWS
 from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import LEFT, RIGHT
 
@@ -106,7 +106,7 @@ class Scoreboard(Figure):
         self.choose(self.lattice().nearest(event.position())[0])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := ARROWS.get(event.key()):
+        if step := ARROWS.get(Qt.Key(event.key())):
             self.choose(self.lattice().within(self.current + sum(step), 0)[0])
         else:
             super().keyPressEvent(event)
