@@ -1,5 +1,6 @@
 """A sweep's runs on the workers of a Dask cluster. Dask gives a dead worker's run to another."""
 
+import pickle
 import threading
 import time
 import uuid
@@ -7,10 +8,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
-from explorer.core.errors import ExplorerError, explain
+from explorer.core.errors import ExplorerError, explain, refusing
 from explorer.core.jobs import Job, Progress, finish
 from explorer.core.plugins import registry
-from explorer.core.registry import AutoencoderEntry
 from explorer.core.text import counted
 from explorer.generalization.data.source import Source
 from explorer.generalization.runs import Recipe
@@ -32,10 +32,8 @@ def on_cluster(source: Source, recipes: Sequence[Recipe], address: str) -> Job[N
         # One task holds the data for all, and unlike scattered data it survives its worker.
         shared = client.submit(_same, source, key=f"source-{uuid.uuid4().hex}")
         waiting = {
-            client.submit(
-                _work, shared, recipe, recipe.model.own, pure=False, priority=-order
-            ): recipe
-            for order, recipe in enumerate(recipes)
+            client.submit(_work, shared, it, _packed(it), pure=False, priority=-order): it
+            for order, it in enumerate(recipes)
         }
         counted_at = 0.0
         while waiting:
@@ -100,8 +98,14 @@ def _same(source: Source) -> Source:
     return source
 
 
-def _work(source: Source, recipe: Recipe, own: AutoencoderEntry | None) -> SweepRow:
-    """A user's autoencoder comes with its run, since a script's is unknown to the worker."""
+def _packed(recipe: Recipe) -> bytes:
+    """Pickle a user's autoencoder, so that the scheduler passes it on without importing it."""
+    from distributed.protocol.pickle import dumps
+
+    return bytes(dumps(own)) if (own := recipe.model.own) else b""
+
+
+def _work(source: Source, recipe: Recipe, own: bytes) -> SweepRow:
     from distributed import get_worker
 
     worker = get_worker()
@@ -114,5 +118,7 @@ def _work(source: Source, recipe: Recipe, own: AutoencoderEntry | None) -> Sweep
 
     with _one_at_a_time:
         if own:
-            registry().autoencoders.entries[recipe.model.model] = own
+            known = registry().autoencoders.entries  # loads the plugins, which it may come from
+            with refusing(f"The worker lacks the plugin or module of {recipe.model.model}"):
+                known[recipe.model.model] = pickle.loads(own)
         return finish(run_row(source, recipe), watch)

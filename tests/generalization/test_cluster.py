@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from explorer.core import plugins
 from explorer.core.errors import ExplorerError
 from explorer.core.folders import cache_folder
 from explorer.core.jobs import finish
@@ -85,6 +86,40 @@ def test_a_sweep_outlives_a_worker_and_a_cancel_frees_the_next(dask, tmp_path):
     scheduler.kill()
     with pytest.raises(ExplorerError, match="is gone"):
         finish(job)
+
+
+PLUGIN = """from torch import nn
+
+def build(channels):
+    return nn.Sequential(nn.Conv2d(channels, 1, 1), nn.Conv2d(1, channels, 1))
+
+def register(registry):
+    registry.add_autoencoder("own", build, taps={"latent": "0"}, side=8)
+"""
+
+
+@pytest.mark.slow
+def test_a_plugins_autoencoder_needs_its_plugin_on_the_worker_alone(dask, tmp_path, monkeypatch):
+    (tmp_path / "plugins").mkdir()
+    (tmp_path / "plugins" / "own.py").write_text(PLUGIN)
+    file = tmp_path / "scheduler.json"
+    dask("scheduler", "--port", 0, "--scheduler-file", file)
+    worker = ["worker", "--scheduler-file", file, "--no-nanny", "--nthreads", 1]
+    without = dask(*worker, "--local-directory", tmp_path)
+    until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+    address = json.loads(file.read_text())["address"]
+    monkeypatch.setenv("COMPOSITIONALITY_EXPLORER_PLUGINS", str(tmp_path / "plugins"))
+    plugins.reload()
+    try:
+        wanted = sweep.recipes(TINY, sweep.SweepSettings(models="own", seeds="0"))
+        (row,) = finish(sweep.sweep(BARS, wanted, scheduler=address))
+        assert row.error.startswith("The worker lacks the plugin or module of own")
+        without.kill()
+        dask(*worker, "--local-directory", tmp_path)
+        (row,) = finish(sweep.sweep(BARS, wanted, scheduler=address))
+        assert row.evaluation.readouts.taps == ["latent"]
+    finally:
+        plugins.reload()
 
 
 def test_no_scheduler_and_no_dask(monkeypatch):

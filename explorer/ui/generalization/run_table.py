@@ -33,7 +33,7 @@ class RunTable(Table):
 
     def __init__(self) -> None:
         columns = dict.fromkeys(_SETTINGS.values(), "")
-        columns |= {tap: f"The chosen read-out at {tap}." for tap in _TAPS} | {"Metric": ""}
+        columns |= dict.fromkeys(_TAPS, "The chosen read-out at this tap.") | {"Metric": ""}
         super().__init__("Runs", columns, 0)
         self.runs: list[SweepRow] = []
         """In the order shown."""
@@ -41,16 +41,20 @@ class RunTable(Table):
         header = self.horizontalHeader()
         header.setMinimumSectionSize(48)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-        header.resizeSection(0, self.fontMetrics().horizontalAdvance("language") + 20)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._fill)
         self.activated.connect(lambda index: self.picked.emit(index.row()))
 
     def show_runs(self, rows: Sequence[SweepRow], reading: Reading, metric: str) -> None:
+        found = [tap for row in rows if row.evaluation for tap in row.evaluation.readouts.taps]
+        taps = _TAPS if {*_TAPS} <= {*found} else [*dict.fromkeys([*found, *_TAPS])][:3]
+        self.setHorizontalHeaderLabels([*_SETTINGS.values(), *taps])
+
         def line(row: SweepRow) -> list[Any]:
-            cells, scores = row.cells(), (reading._replace(tap=tap).of(row) for tap in _TAPS)
+            cells, scores = row.cells(), (reading._replace(tap=tap).of(row) for tap in taps)
+            cells["model"] += ", diverged" if cells.get("relapsed_after") else ""
             return [*(cells[name] for name in _SETTINGS), *scores, cells.get(metric)]
 
         if heading := self.horizontalHeaderItem(self.columnCount() - 1):

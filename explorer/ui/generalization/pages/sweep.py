@@ -111,6 +111,8 @@ class SweepPage(Page[GeneralizationDocument]):
         self.clear_button.setVisible(own and not running)
         self.csv_button.setEnabled(bool(rows))
         count = counted(len(rows), "run")
+        if diverged := sum(bool(it.evaluation and it.evaluation.relapse) for it in rows):
+            count += f", of which {diverged:,} diverged"
         mine = own or running or not rows
         self.caption.setText(count if mine else f"An example of {count}, until you start your own")
 
@@ -198,8 +200,10 @@ class SweepPage(Page[GeneralizationDocument]):
             return
         context.notice.hide()
         address = self.scheduler.text().strip()
+        # A script's autoencoder is known only in this process.
+        built_in = not any(recipe.model.own for recipe in wanted)
         context.jobs.start(
-            Lane.PROCESS if address else Lane.TRAINING,
+            Lane.PROCESS if address and built_in else Lane.TRAINING,
             sweep.sweep,
             context.document.source,
             wanted,
