@@ -44,7 +44,7 @@ def against_labels(found: Readouts, head: str, factor: int | None) -> ChartData:
     return ChartData(
         x_title="labels",
         y_title=title,
-        y_range=(min(0, *scores), 1) if len(scores) == 1 else None,
+        y_range=(min(0, *scores), 1) if scores and max(scores) - min(scores) < 0.02 else None,
         series=tuple(each for each in series if each.x),
     )
 

@@ -6,8 +6,8 @@ from explorer.generalization.evaluation.results import METRICS, Metrics, Readout
 
 
 def of_codes(metrics: Metrics, readouts: Readouts | None) -> dict[str, Any]:
-    more = {"plugins": metrics.plugins, "readouts": readouts and readouts.model_dump(mode="json")}
-    more["shuffled"] = metrics.shuffled
+    read = readouts and readouts.model_dump(mode="json", exclude={"sources"})
+    more = {"plugins": metrics.plugins, "readouts": read, "shuffled": metrics.shuffled}
     return {**metrics.scores, **{key: value for key, value in more.items() if value}}
 
 

@@ -181,6 +181,8 @@ def evaluate(run: AutoencoderRun) -> Job[AutoencoderRun]:
         ScoredFactor.checked({"name": each.name, "kind": each.kind}) for each in data.factors
     ]
     readouts, metrics = yield from _aside(_judge, *sides, factors, run.recipe)
+    if data.units is not None:
+        readouts = readouts.model_copy(update={"sources": len(set(data.units[rows[1]]))})
     evaluation = Evaluation(
         readouts=readouts,
         metrics=metrics,

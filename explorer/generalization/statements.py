@@ -1,5 +1,6 @@
 """Read-outs and metrics in plain sentences."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -65,13 +66,22 @@ def _against_baselines(found: Readouts, best: Readout, means: dict[Readout, floa
     if score < chance + 5 * _CLEAR:
         sentence = f"{start}, where guessing scores {figure(chance)}."
         return Statement(False, "The factors are not read out", sentence, best.tap)
+    count = min(filter(None, [found.sources, found.tested]), default=math.inf)
+    doubt = 1 / math.sqrt(count)  # two standard errors of an accuracy, at most
+    too_few = f"Too few {'sources' if found.sources else 'items'} to tell"
+    luck = f"With only {count:,}, the difference may be chance."
+    guessing = f"{start}; guessing scores {figure(chance)}."
+    if score < chance + doubt:
+        return Statement(None, too_few, f"{guessing} {luck}", best.tap)
     if not baselines:
-        sentence = f"{start}; guessing scores {figure(chance)}. Baselines would need the images."
+        sentence = f"{guessing} Baselines would need the images."
         return Statement(True if score >= 0.9 else None, "Better than guessing", sentence, best.tap)
     rival = max(baselines, key=baselines.__getitem__)
     name = "raw pixels" if rival.source == "pixels" else f"untrained {rival.tap}"
     sentence = f"{start}. The best baseline, {name}, scores {figure(baselines[rival])}."
     ahead = score > baselines[rival] + _CLEAR
+    if ahead and score < baselines[rival] + doubt / 2:
+        return Statement(None, too_few, f"{sentence} {luck}", best.tap)
     headline = "Training helps" if ahead else "No better than a baseline"
     return Statement(ahead, headline, sentence, best.tap)
 
@@ -149,7 +159,7 @@ def about_training(found: Evaluation) -> list[Statement]:
 
 def about_relapse(relapse: Relapse) -> Statement:
     sentence = (
-        f"The loss ended at {relapse.last:.3g}, after {relapse.best:.3g} near step "
+        f"The smoothed loss ended at {relapse.last:.3g}, after {relapse.best:.3g} near step "
         f"{relapse.step:,}. These results are of the worse, last weights."
     )
     return Statement(False, "Training diverged", sentence)

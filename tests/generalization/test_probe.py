@@ -17,6 +17,7 @@ from explorer.generalization.probe.sides import sides_of
 from explorer.generalization.probe.statements import statements
 from explorer.generalization.settings import SplitSettings
 from explorer.generalization.splits import make_split
+from explorer.generalization.statements import about_readouts
 
 GRID = np.indices((3, 6, 40)).reshape(3, -1).T
 KINDS = {
@@ -56,7 +57,64 @@ def test_codes_get_their_verdict(verdict):
 
 def test_few_rows_decide_nothing():
     found = api.probe({"factors": GRID[::12], "codes": APART[::12], **KINDS})
-    assert found["verdict"].startswith("Too few")
+    assert found["verdict"].startswith("Too few rows")
+    assert found["verdict"].endswith(f"the withheld one has {found['images']['unseen']}.")
+
+
+@pytest.mark.parametrize("split", ["region", "random"])
+def test_a_code_without_the_withheld_factors_does_not_hold(split):
+    found = api.probe({"factors": GRID, "codes": APART[:, -1:], **KINDS}, split=split)
+    assert found["layers"][0]["unseen"]["x"] > 0.99
+    assert found["verdict"].startswith("Too little is read out")
+
+
+@pytest.mark.parametrize(("error", "headline"), [(0.05, "Slips"), (0.15, "Too few rows")])
+def test_a_gap_counts_from_two_standard_errors(error, headline):
+    codes = codes_of({"factors": GRID, "codes": APART, **KINDS})
+    found = finish(probe_codes("codes", codes, ProbeSettings())).findings
+    assert max(found.layers[0].gap_errors) < 0.01
+    layer = found.layers[0].model_copy(update={"unseen": (0.8, 1, 1), "gap_errors": (error,) * 3})
+    said = statements(found.model_copy(update={"layers": (layer,)}))
+    assert said[0].headline.startswith(headline)
+
+
+def test_a_last_layer_that_fails_is_named_beside_the_best():
+    layers = {"early": APART, "late": CODES["Fails on withheld"]}
+    codes = codes_of({"factors": GRID, "codes": layers, **KINDS})
+    best, last = statements(finish(probe_codes("codes", codes, ProbeSettings())).findings)
+    assert (best.holds, best.witness, last.witness) == (True, "early", "late")
+    assert last.sentence.startswith("Fails")
+
+
+def of_few_sources(seed):
+    """Eight sources with a label each, and codes that tell only the source."""
+    random = np.random.default_rng(seed)
+    source, *others = np.indices((8, 2, 60)).reshape(3, -1)
+    label = random.permutation(np.arange(8) % 2)[source]
+    return {
+        "factors": np.column_stack([*others, label, source]),
+        "codes": random.normal(size=(8, 8))[source] + random.normal(0, 0.05, (960, 8)),
+        "factor_kinds": ["ordered", "ordered", "categorical", "content"],
+    }
+
+
+def test_many_rows_of_few_sources_do_not_make_luck_a_verdict():
+    probed, read = set(), set()
+    for seed in range(12):
+        probed.add(api.probe(of_few_sources(seed))["verdict"].partition(".")[0])
+        settings = ReadoutSettings(heads="linear", labels="300")
+        found = finish(read_out_codes(codes_of(of_few_sources(seed)), settings))
+        read.add(about_readouts(found, "linear", 300)[0].headline)
+    assert probed == read == {"The factors are not read out", "Too few sources to tell"}
+
+
+def test_the_shuffled_control_moves_whole_sources():
+    source = np.arange(480) // 20
+    codes = np.random.default_rng(0).normal(size=(24, 6))[source]
+    given = {"factors": np.column_stack([source % 2, source % 3, source]), "codes": codes}
+    found = api.score_codes(given | {"factor_kinds": [*["categorical"] * 2, "content"]}, trees=10)
+    assert found["irs"] == pytest.approx(found["shuffled"]["irs"], abs=0.1)
+    assert found["shuffled"]["dci_informativeness_train"] > 0.95
 
 
 def test_a_file_of_layers_is_probed_in_order(tmp_path):

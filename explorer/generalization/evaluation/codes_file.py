@@ -39,6 +39,7 @@ def measure_codes(codes: Codes, settings: MetricSettings) -> Job[Metrics]:
         held = _held_out(sources, settings.seed)
         test, factors, values = (factors[held], values[held]), factors[~held], values[~held]
         messages = None if messages is None else messages[~held]
+        sources = sources[~held]
     return measure(
         factors,
         settings,
@@ -47,12 +48,13 @@ def measure_codes(codes: Codes, settings: MetricSettings) -> Job[Metrics]:
         test=test,
         names=codes.factor_names,
         kinds=codes.factor_kinds or (),
+        sources=sources,
     )
 
 
 def read_out_codes(codes: Codes, settings: ReadoutSettings) -> Job[Readouts]:
     """Fit read-outs, and score them on the test codes, or on withheld sources or combinations."""
-    sources, codes, notes = codes.sources(), codes.without_content(), []
+    sources, codes, notes, count = codes.sources(), codes.without_content(), [], None
     if codes.factor_kinds is None:
         notes.append("No kinds of factors are given, so every factor is taken as ordered.")
     if codes.codes is not None and codes.codes_test is not None and codes.factors_test is not None:
@@ -69,6 +71,7 @@ def read_out_codes(codes: Codes, settings: ReadoutSettings) -> Job[Readouts]:
             same = "source" if sources is not None else "factors"
             raise InputError(f"every row has the same {same}, so there is nothing to read out")
         held = _held_out(sets, settings.seed)
+        count = None if sources is None else len(set(sources[held]))
         layers: Mapping[str, Matrix | None] = codes.layers or {"codes": codes.codes}
         taps = {**layers, "messages": codes.messages}
         features = [
@@ -80,4 +83,4 @@ def read_out_codes(codes: Codes, settings: ReadoutSettings) -> Job[Readouts]:
         notes.append(f"With no test codes, heads are scored on a third of the {what}.")
     factors = factors_of(codes.factor_names, codes.kinds)
     found = yield from read_out(features, *sides, factors, settings)
-    return found.model_copy(update={"notes": (*notes, *found.notes)})
+    return found.model_copy(update={"notes": (*notes, *found.notes), "sources": count})

@@ -35,11 +35,12 @@ def measure(
     test: tuple[Matrix, Matrix] | None = None,
     names: Sequence[str] = (),
     kinds: Sequence[str] = (),
+    sources: Matrix | None = None,
 ) -> Job[Metrics]:
     """Run every registered metric that applies to `codes` or to `messages`.
 
     `test` is the factors and codes of unseen items. Without it, classifiers are scored on a third
-    of the rows that they are not fitted on.
+    of the rows that they are not fitted on. With `sources`, the control shuffles whole sources.
     """
     yield Progress("Measuring", 0)
     factors = checked("the factors", factors)
@@ -76,6 +77,8 @@ def measure(
         raise InputError("there are neither codes nor messages to measure")
     if len(factors) < _FEW:
         notes.append(f"On only {len(factors)} rows, the metrics are largely chance.")
+    elif sources is not None and (count := len(set(sources))) < _FEW:
+        notes.append(f"With only {counted(count, 'source')}, a code may match a factor by chance.")
     if codes is not None and (constant := int(np.sum(codes.max(axis=0) == codes.min(axis=0)))):
         width = counted(codes.shape[1], "code")
         notes.append(f"{constant:,} of {width} never change{'s' * (constant == 1)}.")
@@ -83,6 +86,9 @@ def measure(
     given = {"codes": codes, "messages": messages, "either": messages if codes is None else codes}
     random = np.random.default_rng(settings.seed)
     shuffle = random.permutation(len(factors))
+    if sources is not None:  # few sources resemble their labels by chance more than many rows do
+        reordered = random.permutation(sources.max() + 1)[sources]
+        shuffle[np.argsort(sources)] = np.lexsort((shuffle, reordered))
 
     def run(
         metrics: Iterable[Metric], factors: Matrix, test: tuple[Matrix, Matrix] | None

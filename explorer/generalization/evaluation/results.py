@@ -130,6 +130,8 @@ class Readouts(Record):
     notes: tuple[str, ...] = ()
     tested: int | None = None
     """How many unseen items were scored. The first release did not save that."""
+    sources: int | None = None
+    """How many sources the unseen items come from, if rows share them."""
 
     def find(
         self, tap: str, labels: int, head: str = "linear", source: str = "trained"

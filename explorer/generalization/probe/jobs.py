@@ -1,5 +1,6 @@
 """Probing: fit a head for each factor on a frozen layer, and score it on both sides of a split."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import numpy as np
 from explorer.core.codes import Codes, Matrix
 from explorer.core.errors import InputError
 from explorer.core.jobs import Job, Progress, quietly, within
+from explorer.core.text import counted
 from explorer.generalization.data.dataset import DataSet
 from explorer.generalization.data.source import Source
 from explorer.generalization.evaluation.codes_file import factors_of
@@ -17,7 +19,7 @@ from explorer.generalization.evaluation.samples import ended, one_hot
 from explorer.generalization.probe.results import Findings, LayerScores, Probe, ProbeSettings
 from explorer.generalization.probe.sides import Sides, data_of, sides_of
 from explorer.generalization.provenance import fingerprint
-from explorer.generalization.splits import region_text
+from explorer.generalization.splits import region_text, units_of
 from explorer.models.image_codes import OUTPUT, batch_size, image_codes
 from explorer.models.model import Model
 from explorer.training.batches import Rows
@@ -40,6 +42,7 @@ class _Heads:
         )
         self.factors = factors_of(data.factor_names, data.factor_kinds)
         self.scored, values = self.rows[self.counts[0] :], data.targets(self.rows).T
+        self.sources = units_of(data)[self.scored]
         self.targets = [
             Target.of(factor, *np.split(its, self.counts[:1]))
             for factor, its in zip(self.factors, values, strict=True)
@@ -48,11 +51,16 @@ class _Heads:
     def scores(self, name: str, said: Sequence[Matrix | None]) -> LayerScores:
         pairs = zip(self.targets, said, strict=True)
         losses = [None if it is None else target.losses(it) for target, it in pairs]
+        sides = slice(self.counts[1]), slice(self.counts[1], None)
         seen, unseen = (
             tuple(None if it is None else 1 - float(it[side].mean()) for it in losses)
-            for side in (slice(self.counts[1]), slice(self.counts[1], None))
+            for side in sides
         )
-        return LayerScores(layer=name, seen=seen, unseen=unseen)
+        errors = tuple(
+            None if it is None else math.hypot(*(_error(it[at], self.sources[at]) for at in sides))
+            for it in losses
+        )
+        return LayerScores(layer=name, seen=seen, unseen=unseen, gap_errors=errors)
 
     def fit(self, codes: Matrix) -> Job[list[Matrix | None]]:
         head: Head = "boosted" if self.settings.heads == "boosted" else "linear"
@@ -71,6 +79,7 @@ class _Heads:
             region=dict(sides.region),
             withheld=region_text(data.factors, sides.region),
             counts=self.counts,
+            sources=None if data.units is None else len(set(self.sources[: self.counts[1]])),
             chance=self.scores("chance", guesses),
             notes=tuple(self._notes()),
         )
@@ -85,7 +94,8 @@ class _Heads:
         if len(self.settings.counts) > 1 or self.settings.heads == "both":
             yield "A probe fits one head on one number of labels: linear by default, and the most."
         if self.data.units is not None:
-            yield "No source is both among the labelled images and among the scored ones."
+            count = counted(len(set(self.sources)), "source")
+            yield f"The scores rest on {count}, which gave no labels."
         yield from filter(None, [self.data.note])
 
     def add(self, probe: Probe, name: str, codes: Matrix) -> Job[Probe]:
@@ -100,6 +110,11 @@ class _Heads:
             errors=np.concatenate([probe.errors, errors.astype(np.float16)]),
             guesses=np.concatenate([probe.guesses, guesses.astype(np.int32)]),
         )
+
+
+def _error(losses: Matrix, sources: Rows) -> float:
+    """Return the standard error of the mean loss, where the rows of one source go together."""
+    return float(np.linalg.norm(np.bincount(sources, losses - losses.mean()))) / len(losses)
 
 
 def _nearest(target: Target, said: Matrix, indices: Rows) -> Rows:

@@ -60,6 +60,8 @@ class LayerScores(Record):
     """On new images of the combinations that the heads were fitted on."""
     unseen: Scores
     """On images of the withheld ones."""
+    gap_errors: Scores = ()
+    """The standard error of their difference."""
 
     @property
     def means(self) -> tuple[float, float]:
@@ -81,6 +83,8 @@ class Findings(Record):
     """The region in words. Empty if random combinations are withheld."""
     counts: tuple[int, int, int]
     """Of the labelled images, and of the seen and the unseen ones that are scored."""
+    sources: int | None = None
+    """How many sources the seen images come from, if rows share them."""
     chance: LayerScores
     pixels: LayerScores | None = None
     layers: tuple[LayerScores, ...] = ()

@@ -27,12 +27,12 @@ def layer_named(found: Findings, name: str) -> LayerScores:
     return next((it for it in found.layers if it.layer == name), None) or best_layer(found)
 
 
-def gaps(found: Findings, layer: LayerScores) -> dict[int, float]:
+def gaps(found: Findings, layer: LayerScores, errors: float = 3) -> dict[int, float]:
     """Return how much each factor loses on withheld combinations, if it is read out on seen ones.
 
-    That takes three tenths of the way from chance to 1, and three standard errors.
+    That takes three tenths of the way from chance to 1, and so many standard errors.
     """
-    margin, lost = 3 * 0.5 / math.sqrt(found.counts[1]), {}
+    margin, lost = errors * 0.5 / math.sqrt(found.sources or found.counts[1]), {}
     for at, (seen, unseen) in enumerate(zip(layer.seen, layer.unseen, strict=True)):
         chance = max(found.chance.seen[at] or 0, 0)
         if (
@@ -44,34 +44,50 @@ def gaps(found: Findings, layer: LayerScores) -> dict[int, float]:
     return lost
 
 
+def _items(found: Findings) -> str:
+    return "images" if found.pixels else "rows"
+
+
+def _judge(found: Findings, layer: LayerScores) -> tuple[bool | None, str, str]:
+    """Return whether a layer holds, a headline, and what the mean scores do not show."""
+    too_few, lost = f"Too few {_items(found)} to tell", gaps(found, layer)
+    if (fewest := min(found.counts[1:])) < _FEWEST:
+        side = "seen" if fewest == found.counts[1] else "withheld"
+        return None, too_few, f"It takes {_FEWEST} on each side, and the {side} one has {fewest}."
+    if not lost and gaps(found, layer, errors=0):
+        headline = "Too few sources to tell" if found.sources else too_few
+        return None, headline, "So few may score that by chance."
+    if not lost:
+        return False, "The factors are not read out", ""
+    unread = [it.name for at, it in enumerate(found.factors) if at not in lost]
+    rest = f"Hardly read out even on seen ones: {', '.join(unread)}." if unread else ""
+    if falling := [at for at in lost if lost[at] > _ALIKE]:
+        errors = layer.gap_errors or [0] * len(layer.seen)
+        clear = [at for at in falling if lost[at] > 2 * (errors[at] or 0)]
+        worst = max(clear or falling, key=lost.__getitem__)
+        falls = (
+            f"The score for {found.factors[worst].name} falls "
+            f"from {figure(layer.seen[worst])} to {figure(layer.unseen[worst])}"
+        )
+        if not clear:
+            return None, too_few, f"{falls}, which may be chance."
+        holds, how = (False, "Fails") if lost[worst] > _FAILS else (None, "Slips")
+        return holds, f"{how} on withheld combinations", f"{falls}. {rest}"
+    # A code that lacks a factor of the combinations cannot tell withheld ones from seen ones.
+    if found.region.keys() - lost or (unread and len(lost) < 2 and not found.region):
+        return None, "Too little is read out to tell", rest
+    return True, "Holds on withheld combinations", rest
+
+
 def verdict(found: Findings, name: str = "") -> Statement:
     """Judge one layer, by default the best."""
-    layer, fewest = layer_named(found, name), min(found.counts[1:])
-    (seen, unseen), lost = layer.means, gaps(found, layer)
+    layer = layer_named(found, name)
+    (seen, unseen), (holds, headline, reason) = layer.means, _judge(found, layer)
     where = f"with {found.withheld}" if found.withheld else "of random combinations"
     sentence = (
         f"At {layer.layer}, heads score {figure(seen)} on seen combinations, and {figure(unseen)} "
-        f"on withheld images {where}."
-    )
-    holds: bool | None = None
-    if fewest < _FEWEST:
-        headline, sentence = (
-            "Too few images to tell",
-            f"{sentence} It takes {_FEWEST} on each side.",
-        )
-    elif not lost:
-        holds, headline = False, "The factors are not read out"
-    elif lost[worst := max(lost, key=lost.__getitem__)] <= _ALIKE:
-        holds, headline = True, "Holds on withheld combinations"
-    else:
-        fails = lost[worst] > _FAILS
-        holds = False if fails else None
-        headline = f"{'Fails' if fails else 'Slips'} on withheld combinations"
-        falls = f"from {figure(layer.seen[worst])} to {figure(layer.unseen[worst])}"
-        sentence += f" The score for {found.factors[worst].name} falls most, {falls}."
-    unread = [it.name for at, it in enumerate(found.factors) if at not in lost]
-    if lost and unread and fewest >= _FEWEST:
-        sentence += f" Hardly read out even on seen ones: {', '.join(unread)}."
+        f"on withheld {_items(found)} {where}. {reason}"
+    ).strip()
     twin = next((it for it in found.twin if it.layer == layer.layer), None)
     controls = {"pixels": found.pixels, "the untrained twin": twin, "chance": found.chance}
     beside = (
@@ -93,12 +109,17 @@ def statements(found: Findings, name: str = "") -> list[Statement]:
         sentence = (
             f"{rival} score {figure(rivals[rival])} on withheld images, against {figure(ours)}."
         )
+        basis = sentence, layer.layer, found.counts[2]
         if lead > _CLEAR_LEAD:
-            said.append(Statement(True, "Ahead of the baselines", sentence, layer.layer))
+            said.append(Statement(True, "Ahead of the baselines", *basis))
         elif lead > 0:
-            said.append(Statement(None, "Barely ahead of a baseline", sentence, layer.layer))
+            said.append(Statement(None, "Barely ahead of a baseline", *basis))
         else:
-            said.append(Statement(False, "No better than a baseline", sentence, layer.layer))
+            said.append(Statement(False, "No better than a baseline", *basis))
+    holds, headline, reason = _judge(found, last := found.layers[-1])
+    if said[0].holds and holds is False:
+        sentence = f"{headline} at {last.layer}. {reason}".strip()
+        said.append(Statement(None, "Not so at the last layer", sentence, last.layer))
     return said
 
 

@@ -1,5 +1,7 @@
 """The left column: the result in view, and the data and the model of the next run."""
 
+from typing import TypeVar
+
 from PySide6.QtCore import Qt
 
 from explorer.core.plugins import registry
@@ -22,6 +24,8 @@ from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.workspace.context import Context
 from explorer.ui.workspace.inputs import InputPanel, RunButton
 
+S = TypeVar("S", bound=SplitSettings)
+
 
 class FileOrImages(Segmented):
     """While a codes file is the result in view, it switches a page between that and images."""
@@ -40,6 +44,19 @@ class FileOrImages(Segmented):
     def _switch(self, value: str) -> None:
         self._runs.showing_file = value == "file"
         self._context.redraw()
+
+
+def split_form(settings: S, *usual: str) -> FoldedForm[S]:
+    """Make a form that begins with the split and its region."""
+    form = FoldedForm(settings, ("split", "withhold", *usual))
+    form.widen("withhold")
+    form.editor("withhold").setPlaceholderText("Withhold: chosen for you")
+    return form
+
+
+def resplit(old: S, new: S) -> S:
+    """Return the new settings, without their region if that was for another kind of split."""
+    return new if new.split == old.split else new.but({"withhold": ""})
 
 
 class ResultPanel(InputPanel[GeneralizationDocument]):
@@ -97,10 +114,7 @@ class DataPanel(InputPanel[GeneralizationDocument]):
         self.choice = narrow_choice("Data set")
         self.choice.activated.connect(lambda index: self.choose(self._sources[index]))
         self.open_button = icon_button("open", "Open a data set or a codes file", self.open_file)
-        usual = "split", "withhold", "training_fraction"
-        self.form = FoldedForm(context.document.recipe.split, usual)
-        self.form.widen("withhold")
-        self.form.editor("withhold").setPlaceholderText("Withhold: chosen for you")
+        self.form = split_form(context.document.recipe.split, "training_fraction")
         self.form.changed.connect(self._change_split)
         self.add(row(self.choice, self.open_button, spacing=2), self.form)
 
@@ -127,8 +141,7 @@ class DataPanel(InputPanel[GeneralizationDocument]):
 
     def _change_split(self, split: SplitSettings) -> None:
         self._runs.showing_file = False
-        if split.split != self.document.recipe.split.split:
-            split = split.but({"withhold": ""})
+        split = resplit(self.document.recipe.split, split)
         self.context.change("Change Settings", **{"recipe.split": split})
         self.context.show_page("data")
 

@@ -11,10 +11,9 @@ from explorer.generalization.data.source import Source
 from explorer.generalization.document import GeneralizationDocument
 from explorer.generalization.probe.results import ProbeSettings
 from explorer.models.opening import with_model
-from explorer.ui.generalization.inputs import FileOrImages
+from explorer.ui.generalization.inputs import FileOrImages, resplit, split_form
 from explorer.ui.generalization.runs import Runs
 from explorer.ui.widgets.controls import icon_button, narrow_choice, row
-from explorer.ui.widgets.form import FoldedForm
 from explorer.ui.workspace.context import Context
 from explorer.ui.workspace.inputs import InputPanel, RunButton
 from explorer.ui.workspace.model_choice import PageModelChoice
@@ -38,9 +37,7 @@ class ProbePanel(InputPanel[GeneralizationDocument]):
         self.data = narrow_choice("Images")
         self.data.activated.connect(lambda index: self.choose(self._sources[index]))
         self.open_button = icon_button("open", "Open images or codes", self._open_file)
-        self.form = FoldedForm(self.document.probe, ("split", "withhold", "labels"))
-        self.form.widen("withhold")
-        self.form.editor("withhold").setPlaceholderText("Withhold: chosen for you")
+        self.form = split_form(self.document.probe, "labels")
         self.form.changed.connect(self._change)
         self.run_button = RunButton(context, KEY, "Probe", self.run)
         self.add(self.subject, self.models, row(self.data, self.open_button, spacing=2))
@@ -107,10 +104,8 @@ class ProbePanel(InputPanel[GeneralizationDocument]):
         self.context.redraw()
 
     def _change(self, new: ProbeSettings) -> None:
-        new = new if new.split == self.settings.split else new.but({"withhold": ""})
-        self.context.change(
-            "Change Settings", **{"file_probe" if self._runs.file else "probe": new}
-        )
+        field = "file_probe" if self._runs.file else "probe"
+        self.context.change("Change Settings", **{field: resplit(self.settings, new)})
 
     def _open_file(self) -> None:
         self.context.host.choose_file("generalization")

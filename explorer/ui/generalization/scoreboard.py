@@ -16,7 +16,7 @@ from explorer.ui.widgets.colours import colours, faded
 from explorer.ui.widgets.controls import LEFT, RIGHT
 
 MEAN = "Mean"
-_HEADER, _NUMBER = 40, 36
+_HEADER, _NUMBER, _NARROWEST = 40, 36, 76
 _TAPS = {
     "pixels": "baseline",
     "pre": "before the code",
@@ -47,7 +47,7 @@ class Scoreboard(Figure):
         measures = {"accuracy": "accuracy", "r2": "R²"}
         self._names = [(MEAN, ""), *((it.name, measures[it.measure]) for it in found.factors)]
         self.current = min(self.current, len(found.factors))
-        self.setMinimumHeight(_HEADER + 29 * len(self._names))
+        self.setMinimumSize(130 + _NARROWEST * len(shown), _HEADER + 29 * len(self._names))
         self.setMaximumHeight(_HEADER + 46 * len(self._names))
         self.update()
 

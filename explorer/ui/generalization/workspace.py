@@ -74,8 +74,9 @@ class GeneralizationWorkspace(PagedWorkspace[GeneralizationDocument]):
             action.setEnabled(self.runs.result is not None)
         probing = self.context.page == "probe"
         self.result_panel.setHidden(probing and not isinstance(self.runs.result, CodesFile))
+        of_file = self.context.page == "data" and self.runs.file is not None
         for panel in (self.data_panel, self.model_panel):
-            panel.setHidden(probing)
+            panel.setHidden(probing or of_file)
         self.groups_button.setText("Encoding…" if self.running("groups") else "Test in Groups")
         self.groups_button.setVisible(self.runs.result is not None)
 
@@ -110,8 +111,13 @@ class GeneralizationWorkspace(PagedWorkspace[GeneralizationDocument]):
                 (self.page("probe").panel if probing else self.data_panel).choose(source)
             else:
                 file = content if isinstance(content, CodesFile) else CodesFile("Codes", content)
+                old, probe = self.runs.result, self.document.file_probe
+                names = old.codes.factor_names if isinstance(old, CodesFile) else ()
+                if names != file.codes.factor_names:  # the region names the last file's factors
+                    probe = probe.but({"withhold": ""})
                 place = self.runs.chosen = self.runs.keep(file)
-                self.context.change(f"Open {file.title}", opened=self.document.opened | {place})
+                opened = self.document.opened | {place}
+                self.context.change(f"Open {file.title}", opened=opened, file_probe=probe)
                 self.runs.showing_file, page = True, self.context.page
                 page = page if page in ("metrics", "probe") else "readouts"
                 self.show_page("probe" if file.codes.layers else page)

@@ -1,10 +1,13 @@
 """Probing a file of layers and an open model, and a user's autoencoder, from the window."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from explorer import api
+from explorer.api._inputs import codes_of
 from explorer.core.plugins import registry
 from explorer.models.source import source_of
 from tests.generalization.test_own_autoencoder import IMAGES, TAPS, Plain
@@ -37,11 +40,14 @@ def test_a_file_of_layers_is_probed_and_saved(
     page = workspace.page("probe")
     assert workspace.context.page == "probe"
     assert page.gaps.values[0] == pytest.approx([0, -1], abs=0.02)
-    page.choose_layer("units")
+    page.gaps.grab()
+    click(page.gaps, page.gaps.cell(1, 1).center().toPoint())
+    assert [page.choices[it].currentText() for it in ("Layer", "Factor")] == ["units", "size"]
+    page.choices["Factor"].setCurrentIndex(0)
     click(page.views.buttons["errors"])
     assert page.grid.means[2, 5] > 0.9 > 0.4 > page.grid.means[0, 0]
     click(page.grid, page.grid.lattice().cell(2, 5).center().toPoint())
-    assert page.about.text().startswith("Withheld: shape 2 (read as")
+    assert page.about.text().startswith("The worst rows:\nWithheld: shape 2 (read as")
 
     grid = view("data").grid.view
     assert (grid.name, grid.counts[2]) == ("layers.npz", 720)
@@ -54,6 +60,21 @@ def test_a_file_of_layers_is_probed_and_saved(
     assert "Holds on withheld" in export("Report as HTML…", to="a.html").read_text("utf-8")
     back.context.change("Other", **{"file_probe.withhold": "shape=0, size=0"})
     assert "Holds on withheld" not in export("Report as HTML…", to="b.html").read_text("utf-8")
+
+
+def test_a_files_region_is_edited_beside_its_grid_and_is_not_the_next_files(
+    window, workspace, view, enter, settle, monkeypatch
+):
+    monkeypatch.setattr(workspace.runs, "evaluate", lambda: None)
+    workspace.open_content(codes_of({"factors": GRID, "codes": APART, **KINDS}))
+    page = view("data")
+    assert workspace.data_panel.isHidden()
+    enter(page.form.editor("withhold"), "shape=0, x=0..9")
+    settle()
+    assert page.grid.view.region == {0: (0, 0), 2: (0, 9)}
+    for names, region in ((KINDS, "shape=0, x=0..9"), ({}, "")):
+        workspace.open_content(codes_of({"factors": GRID, "codes": APART, **names}))
+        assert workspace.document.file_probe.withhold == region
 
 
 @pytest.mark.slow
@@ -111,3 +132,23 @@ def test_a_users_autoencoder_trains_and_offers_its_best(window, settle, click, i
     explore = it.show_page("explore")
     settle()
     assert len(explore.traversal.editors) == 12
+
+
+@pytest.mark.slow
+def test_a_scripts_autoencoder_is_swept_on_dask(tiny, view, click, idle, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(registry().autoencoders, "entries", {})
+    api.add_autoencoder("own", lambda channels: Plain(channels, 100), taps=TAPS, side=8)
+    brief = {"recipe.model.steps": 200, "recipe.model.learning_rate": 0.01}
+    tiny.context.change("Own", **brief, **{"sweep.models": "own", "sweep.seeds": "0"})
+    page = view("sweep")
+    one = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    # Dask's own thread would outlive the test, and be taken for one that the window left.
+    monkeypatch.setattr(distributed.utils, "_offload_executor", threads := ThreadPoolExecutor(1))
+    with threads, distributed.LocalCluster(**one) as cluster:
+        page.scheduler.setText(cluster.scheduler_address)
+        click(page.start_button)
+        idle()
+    assert page.caption.text() == "1 run, of which 1 diverged"
+    assert page.table.item(0, 0).text() == "own, diverged"
+    assert page.table.horizontalHeaderItem(6).text() == "hidden"

@@ -8,9 +8,11 @@ from explorer.core.runner import Lane
 from explorer.core.text import counted
 from explorer.generalization.document import GeneralizationDocument
 from explorer.generalization.grid import GridView, codes_grid_view, grid_view
+from explorer.generalization.probe.results import ProbeSettings
+from explorer.generalization.settings import SplitSettings
 from explorer.ui.generalization.drawing import Cell
 from explorer.ui.generalization.factor_grid import FactorGrid
-from explorer.ui.generalization.inputs import FileOrImages
+from explorer.ui.generalization.inputs import FileOrImages, resplit, split_form
 from explorer.ui.generalization.runs import Runs
 from explorer.ui.widgets.controls import box, column, label, narrow_choice, row
 from explorer.ui.widgets.panels import Panel, Verdicts
@@ -30,6 +32,14 @@ class DataPage(Page[GeneralizationDocument]):
         self._axes: tuple[int, ...] = ()
         self._runs, self._source = runs, object()
         self.subject = FileOrImages(context, runs, "The next run")
+        self.form = split_form(self.document.file_probe, "training_fraction")
+        self.form.changed.connect(self._change_split)
+        self._split = Panel(
+            "Split for Probe",
+            "Probe fits its heads outside the withheld region, and scores them inside it and on "
+            "the unused rows. Read-outs and Metrics choose their own test rows.",
+            self.form,
+        )
         self.choices: list[QComboBox] = []
         form = QFormLayout()
         for name in ("Down", "Across"):
@@ -56,18 +66,18 @@ class DataPage(Page[GeneralizationDocument]):
         picture = column(
             row(self.subject, None), self.area.holding(box(column(self.grid))), margin=12
         )
-        self.arrange(picture, findings=findings)
+        self.arrange(picture, inputs=[self._split], findings=findings)
 
     def draw(self) -> None:
         source, split = self.document.source, self.document.recipe.split
         if (shown := self._runs.file or source) != self._source:
             self._source, self._axes = shown, ()
+        self._split.setVisible(self._runs.file is not None)
         if file := self._runs.file:
-            self._show(
-                self.context.ask(
-                    "codes grid", codes_grid_view, file, self.document.file_probe, self._axes
-                )
-            )
+            self.form.show_settings(probe := self.document.file_probe)
+            idle = ProbeSettings.model_fields.keys() - SplitSettings.model_fields
+            self.form.leave_out([*idle, *["withhold"] * (probe.split == "random")])
+            self._show(self.context.ask("codes grid", codes_grid_view, file, probe, self._axes))
             return
         first = source.path and not self.context.results.latest("grid")
         view = self.context.ask(
@@ -99,6 +109,9 @@ class DataPage(Page[GeneralizationDocument]):
         lines = (f"{it.name}: {counted(len(it.values), 'value')}, {it.kind}" for it in view.factors)
         self.factors.setText("\n".join([*lines, view.note]).strip())
         self.verdicts.state(view.statements())
+
+    def _change_split(self, new: ProbeSettings) -> None:
+        self.context.change("Change Settings", file_probe=resplit(self.document.file_probe, new))
 
     def _turn(self) -> None:
         axes = tuple(choice.currentIndex() for choice in self.choices)

@@ -84,6 +84,7 @@ class ProbePage(Page[GeneralizationDocument]):
         self.chart.picked.connect(
             lambda x, _: self.choose_layer(self.choices["Layer"].itemText(round(x)))
         )
+        self.gaps.make_pickable().connect(self._choose_gap)
         self.verdicts.chosen.connect(self._show_errors)
         self.grid.chosen.connect(lambda: setattr(self.worst, "current", 0))
         signals = [self.views.chosen, self.grid.chosen, self.worst.chosen, context.models.changed]
@@ -97,9 +98,13 @@ class ProbePage(Page[GeneralizationDocument]):
                 self.context.models.select_block(layer)
             self.redraw()
 
-    def _show_errors(self) -> None:
+    def _choose_gap(self, factor: int, layer: int) -> None:
+        self.choices["Factor"].setCurrentIndex(factor + 1)
+        self.choose_layer(self.choices["Layer"].itemText(layer))
+
+    def _show_errors(self, layer: str) -> None:
         self.views.set_value("errors")
-        self.redraw()
+        self.choose_layer(layer)
 
     def draw(self) -> None:
         self.panel.draw()
@@ -137,7 +142,8 @@ class ProbePage(Page[GeneralizationDocument]):
         for widget in (self.worst, self.chosen):
             widget.setVisible(probe.thumbnails is not None and bool(told))
         if probe.thumbnails is None or not told:
-            self.about.setText("\n".join(told[:4]) or "No scored image has this combination.")
+            lines = ["The worst rows:", *told[:4]] if told else ["Nothing here was scored."]
+            self.about.setText("\n".join(lines))
             return
         self.worst.current = at = min(self.worst.current, len(told) - 1)
         self.worst.show_rows({"Worst": probe.thumbnails[worst]}, told)
