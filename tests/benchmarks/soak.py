@@ -40,7 +40,11 @@ def soak(folder, actions=100_000, seed=0):
     os.environ[HOME_VARIABLE] = str(folder / "home")
     QLoggingCategory.setFilterRules("default.warning=false")
     process, started, told = psutil.Process(), time.perf_counter(), set()
-    models = [save_reader(folder / "reader"), *(tiny.save(it, folder / it) for it in ("vit", "t5"))]
+    models = [
+        ("text", save_reader(folder / "reader")),
+        ("text", tiny.save("t5", folder / "t5")),
+        ("vision", tiny.save("vit", folder / "vit")),
+    ]
     with opened_window() as window:
         monkey = Monkey(window, folder, seed, models)
         for _ in range(REPORTS):

@@ -72,7 +72,16 @@ TEXTS = [
 ]
 # A project also saves what is shown, such as a search that reruns by itself, and lasting results.
 VIEWS = {"view", "influence", "current", "part", "experiment", "shown", "search"}
-RESULTS = {"reports", "runs", "rows", "sources"}
+RESULTS = {"reports", "runs", "rows", "sources", "results", "growth", "probes", "model_test"}
+RESULTS |= {"models", "selected", "outputs", "states", "examinations"}
+MODEL_PAGES = {
+    "text": {
+        "Model": ("states", "findings"),
+        "graphs": ("tokens",),
+        "roles": ("template", "prompt", "scores", "where", "layers"),
+    },
+    "vision": {"Model": ("states", "findings"), "groups": ("model",), "generalization": ("probe",)},
+}
 _PATIENCE = 45  # seconds
 
 
@@ -85,7 +94,7 @@ def _visible(widget):
 
 class Monkey:
     def __init__(self, window, folder, seed, models=()):
-        """With the folders of some `models`, it also opens those, and waits for their jobs."""
+        """`models` pairs a key of `MODEL_PAGES` with a folder. It waits for the jobs of those."""
         self.models, self.shown = models, Counter()
         self.window, self.folder, self.random = window, folder, random.Random(seed)
         self.faults, self.trail, self.count = {}, deque(maxlen=8), 0
@@ -110,7 +119,8 @@ class Monkey:
             self.cancel: 15,
             self.switch: 8,
             self.turn: 20,
-            self.open_model: 6 * bool(models),
+            self.open_model: 3 * bool(models),
+            self.study_model: 12 * bool(models),
             self.ask_and_wait: 12 * bool(models),
             self.example: 4,
             self.undo_everything: 15,
@@ -334,8 +344,18 @@ class Monkey:
             page.show_page(self.random.choice([*page.pages]))
 
     def open_model(self):
-        self.window.models.open(source_of(str(self.random.choice(self.models))))
+        kind, folder = self.random.choice(self.models)
+        self.window.models.open(source_of(str(folder)))
         self._wait()
+        return kind
+
+    def study_model(self):
+        """Go to a page that suits a model, which chance alone would seldom reach."""
+        pages = MODEL_PAGES[self.open_model()]
+        name, page = self.random.choice([(name, it) for name, its in pages.items() for it in its])
+        self.window.show_page(name).show_page(page)
+        self._wait()
+        self.ask_and_wait()
 
     def ask_and_wait(self):
         """Press a button that stands in for a result, unless it would download a model."""
