@@ -365,9 +365,10 @@ class Monkey:
         self._wait()
 
     def _wait(self):
-        end = time.monotonic() + _PATIENCE
-        while time.monotonic() < end and any(
-            it.lane is Lane.MODEL for it in self.window.jobs.active
+        end, window = time.monotonic() + _PATIENCE, self.window
+        while time.monotonic() < end and (
+            any(it.state == "busy" for it in window.models.all)
+            or any(it.lane is Lane.MODEL for it in window.jobs.active)
         ):
             QTest.qWait(50)
             time.sleep(0.02)  # qWait keeps the interpreter from the jobs' threads

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from explorer.api import RoleStudy
 from explorer.models.source import source_of
@@ -17,11 +17,10 @@ pytestmark = pytest.mark.slow
 def test_from_a_template_to_a_cell_of_the_map_and_back_after_reopening(
     qtbot, window, roles, view, click, enter, press, answer, pick, settle, tmp_path
 ):
-    def drag(source, target):
+    def drag(source, target, past=0):
         qtbot.mousePress(source, Qt.MouseButton.LeftButton)
-        qtbot.mouseMove(
-            source, at := source.mapFromGlobal(target.mapToGlobal(target.rect().center()))
-        )
+        end = target.mapToGlobal(target.rect().center() + QPoint(past * target.width(), 0))
+        qtbot.mouseMove(source, at := source.mapFromGlobal(end))
         qtbot.mouseRelease(source, Qt.MouseButton.LeftButton, pos=at)
         settle()
 
@@ -48,6 +47,8 @@ def test_from_a_template_to_a_cell_of_the_map_and_back_after_reopening(
     view("prompt")
     enter(page.original.line, "a cat b dog")
     assert page.output.text() == "cat"
+    drag(page.new.chips[1], page.new.chips[3], past=2)  # beside the last word
+    assert page.steps.count() == 1
     drag(page.new.chips[1], page.new.chips[3])
     assert (page.edited.line.text(), page.output.text()) == ("a dog b cat", "dog")
     drag(page.words.chips[planted.NOUNS.index("mat")], page.new.chips[1])

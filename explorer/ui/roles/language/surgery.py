@@ -87,7 +87,8 @@ class _OntoChips(Dragging):
     removes = False
 
     def landing(self, source: ChipRow, at: QPoint) -> Landing | None:
-        return self.row.landing(at, reach=1)
+        landing = self.row.landing(at, reach=1)
+        return landing if landing and landing.onto else None
 
 
 class PromptPage(ChainPage):
