@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from explorer.core.charts import ChartData, Series
 from explorer.core.errors import InputError, explain
-from explorer.core.jobs import Job, Progress, quietly
+from explorer.core.jobs import Job, Progress, relayed
 from explorer.core.statement import Statement
 from explorer.core.text import as_sentence, counted
 from explorer.examine.findings import Examination, Finding, Skipped
@@ -38,7 +38,7 @@ def _token_influence(model: Model) -> Job[Answer]:
     from explorer.graphs.tokens import token_influence
 
     found = yield from token_influence(model)
-    return found.statements, found.chart, None
+    return found.statements, found.chart, found.found
 
 
 def _memory(model: Model) -> Job[Answer]:
@@ -75,7 +75,7 @@ def _memory(model: Model) -> Job[Answer]:
     for name, each in (("Planned", plan), ("Nothing recomputed", base)):
         (line,) = charts.in_use(dag, each.schedule, True).series
         lines.append(Series(name=name, x=line.x, y=tuple(y / unit for y in line.y)))
-    return [said], ChartData(x_title="step", y_title=title, series=tuple(lines)), plan
+    return [said], ChartData(x_title="step", y_title=title, series=tuple(lines)), (drawing, plan)
 
 
 def _in_study(model: Model, job: Callable[["Study"], Job[Answer]], given: object) -> Job[Answer]:
@@ -202,10 +202,14 @@ def examine_model(model: Model) -> Job[Examination]:
     def so_far() -> Examination:
         return Examination(model=model.name, findings=tuple(findings), skipped=tuple(skipped))
 
+    def numbered(news: Progress) -> Progress:
+        return Progress(news.message and f"{stage}. {news.message}")
+
     for number, (words, _, answer, workspace, page, settings) in enumerate(asked):
-        yield Progress(f"Question {number + 1} of {len(asked)}", partial=so_far())
+        stage = f"Question {number + 1} of {len(asked)}"
+        yield Progress(stage, partial=so_far())
         try:
-            said, chart, result = yield from quietly(answer(model, **settings))
+            said, chart, result = yield from relayed(answer(model, **settings), numbered)
         except Exception as error:  # a user's model may raise anything, and the other answers stand
             skipped.append(Skipped(question=words, why=as_sentence(explain(error))))
         else:

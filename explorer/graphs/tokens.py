@@ -82,7 +82,7 @@ class TokenAnalysis:
             return [Statement(None, "Too little to compare", why, samples=seen)]
         agreement, chance = self._agreement
         holds = agreement > chance + 1e-9
-        headline = f"The paths {'agree' if holds else 'show no agreement'} with the gradient"
+        headline = f"The paths {'agree' if holds else 'show no clear agreement'} with the gradient"
         other = f", and “{self.words[by_gradient]}”" if by_gradient != by_paths else " and"
         sentence = (
             f"Their rankings of the tokens correlate at {agreement:z.2f}. "

@@ -1,9 +1,11 @@
 """What the Model workspace and its pages share: the way to Graphs, and an examination's key."""
 
-from explorer.core.dag import Drawing
+from dataclasses import replace
+from functools import partial
+
 from explorer.core.runner import Lane
 from explorer.examine.findings import Finding
-from explorer.graphs.settings import TraceSettings
+from explorer.graphs.settings import Origin, TraceSettings
 from explorer.models.document import ModelDocument, Question
 from explorer.models.opening import with_model
 from explorer.ui.workspace.context import Context
@@ -21,20 +23,20 @@ def draw_in_graphs(
     """Open the model's forward pass, or the graph and the plan of a finding on its memory."""
     from explorer.graphs.model_graph import trace_model
 
-    def show(drawing: Drawing) -> None:
-        context.host.open_in("graphs", drawing)
-        if finding:
-            context.host.open_in("graphs", finding)
-
-    if context.models.require(model, context.notice):
+    settings = TraceSettings(backward=bool(finding) and model.can("run"))
+    if finding and finding.result and not model.stale:
+        origin = Origin(source=model.source, settings=settings).model_dump()
+        context.host.open_in("graphs", replace(finding.result[0], origin=origin))
+        context.host.open_in("graphs", finding)
+    elif context.models.require(model, context.notice):
         context.jobs.start(
             Lane.MODEL,
             with_model,
             model.source,
             trace_model,
-            TraceSettings(backward=bool(finding) and model.can("run")),
+            settings,
             model.source,
             key="graph",
             title=f"Tracing {model.source.name}",
-            done=show,
+            done=partial(context.host.open_in, "graphs"),
         )

@@ -77,9 +77,10 @@ def test_two_models_are_examined_reported_saved_and_visited(
         assert words_of(find(visit(window, page.cards[reader, question], "roles", qtbot))) == (
             words_of(first_verdict(page.cards[reader, question]))
         )
-    window.show_page("Model")
-    click(page.cards[writer, MEMORY].link)
-    assert window.project.workspaces["graphs"].document.graph.drawing.name == "writer"
+    assert visit(window, page.cards[reader, TOKENS], "graphs", qtbot).is_current
+    drawing = visit(window, page.cards[writer, MEMORY], "graphs", qtbot).document.graph.drawing
+    assert (drawing.name, drawing.origin["settings"]["backward"]) == ("writer", True)
+    settle()
     planned = first_verdict(page.cards[writer, MEMORY])
     opened = window.project.workspaces["graphs"].page("memory").verdict
     assert opened.headline.text() == planned.headline.text()

@@ -35,7 +35,7 @@ class MemoryPage(GraphPage):
         super().__init__(context, canvas, player, tracer)
         self.plans: list[MemoryPlan] = []
         self.plan: MemoryPlan | None = None
-        self._found: tuple[Dag, MemoryPlan | None] | None = None
+        self._found: tuple[Dag, MemoryPlan] | None = None
         self.verdict.clicked.connect(self.player.go_to_peak)
         self.verdict.setToolTip("Click to see the moment when most memory is in use")
         self.plot = PointsPlot(
@@ -105,7 +105,7 @@ class MemoryPage(GraphPage):
 
     def open_finding(self, finding: Finding) -> None:
         """Start from Examine's plan, once its graph has been laid out."""
-        self._found = self.document.graph.drawing.dag, finding.result
+        self._found = self.document.graph.drawing.dag, finding.result[1]
         self.take_up(None)
         self.redraw()
 

@@ -22,6 +22,7 @@ from explorer.ui.widgets.tables import Table
 from explorer.ui.workspace.context import Context
 from explorer.ui.workspace.model_choice import PageModelChoice
 from explorer.ui.workspace.model_pages import ModelNeed, ask_model, refuse_stale
+from explorer.ui.workspace.models import OpenModel
 from explorer.ui.workspace.page import Page
 
 _NEED = ModelNeed(
@@ -123,15 +124,20 @@ class TokensPage(Page[GraphsDocument]):
     def _ask(self) -> TokenInfluence:
         context, choices = self.context, self.document.influence
         refuse_stale(context.models, model := _NEED.selected(context.models))
-        text, settings = choices.text, choices.tokens
-        question = TokenQuestion(model.identity, text, settings.position, settings.top_k)
-        return ask_model(
-            context, model, "tokens", attend_and_measure, text, settings, inputs=question
-        )
+        job = attend_and_measure, choices.text, choices.tokens
+        return ask_model(context, model, "tokens", *job, inputs=self._question(model))
+
+    def _question(self, model: OpenModel) -> TokenQuestion:
+        text, settings = self.document.influence.text, self.document.influence.tokens
+        return TokenQuestion(model.identity, text, settings.position, settings.top_k)
 
     def open_finding(self, finding: Finding) -> None:
         usual = {"influence.text": EXAMPLE_TEXT, "influence.tokens": TokenSettings()}
         self.context.change("Open Finding", **usual)
+        if model := self.context.models.selected:
+            self.context.results.supply(
+                "tokens", self._question(model), finding.result, self.redraw
+            )
 
     def parts(self) -> Sequence[Part]:
         settings = {

@@ -76,7 +76,7 @@ class ExaminePage(Page[ModelDocument]):
         self._not_asked = Panel(
             "Skipped", "These questions do not suit the model, or it refused them.", self.skipped
         )
-        self._progress = box(column(self.status, row(self.cancel_button, None)))
+        self._progress = box(column(row(self.cancel_button, None), self.status))
         cards = column(self._names, self._scroll, spacing=0)
         self.arrange(cards, findings=[compare, self._progress, self._not_asked])
 
@@ -145,7 +145,7 @@ class ExaminePage(Page[ModelDocument]):
     def _lay_out(self, found: dict[OpenModel, Examination]) -> None:
         """Give each question a row, and each model a column."""
         grid, self._shown, self.cards = QGridLayout(), found, {}
-        grid.setContentsMargins(_GAP, 0, _GAP, _GAP)
+        grid.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
         grid.setHorizontalSpacing(_GAP)
         empty(self._names)
         for place, model in enumerate(found):
