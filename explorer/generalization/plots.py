@@ -77,7 +77,9 @@ def tap_against_tap(rows: Sequence[SweepRow], reading: Reading, other: str) -> A
     )
     ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
     headline = "Neither tap always wins"
-    if len(leads) in (ahead, behind):
+    if len(leads) < 3:
+        headline = "Too few runs to tell"
+    elif len(leads) in (ahead, behind):
         headline = f"{(reading.tap if ahead else other).capitalize()} reads out better"
     sentence = (
         f"In {ahead} of {counted(len(leads), 'run')}, {reading.tap} is ahead of {other}. "

@@ -150,10 +150,15 @@ def about_training(found: Evaluation) -> list[Statement]:
     sentence = f"{seen} They overlap with the originals by {figure(found.overlap)}."
     chance = found.chance_overlap
     control = "" if chance is None else f"Another image's reconstruction gets {figure(chance)}."
+    headline = f"Unseen images are redrawn {how}"
     if chance is not None and found.overlap < chance + _NEAR_CHANCE:
-        holds, how, sentence = False, "all alike", f"They overlap by {figure(found.overlap)}."
+        sentence = f"They overlap by {figure(found.overlap)}."
+        if found.overlap < 0.5:
+            holds, headline = False, "Unseen images are redrawn all alike"
+        else:  # any reconstruction fits any image, as when all are dim
+            holds, headline = None, "Overlap cannot tell these images apart"
     count = min(found.test_images, RECONSTRUCTED)
-    redrawn = Statement(holds, f"Unseen images are redrawn {how}", sentence, "", count, control)
+    redrawn = Statement(holds, headline, sentence, "", count, control)
     return [*map(about_relapse, filter(None, [found.relapse])), redrawn]
 
 

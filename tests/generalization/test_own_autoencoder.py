@@ -106,6 +106,14 @@ def test_a_relapse_is_said_and_its_best_checkpoint_is_kept(sound_for, tmp_path):
         assert best.evaluation.overlap > 2 * found["overlap"]
 
 
+def test_overlap_does_not_judge_images_that_are_all_dim():
+    api.add_autoencoder("own", Plain, taps=TAPS, side=8)
+    dim = api.ImageSet("Dim", PIXELS // 3, FACTORS, ("x", "y", "size"), ("ordered",) * 3)
+    how = {"steps": 600, "learning_rate": 0.01, "training_fraction": 0.7}
+    found = api.train_autoencoder(dim, model="own", **how, **BRIEF)
+    assert "Overlap cannot tell these images apart" in repr(found)
+
+
 def test_an_unknown_model_is_refused():
     with pytest.raises(api.InputError, match="must be one of vae, tcvae, language"):
         finish(runs.train(RunFlags().source(IMAGES), RunFlags(model="gan").recipe()))

@@ -48,6 +48,10 @@ def _items(found: Findings) -> str:
     return "images" if found.pixels else "rows"
 
 
+def _called(layer: LayerScores) -> str:
+    return f"layer {layer.layer}" if layer.layer[:1].isdecimal() else layer.layer
+
+
 def _judge(found: Findings, layer: LayerScores) -> tuple[bool | None, str, str]:
     """Return whether a layer holds, a headline, and what the mean scores do not show."""
     too_few, lost = f"Too few {_items(found)} to tell", gaps(found, layer)
@@ -85,8 +89,8 @@ def verdict(found: Findings, name: str = "") -> Statement:
     (seen, unseen), (holds, headline, reason) = layer.means, _judge(found, layer)
     where = f"with {found.withheld}" if found.withheld else "of random combinations"
     sentence = (
-        f"At {layer.layer}, heads score {figure(seen)} on seen combinations, and {figure(unseen)} "
-        f"on withheld {_items(found)} {where}. {reason}"
+        f"At {_called(layer)}, heads score {figure(seen)} on seen combinations, and "
+        f"{figure(unseen)} on withheld {_items(found)} {where}. {reason}"
     ).strip()
     twin = next((it for it in found.twin if it.layer == layer.layer), None)
     controls = {"pixels": found.pixels, "the untrained twin": twin, "chance": found.chance}
@@ -118,7 +122,7 @@ def statements(found: Findings, name: str = "") -> list[Statement]:
             said.append(Statement(False, "No better than a baseline", *basis))
     holds, headline, reason = _judge(found, last := found.layers[-1])
     if said[0].holds and holds is False:
-        sentence = f"{headline} at {last.layer}. {reason}".strip()
+        sentence = f"{headline} at {_called(last)}. {reason}".strip()
         said.append(Statement(None, "Not so at the last layer", sentence, last.layer))
     return said
 

@@ -150,5 +150,6 @@ def test_a_scripts_autoencoder_is_swept_on_dask(tiny, view, click, idle, monkeyp
         click(page.start_button)
         idle()
     assert page.caption.text() == "1 run, of which 1 diverged"
+    assert page._answer("taps")[1].headline == "Too few runs to tell"
     assert page.table.item(0, 0).text() == "own, diverged"
     assert page.table.horizontalHeaderItem(6).text() == "hidden"
