@@ -79,10 +79,9 @@ def train_autoencoder(
     assert run.evaluation is not None
     found = run.evaluation.readouts
     head = found.rows[0].head
-    if run.evaluation.relapse:
-        note(
-            f"{statements.about_relapse(run.evaluation.relapse).text} Pass best=True for the other."
-        )
+    if relapse := run.evaluation.relapse:
+        offer = " Pass best=True for the best ones." if run.model.best else ""
+        note(statements.about_relapse(relapse).text + offer)
     verdicts = statements.about_training(run.evaluation)
     verdicts += statements.about_readouts(found, head, max(found.counts))
     verdicts += statements.about_metrics(run.evaluation.metrics)

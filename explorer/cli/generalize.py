@@ -90,8 +90,9 @@ def run(
     ]
     print_result(_record(row), "\n".join(lines), as_json)
     if found.relapse:
-        offer = "Add --best for that checkpoint. A project from --out holds it too."
-        click.echo(f"{statements.about_relapse(found.relapse).text} {offer}", err=True)
+        click.echo(statements.about_relapse(found.relapse).text, err=True)
+    if result.model.best:
+        click.echo("Add --best for that checkpoint. A project from --out holds it too.", err=True)
 
 
 @command.command("sweep", cls=Refusing)

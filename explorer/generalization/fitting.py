@@ -14,14 +14,14 @@ from explorer.core.jobs import Job, Progress
 from explorer.core.tensors import Tensors
 from explorer.generalization.data.dataset import DataSet, Images
 from explorer.generalization.model import ModelRecord, Preview, Relapse, Taps, TrainedModel
-from explorer.generalization.networks import Autoencoder, Network, as_images
+from explorer.generalization.networks import Autoencoder, Network, Terms, as_images
 from explorer.generalization.own_network import OwnNetwork
 from explorer.generalization.settings import VERSION, ModelSettings
 from explorer.generalization.splits import ImageSplit
 from explorer.training.batches import Rows, in_full_batches
 from explorer.training.best import BestWeights
 from explorer.training.device import choose_device, own_torch_state
-from explorer.training.loop import Plan, train
+from explorer.training.loop import Batch, Plan, train
 from explorer.training.settings import TrainingSettings
 from explorer.training.weights import weights_of
 
@@ -38,7 +38,8 @@ def fit(
     choose_device(settings.device)  # refuse an absent one before any work
     images = yield from gather(data, split.train, settings.side)
     shown, best = data.images(split.test[:_PREVIEWED], settings.side), BestWeights()
-    plan = replace(_plan(images, shown, settings), identity=identity, best=best)
+    floors = np.concatenate((yield from in_pieces(_least_error, images)))
+    plan = replace(_plan(images, floors, shown, settings), identity=identity, best=best)
     how = TrainingSettings(**settings.model_dump(include=set(TrainingSettings.model_fields)))
     record: dict[str, object] = {"settings": settings, "colours": images.shape[3]}
     record["version"] = VERSION
@@ -48,9 +49,13 @@ def fit(
     for name, points in curves.items():
         curves[name] = points[:: -(1 + len(points) // _CURVE_POINTS)][::-1]
     record["curves"] = curves
-    if not best.relapsed:
+    floor = float(floors.mean())
+    if best.restored:
+        relapse = Relapse(step=best.step, best=best.best + floor, last=None)
+        record |= {"relapse": relapse, "taken_at": best.step}
+    if best.restored or not best.relapsed:
         return (yield from _model(record, weights_of(network), images))
-    relapse = Relapse(step=best.step, best=best.best, last=best.last)
+    relapse = Relapse(step=best.step, best=best.best + floor, last=best.last + floor)
     last = yield from _model(record | {"relapse": relapse}, weights_of(network), images)
     network.load_state_dict(best.weights)
     earlier = yield from _model(record | {"taken_at": best.step}, weights_of(network), images)
@@ -72,7 +77,21 @@ def _network(settings: ModelSettings, colours: int, version: int = VERSION) -> N
     return Autoencoder(settings, colours, version)
 
 
-def _plan(images: Images, shown: Images, settings: ModelSettings) -> Plan[Network]:
+def _least_error(images: Images) -> np.ndarray:
+    """Return each image's cross-entropy with itself, which no reconstruction can go below."""
+    grey = torch.arange(256) / 255
+    entropies = torch.nn.functional.binary_cross_entropy(grey, grey, reduction="none").numpy()
+    return np.asarray(entropies[images].sum((1, 2, 3)))
+
+
+def _plan(
+    images: Images, floors: np.ndarray, shown: Images, settings: ModelSettings
+) -> Plan[Network]:
+    def loss(network: Network, batch: Batch) -> tuple[torch.Tensor, Terms]:
+        """The floor is left out. On photographs it is so high that it would hide a collapse."""
+        whole, terms = network.loss(batch.data["images"])
+        return whole - batch.data["floors"].mean(), terms
+
     def preview(network: Network) -> Preview:
         device = next(network.parameters()).device
         with torch.random.fork_rng([]):  # a user's network may draw noise, or count batches
@@ -85,9 +104,9 @@ def _plan(images: Images, shown: Images, settings: ModelSettings) -> Plan[Networ
     return Plan(
         settings.title,
         partial(_network, settings, images.shape[3]),
-        {"images": images},
+        {"images": images, "floors": floors},
         in_full_batches(len(images)),
-        lambda network, batch: network.loss(batch.data["images"]),
+        loss,
         warm_up=0.02 if careful else None,
         clip=1 if careful else np.inf,
         betas=(0.9, 0.999),

@@ -36,7 +36,8 @@ class Relapse(Record):
 
     step: int
     best: float
-    last: float
+    last: float | None
+    """None if it became NaN or infinite. The model then has the weights of the best step."""
 
 
 class Preview(NamedTuple):

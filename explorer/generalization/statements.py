@@ -163,9 +163,12 @@ def about_training(found: Evaluation) -> list[Statement]:
 
 
 def about_relapse(relapse: Relapse) -> Statement:
+    best = f"{relapse.best:.3g} near step {relapse.step:,}"
     sentence = (
-        f"The smoothed loss ended at {relapse.last:.3g}, after {relapse.best:.3g} near step "
-        f"{relapse.step:,}. These results are of the worse, last weights."
+        f"The loss became NaN or infinite, after {best}. These results are of that checkpoint."
+        if relapse.last is None
+        else f"The smoothed loss ended at {relapse.last:.3g}, after {best}. "
+        "These results are of the worse, last weights."
     )
     return Statement(False, "Training diverged", sentence)
 

@@ -1,5 +1,6 @@
 """What every kind of model offers, and what it returns. Subjects know nothing else of a model."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -253,5 +254,6 @@ def input_layers(kind: str, layers: Sequence[str]) -> list[str]:
 
 def short_names(layers: Sequence[str]) -> tuple[str, ...]:
     """Keep the numbers of each path, as "2.1" of "stages.2.layers.1", if they tell them apart."""
-    short = tuple(".".join(filter(str.isdecimal, it.split("."))) or it[-12:] for it in layers)
+    numbers = (filter(str.isdecimal, re.split("[._]", it)) for it in layers)
+    short = tuple(".".join(its) or it[-12:] for it, its in zip(layers, numbers, strict=True))
     return short if len(set(short)) == len(short) else tuple(layers)

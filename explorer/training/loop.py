@@ -44,6 +44,10 @@ _SECONDS_PER_PREVIEW = 0.5
 _SECONDS_PER_CHECKPOINT = 20.0
 
 
+class _NotFiniteError(ExplorerError):
+    """The loss or the weights have become NaN or infinite."""
+
+
 class Batch(NamedTuple):
     data: Mapping[str, Tensor]
     """These rows of each of the plan's arrays, on the device."""
@@ -77,7 +81,7 @@ class Plan(Generic[M]):
     identity: str = ""
     """Whatever else decides the run, for telling its checkpoint from others."""
     best: BestWeights | None = None
-    """If given, the loop keeps the weights of the lowest loss in it."""
+    """If given, it keeps the weights of the lowest loss, and the run ends on those after a NaN."""
 
 
 def train(plan: Plan[M], settings: TrainingSettings) -> Job[tuple[M, Curves]]:
@@ -126,19 +130,27 @@ def _train_on(
         run = _Run(plan, settings, model.to(device), device)
         if state := checkpoint.read():
             yield from run.resume(state)
-        saved = time.monotonic()
-        for progress in run.epochs():
-            if time.monotonic() - saved > _SECONDS_PER_CHECKPOINT:
-                run.save(checkpoint)
-                saved = time.monotonic()
-            try:
-                yield progress
-            except GeneratorExit:
-                run.save(checkpoint)
+        try:
+            yield from _with_checkpoints(run, checkpoint)
+        except _NotFiniteError:
+            if not (plan.best and plan.best.restore(model)):
                 raise
-        run.check_weights()
-        checkpoint.finish(run.save)
     return model.cpu().eval().requires_grad_(False), run.curves
+
+
+def _with_checkpoints(run: "_Run[M]", checkpoint: Checkpoint) -> Job[None]:
+    saved = time.monotonic()
+    for progress in run.epochs():
+        if time.monotonic() - saved > _SECONDS_PER_CHECKPOINT:
+            run.save(checkpoint)
+            saved = time.monotonic()
+        try:
+            yield progress
+        except GeneratorExit:
+            run.save(checkpoint)
+            raise
+    run.check_weights()
+    checkpoint.finish(run.save)
 
 
 def one_cycle(done: float, warm_up: float) -> float:
@@ -241,7 +253,7 @@ class _Run(Generic[M]):
         return points
 
     def _diverged(self, when: str) -> ExplorerError:
-        return ExplorerError(
+        return _NotFiniteError(
             f"The loss became NaN or infinite {when or f'in epoch {self.epoch + 1}'}. "
             f"Try a learning rate below {self.settings.learning_rate:g}."
         )
@@ -284,7 +296,7 @@ class _Run(Generic[M]):
         self.unread = [torch.tensor(each, device=self.device) for each in record["unread"]]
         self.curves = {name: list(map(tuple, its)) for name, its in record["curves"].items()}
         if (best := self.plan.best) and "best" in record:
-            best.step, best.best, best.last = record["best"]
+            best.step, best.best, *best.recent = record["best"]
             best.weights = {k[5:]: each for k, each in tensors.items() if k.startswith("best ")}
         self.title = f"{self.plan.title} {RESUMED}"
         yield Progress(self.title)

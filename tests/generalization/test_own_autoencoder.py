@@ -10,6 +10,7 @@ from explorer.core.plugins import registry
 from explorer.generalization import runs, statements
 from explorer.generalization.flags import RunFlags
 from explorer.generalization.study import read_study
+from explorer.training.best import BestWeights
 
 TAPS = {"hidden": "encode.1", "latent": "encode"}
 BRIEF = {"heads": "linear", "labels": 50, "test_items": 50, "rows": 20, "trees": 10}
@@ -104,6 +105,47 @@ def test_a_relapse_is_said_and_its_best_checkpoint_is_kept(sound_for, tmp_path):
         assert best.title == f"own, at step {found['relapsed_after']}"
         assert (found["relapsed_after"] <= 300, best.evaluation.relapse) == (True, None)
         assert best.evaluation.overlap > 2 * found["overlap"]
+
+
+def test_a_late_nan_ends_on_the_best_checkpoint_and_says_so(tmp_path):
+    class Poisoned(Plain):
+        def forward(self, pixels):
+            return super().forward(pixels) * (np.nan if self.training and self.left < 1 else 1)
+
+    api.add_autoencoder("own", lambda channels: Poisoned(channels, 300), taps=TAPS, side=8)
+    found = train(steps=500, learning_rate=0.01, out=tmp_path / "p.cexp")
+    (run,) = read_study(tmp_path / "p.cexp").runs
+    assert run.title == f"own, at step {found['relapsed_after']}"
+    assert "NaN or infinite" in statements.about_training(run.evaluation)[0].text
+    assert (200 < found["relapsed_after"] <= 300, found["overlap"] > 0.3) == (True, True)
+
+
+@pytest.mark.parametrize("sound_for", [300, 10**9])
+def test_a_collapse_is_noticed_on_grey_images_whose_loss_is_always_high(sound_for):
+    class Fading(Plain):
+        def forward(self, pixels):
+            self.left -= self.training
+            return self.decode(self.encode(pixels)).view(pixels.shape) * (self.left > 0)
+
+    api.add_autoencoder("own", lambda channels: Fading(channels, sound_for), taps=TAPS, side=8)
+    grey = api.ImageSet("Grey", 100 + PIXELS // 4, FACTORS, ("x", "y", "size"), ("ordered",) * 3)
+    found = api.train_autoencoder(grey, model="own", steps=500, training_fraction=0.7, **BRIEF)
+    assert bool(found["relapsed_after"]) == (sound_for == 300)
+
+
+@pytest.mark.parametrize(
+    ("losses", "step"),
+    [
+        ([2e7, *[50] * 39, *[500] * 20], 2),  # a first spike must not hide the low that follows
+        ([*[50] * 20, 900, *[50] * 2], None),
+        ([90, 80, 70, 60, 50, 900, 900, 900], 4),
+    ],
+)
+def test_the_best_step_is_before_the_collapse_and_a_spike_is_none(losses, step):
+    best = BestWeights()
+    for at, loss in enumerate(losses):
+        best.observe(nn.Identity(), at, loss)
+    assert (best.step if best.relapsed else None) == step
 
 
 def test_overlap_does_not_judge_images_that_are_all_dim():
