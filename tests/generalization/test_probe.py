@@ -42,6 +42,14 @@ def test_a_layer_is_ahead_only_with_a_clear_lead_over_the_pixels(pixels, holds):
     assert statements(found.model_copy(update={"pixels": rival}))[1].holds is holds
 
 
+@pytest.mark.parametrize(("twin", "holds"), [(0.8, True), (0.9, None)])
+def test_a_lead_that_another_draw_of_random_weights_could_have_is_not_clear(twin, holds):
+    codes = codes_of({"factors": GRID, "codes": CODES["Holds on withheld"], **KINDS})
+    found = finish(probe_codes("codes", codes, ProbeSettings())).findings
+    rival = found.layers[0].model_copy(update={"unseen": (twin,) * 3})
+    assert statements(found.model_copy(update={"twin": (rival,)}))[1].holds is holds
+
+
 @pytest.mark.parametrize("verdict", CODES)
 def test_codes_get_their_verdict(verdict):
     found = api.probe({"factors": GRID, "codes": CODES[verdict], **KINDS})
@@ -53,6 +61,22 @@ def test_codes_get_their_verdict(verdict):
     elif verdict.startswith("Fails"):
         assert min(layer["seen"]["shape"], layer["seen"]["size"]) > 0.99
         assert max(layer["unseen"]["shape"], layer["unseen"]["size"]) < 0.1
+
+
+@pytest.mark.parametrize("noise", [0.3, 0.5, 0.8])
+def test_noise_alone_does_not_make_a_code_fail(noise):
+    """Heads on a noisy code lean to the labels' mean, which is far from the withheld region."""
+    said = []
+    for seed in range(6):
+        jitter = np.random.default_rng(seed).normal(0, noise, (720, 23))
+        apart = APART + jitter[:, :5] * [1, 1, 1, 0.5, 0.5]
+        found = api.probe({"factors": GRID, "codes": apart, **KINDS})
+        assert found["layers"][0]["unseen"]["size"] < found["layers"][0]["seen"]["size"] - 0.1
+        said.append(found["verdict"].split()[0])
+    assert said.count("Slips") <= 1
+    assert {"Loses"} <= set(said) <= {"Loses", "Too", "Slips"}
+    tangled = CODES["Fails on withheld"] + jitter[:, 5:] / 3
+    assert api.probe({"factors": GRID, "codes": tangled, **KINDS})["verdict"].startswith("Fails")
 
 
 def test_few_rows_decide_nothing():
@@ -69,7 +93,7 @@ def test_a_code_without_the_withheld_factors_does_not_hold(split):
 
 
 @pytest.mark.parametrize(("error", "headline"), [(0.05, "Slips"), (0.15, "Too few rows")])
-def test_a_gap_counts_from_two_standard_errors(error, headline):
+def test_a_gap_counts_from_three_standard_errors(error, headline):
     codes = codes_of({"factors": GRID, "codes": APART, **KINDS})
     found = finish(probe_codes("codes", codes, ProbeSettings())).findings
     assert max(found.layers[0].gap_errors) < 0.01

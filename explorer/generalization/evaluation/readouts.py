@@ -208,7 +208,7 @@ def predictions(
             columns = []
             for y in labels.reshape(len(train), -1).T:
                 columns.append((yield from heads.boosted(train, y, test, target.categorical, seed)))
-            found.append(np.column_stack(columns).reshape(target.test.shape))
+            found.append(np.column_stack(columns).reshape(len(test), *labels.shape[1:]))
         elif target.categorical:
             found.append((yield from heads.logistic(axes, labels)))
         else:

@@ -16,6 +16,7 @@ from explorer.generalization.evaluation.codes_file import factors_of
 from explorer.generalization.evaluation.readouts import Target, predictions
 from explorer.generalization.evaluation.results import Head
 from explorer.generalization.evaluation.samples import ended, one_hot
+from explorer.generalization.probe.noisy_control import DRAWS, noisy_code
 from explorer.generalization.probe.results import Findings, LayerScores, Probe, ProbeSettings
 from explorer.generalization.probe.sides import Sides, data_of, sides_of
 from explorer.generalization.provenance import fingerprint
@@ -105,11 +106,24 @@ class _Heads:
             if it is not None:
                 errors[0, :, at] = np.sqrt(target.losses(it)).clip(max=1e4)
                 guesses[0, :, at] = _nearest(target, it, self.data.indices[self.rows, at])
+        layer = yield from self._beside_noise(self.scores(name, said))
         return replace(
-            _with(probe, layers=(*probe.findings.layers, self.scores(name, said))),
+            _with(probe, layers=(*probe.findings.layers, layer)),
             errors=np.concatenate([probe.errors, errors.astype(np.float16)]),
             guesses=np.concatenate([probe.guesses, guesses.astype(np.int32)]),
         )
+
+    def _beside_noise(self, layer: LayerScores) -> Job[LayerScores]:
+        said = yield from self.fit(noisy_code(self.targets, layer.seen, self.settings.seed))
+        lost: list[float] = []
+        for target, its in zip(self.targets, said, strict=True):
+            if its is None:
+                lost.append(0)
+                continue
+            losses = np.mean([target.losses(draw) for draw in np.split(its, DRAWS)], axis=0)
+            seen, unseen = np.split(losses, self.counts[1:2])
+            lost.append(max(unseen.mean() - seen.mean(), 0))
+        return layer.model_copy(update={"noise_gaps": tuple(map(float, lost))})
 
 
 def _error(losses: Matrix, sources: Rows) -> float:

@@ -62,6 +62,8 @@ class LayerScores(Record):
     """On images of the withheld ones."""
     gap_errors: Scores = ()
     """The standard error of their difference."""
+    noise_gaps: tuple[float, ...] = ()
+    """That difference for a code that keeps its factors apart, and is as noisy."""
 
     @property
     def means(self) -> tuple[float, float]:

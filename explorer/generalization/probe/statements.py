@@ -16,6 +16,7 @@ from explorer.models.model import short_names
 
 _FEWEST = 30  # scored images on each side
 _READ, _ALIKE, _FAILS, _CLEAR_LEAD = 0.3, 0.1, 0.3, 0.05
+_TWINS_DIFFER = 0.15  # by up to so much, for two draws of a small network's random weights
 
 
 def best_layer(found: Findings) -> LayerScores:
@@ -66,17 +67,24 @@ def _judge(found: Findings, layer: LayerScores) -> tuple[bool | None, str, str]:
     unread = [it.name for at, it in enumerate(found.factors) if at not in lost]
     rest = f"Hardly read out even on seen ones: {', '.join(unread)}." if unread else ""
     if falling := [at for at in lost if lost[at] > _ALIKE]:
-        errors = layer.gap_errors or [0] * len(layer.seen)
-        clear = [at for at in falling if lost[at] > 2 * (errors[at] or 0)]
-        worst = max(clear or falling, key=lost.__getitem__)
-        falls = (
-            f"The score for {found.factors[worst].name} falls "
-            f"from {figure(layer.seen[worst])} to {figure(layer.unseen[worst])}"
+        seen, unseen, errors, noise = (
+            np.array(it or [0] * len(layer.seen), float)
+            for it in (layer.seen, layer.unseen, layer.gap_errors, layer.noise_gaps)
         )
+        beyond = seen - unseen - noise
+        clear = [at for at in falling if beyond[at] > max(_ALIKE, 3 * errors[at])]
+        worst = max(clear or falling, key=lambda at: beyond[at])
+        falls = (
+            f"The score for {found.factors[worst].name} falls from {figure(seen[worst])} to "
+            f"{figure(unseen[worst])}. An equally noisy code that keeps its factors apart "
+            f"loses {figure(noise[worst])}."
+        )
+        if beyond[worst] <= _ALIKE:
+            return None, "Loses what its noise explains", f"{falls} {rest}"
         if not clear:
-            return None, too_few, f"{falls}, which may be chance."
-        holds, how = (False, "Fails") if lost[worst] > _FAILS else (None, "Slips")
-        return holds, f"{how} on withheld combinations", f"{falls}. {rest}"
+            return None, too_few, f"{falls} The rest may be chance."
+        holds, how = (False, "Fails") if beyond[worst] > _FAILS else (None, "Slips")
+        return holds, f"{how} on withheld combinations", f"{falls} {rest}"
     # A code that lacks a factor of the combinations cannot tell withheld ones from seen ones.
     if found.region.keys() - lost or (unread and len(lost) < 2 and not found.region):
         return None, "Too little is read out to tell", rest
@@ -105,16 +113,17 @@ def statements(found: Findings, name: str = "") -> list[Statement]:
     layer, said = layer_named(found, name), [verdict(found, name)]
     twin = next((it for it in found.twin if it.layer == layer.layer), None)
     rivals = {
-        k: it.means[1] for k, it in (("Raw pixels", found.pixels), ("Random weights", twin)) if it
+        k: it.means[1] for k, it in (("raw pixels", found.pixels), ("random weights", twin)) if it
     }
     if rivals and min(found.counts[1:]) >= _FEWEST and gaps(found, layer):
-        rival, ours = max(rivals, key=rivals.__getitem__), layer.means[1]
-        lead = ours - rivals[rival]
-        sentence = (
-            f"{rival} score {figure(rivals[rival])} on withheld images, against {figure(ours)}."
-        )
+        ours = layer.means[1]
+        lead = ours - max(rivals.values())
+        scores = " and ".join(f"{figure(score)} for {name}" for name, score in rivals.items())
+        sentence = f"On withheld images it scores {figure(ours)}, against {scores}."
+        lucky = twin is not None and 0 < ours - twin.means[1] <= _TWINS_DIFFER
+        sentence += " Two draws of random weights can differ by that much." * (lucky and lead > 0)
         basis = sentence, layer.layer, found.counts[2]
-        if lead > _CLEAR_LEAD:
+        if lead > _CLEAR_LEAD and not lucky:
             said.append(Statement(True, "Ahead of the baselines", *basis))
         elif lead > 0:
             said.append(Statement(None, "Barely ahead of a baseline", *basis))
