@@ -206,8 +206,12 @@ class GraphsWorkspace(PagedWorkspace[GraphsDocument]):
         if isinstance(content, Tree):
             content = trees.drawing_of(content)
         drawing: Drawing = replace(content, positions={}) if needs_layout(content) else content
+        is_it = [it.drawing.dag is drawing.dag for it in self.document.graphs]
         with self.drawing_once():
-            self._open(OpenGraph(_placed_if_quick(drawing)), f"Open {drawing.name}")
+            if drawing.origin and any(is_it):  # a second click on a model's finding
+                self._show_graph(is_it.index(True))
+            else:
+                self._open(OpenGraph(_placed_if_quick(drawing)), f"Open {drawing.name}")
             if drawing.dag.of_operators:
                 self.show_page("memory")
         self._offer_switches()

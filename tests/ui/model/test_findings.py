@@ -85,6 +85,8 @@ def test_two_models_are_examined_reported_saved_and_visited(
     opened = window.project.workspaces["graphs"].page("memory").verdict
     assert opened.headline.text() == planned.headline.text()
     assert opened.sentence.text().startswith("That is")
+    again = visit(window, page.cards[writer, MEMORY], "graphs", qtbot).document
+    assert [it.drawing.name for it in again.graphs].count("writer") == 1
     window.show_page("Model")
     assert (page.beside.currentText(), (reader, MEMORY) in page.cards) == ("reader", True)
     window.models.select(reader)
