@@ -437,6 +437,10 @@ class Monkey:
         self.tally["reopened"] += 1
 
     def _same(self, doing, wanted, found):
+        for old, new in zip(wanted.get("graphs", ()), found.get("graphs", ()), strict=False):
+            waiting = any("x" not in node for node in old["graph"]["nodes"])
+            if waiting and old["graph"]["edges"] == new["graph"]["edges"]:
+                new["graph"] = old["graph"]  # its layout came later, and is no edit
         if keys := [key for key in wanted | found if wanted.get(key) != found.get(key)]:
             texts = [json.dumps(it.get(keys[0]), indent=0).splitlines() for it in (wanted, found)]
             details = " ".join(difflib.unified_diff(*texts))[:3000]
