@@ -177,7 +177,9 @@ class RunKeywords(TypedDict, total=False):
     steps: Annotated[int, 3000]
     """How many batches to train on. Default: 3000."""
     learning_rate: Annotated[float, 0.001]
-    """Adam's learning rate. For a quick language it is the peak of one cycle. Default: 0.001."""
+    """Adam's learning rate. For a quick language it is the peak of one cycle, and beyond 16,000
+    steps it is lowered in proportion. Default: 0.001.
+    """
     batch_size: Annotated[int, 32]
     """Examples in each step. Default: 32."""
     seed: Annotated[int, 0]
@@ -275,7 +277,9 @@ class SweepKeywords(TypedDict, total=False):
     steps: Annotated[int, 3000]
     """How many batches to train on. Default: 3000."""
     learning_rate: Annotated[float, 0.001]
-    """Adam's learning rate. For a quick language it is the peak of one cycle. Default: 0.001."""
+    """Adam's learning rate. For a quick language it is the peak of one cycle, and beyond 16,000
+    steps it is lowered in proportion. Default: 0.001.
+    """
     batch_size: Annotated[int, 32]
     """Examples in each step. Default: 32."""
     seed: Annotated[int, 0]

@@ -30,6 +30,7 @@ T = TypeVar("T")
 _IN_MEMORY = 500_000_000  # bytes of images; more go to a temporary file
 _CURVE_POINTS = 200
 _PREVIEWED = 8
+_FULL_RATE_STEPS = 16_000  # A longer language takes smaller steps, so that it goes no further.
 
 
 def fit(
@@ -41,6 +42,8 @@ def fit(
     floors = np.concatenate((yield from in_pieces(_least_error, images)))
     plan = replace(_plan(images, floors, shown, settings), identity=identity, best=best)
     how = TrainingSettings(**settings.model_dump(include=set(TrainingSettings.model_fields)))
+    if _is_fragile(settings) and settings.steps > _FULL_RATE_STEPS:
+        how = how.but({"learning_rate": how.learning_rate * _FULL_RATE_STEPS / settings.steps})
     record: dict[str, object] = {"settings": settings, "colours": images.shape[3]}
     record["version"] = VERSION
     if settings.own:  # refuse a tap that does not work now, and not after the training
@@ -77,6 +80,11 @@ def _network(settings: ModelSettings, colours: int, version: int = VERSION) -> N
     return Autoencoder(settings, colours, version)
 
 
+def _is_fragile(settings: ModelSettings) -> bool:
+    """At the quick preset's rate, large or late steps in the speaker can ruin a language."""
+    return (settings.model, settings.preset) == ("language", "quick")
+
+
 def _least_error(images: Images) -> np.ndarray:
     """Return each image's cross-entropy with itself, which no reconstruction can go below."""
     grey = torch.arange(256) / 255
@@ -99,8 +107,7 @@ def _plan(
         network.train()
         return Preview(shown, as_images(logits).cpu().numpy())
 
-    # At the quick preset's rate, large or late steps in the speaker can ruin a language.
-    careful = (settings.model, settings.preset) == ("language", "quick")
+    careful = _is_fragile(settings)
     return Plan(
         settings.title,
         partial(_network, settings, images.shape[3]),

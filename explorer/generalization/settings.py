@@ -95,7 +95,8 @@ class ModelSettings(Settings):
         default=1e-3,
         gt=0,
         le=10,
-        description="Adam's learning rate. For a quick language it is the peak of one cycle.",
+        description="Adam's learning rate. For a quick language it is the peak of one cycle, and "
+        "beyond 16,000 steps it is lowered in proportion.",
     )
     batch_size: BatchSize = 32
     seed: Seed = Field(default=0, description="Decides the first weights, the batches and noise.")

@@ -162,7 +162,7 @@ def findings():
                 print(f"  {tap:8}{line.title:52}{mean:.3f} ({low:.3f} to {high:.3f}), {runs} runs")
     for metric in ("mig", "sap_continuous", "dci_disentanglement", "irs", "cosine_normedit"):
         for tap in ("latent", "post"):
-            points, _, rho = plots.metric_against_score(rows, metric, plots.Reading(tap))
+            points, rho = plots.metric_against_score(rows, metric, plots.Reading(tap))
             print(f"{metric} against {tap}, {len(points)} runs: ρ = {rho and round(rho, 2)}")
 
 

@@ -154,6 +154,16 @@ def test_the_shipped_models_reach_their_targets_when_measured_again():
     assert post.r2 > 0.88
 
 
+@pytest.mark.parametrize(("model", "rate"), [("language", 0.5e-3), ("vae", 1e-3)])
+def test_a_language_that_trains_twice_as_long_does_so_at_half_the_rate(model, rate, monkeypatch):
+    def weights(**changes):
+        return finish(runs.train(BARS, tiny(model=model, steps=8, **changes))).model.weights
+
+    wanted = weights(learning_rate=rate)
+    monkeypatch.setattr(fitting, "_FULL_RATE_STEPS", 4)
+    assert all(np.array_equal(it, wanted[name]) for name, it in weights().items())
+
+
 def test_noise_of_exactly_zero_leaves_a_message_finite(monkeypatch):
     language = Language(ModelSettings(model="language"), 8)
     monkeypatch.setattr(torch.Tensor, "uniform_", torch.Tensor.zero_)

@@ -437,7 +437,8 @@ class Monkey:
         self.tally["reopened"] += 1
 
     def _same(self, doing, wanted, found):
-        for old, new in zip(wanted.get("graphs", ()), found.get("graphs", ()), strict=False):
+        graphs = (it["graphs"] if doing.endswith(" graphs") else () for it in (wanted, found))
+        for old, new in zip(*graphs, strict=False):
             waiting = any("x" not in node for node in old["graph"]["nodes"])
             if waiting and old["graph"]["edges"] == new["graph"]["edges"]:
                 new["graph"] = old["graph"]  # its layout came later, and is no edit
