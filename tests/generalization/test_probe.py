@@ -18,6 +18,7 @@ from explorer.generalization.probe.statements import statements
 from explorer.generalization.settings import SplitSettings
 from explorer.generalization.splits import make_split
 from explorer.generalization.statements import about_readouts
+from explorer.models.model import short_names
 
 GRID = np.indices((3, 6, 40)).reshape(3, -1).T
 KINDS = {
@@ -77,6 +78,10 @@ def test_noise_alone_does_not_make_a_code_fail(noise):
     assert {"Loses"} <= set(said) <= {"Loses", "Too", "Slips"}
     tangled = CODES["Fails on withheld"] + jitter[:, 5:] / 3
     assert api.probe({"factors": GRID, "codes": tangled, **KINDS})["verdict"].startswith("Fails")
+
+
+def test_a_files_layers_are_labelled_by_their_numbers():
+    assert short_names(["layer_0", "layer_24", "codes_late"]) == ("0", "24", "codes_late")
 
 
 def test_few_rows_decide_nothing():
